@@ -1,0 +1,137 @@
+"""Edits in the making. A draft leaves its canvas alone, so a refused call changes nothing (rule A2)."""
+
+from collections import ChainMap
+from collections.abc import Collection, Mapping, Sequence
+
+from fractional_indexing import generate_key_between
+
+from impasto.canvas.changes import Change
+from impasto.canvas.drawing import Typesetter
+from impasto.canvas.geometry import Vector, on_page
+from impasto.canvas.kinds import KINDS, bound_ids, filled, schema_of
+from impasto.canvas.kinds.base import Kind
+from impasto.canvas.schema import ELEMENTS, PAGES, PLAIN_SCHEMAS, ROOTS, Key
+from impasto.canvas.splices import Splice, diff, spliced
+from impasto.canvas.state import Canvas
+from impasto.canvas.values import Record
+
+_OUTLINE_FIELDS = ("x", "y", "width", "height", "rotation", "shape", "removed")
+
+
+class Draft:
+    def __init__(self, canvas: Canvas, typeset: Typesetter) -> None:
+        self.canvas = canvas
+        self.typeset = typeset
+        self.edited: dict[str, dict[str, Record]] = {root: {} for root in ROOTS}
+        self.top_z = canvas.top_z
+        self._authored: dict[Key, set[str]] = {}
+        self._splices: dict[Key, list[Splice]] = {}
+
+    def get(self, root: str, record_id: str) -> Record | None:
+        return self.edited[root].get(record_id) or self.canvas.records[root].get(record_id)
+
+    def element(self, element_id: str) -> Record | None:
+        return self.get(ELEMENTS, element_id)
+
+    def all(self, root: str) -> Mapping[str, Record]:
+        return ChainMap(self.edited[root], self.canvas.records[root])
+
+    def live(self, root: str) -> dict[str, Record]:
+        records = self.canvas.records[root] | self.edited[root]
+        return {record_id: record for record_id, record in records.items() if not record.get("removed")}
+
+    def outline(self, element: Record) -> Sequence[Vector]:
+        return [on_page(element, corner) for corner in KINDS[element["kind"]].outline(filled(element))]
+
+    def first_page(self) -> str:
+        pages = self.live(PAGES) or self.canvas.records[PAGES]
+        return min(pages, key=lambda page_id: (pages[page_id]["z"], page_id))
+
+    def next_z(self) -> str:
+        self.top_z = z = str(generate_key_between(self.top_z, None))
+        return z
+
+    def create(self, root: str, record_id: str, fields: Record) -> Record:
+        """Add a record from checked fields."""
+        self._authored[root, record_id] = set(fields)
+        if root != ELEMENTS:
+            blank = {name: value for name, value in PLAIN_SCHEMAS[root].defaults.items() if name != "removed"}
+            record = self.edited[root][record_id] = blank | fields
+            return record
+        kind = KINDS[fields["kind"]]
+        record = self.edited[root][record_id] = kind.blank | fields
+        record["page"] = fields.get("page") or self.first_page()
+        record["z"] = fields.get("z") or self.next_z()
+        self._settle(record_id, kind, None, fields)
+        return record
+
+    def write(self, root: str, record_id: str, fields: Record) -> Record:
+        """Set checked fields of a record that exists."""
+        before = self.get(root, record_id)
+        assert before is not None
+        record = self.edited[root][record_id] = before | fields
+        self._authored.setdefault((root, record_id), set()).update(fields)
+        if "text" in fields:
+            self._splices.pop((root, record_id), None)
+        if root == ELEMENTS:
+            self._settle(record_id, KINDS[record["kind"]], before, fields)
+        return record
+
+    def splice(self, element_id: str, splices: list[Splice]) -> None:
+        """Change a text at known positions, where a diff might guess others."""
+        text = self.canvas.elements[element_id]["text"]
+        self.write(ELEMENTS, element_id, {"text": spliced(text, splices)})
+        self._splices[ELEMENTS, element_id] = splices
+
+    def finish(self) -> list[Change]:
+        """Let arrows follow what moved, and say what differs from the canvas."""
+        self._follow()
+        changes = (self._change(root, *pair) for root, records in self.edited.items() for pair in records.items())
+        return [change for change in changes if change is not None]
+
+    def _settle(self, element_id: str, kind: Kind, before: Record | None, written: Collection[str]) -> None:
+        record = self.edited[ELEMENTS][element_id]
+        authored = self._authored[ELEMENTS, element_id]
+        if self.top_z is None or record["z"] > self.top_z:
+            self.top_z = record["z"]
+        if before is None or not kind.inputs.isdisjoint(written):
+            full = kind.schema.filled(record)
+            meant = kind.interpret(before and kind.schema.filled(before), full, written)
+            full |= meant
+            authored.update(meant)
+            _set(record, kind, meant | kind.derive(full, written, self))
+        authored -= kind.computed
+
+    def _follow(self) -> None:
+        edited, stored = self.edited[ELEMENTS], self.canvas.elements
+        followers = {key for key, element in edited.items() if KINDS[element["kind"]].bindings}
+        for key in edited.keys() & self.canvas.followers.keys():
+            if any(edited[key].get(name) != stored[key].get(name) for name in _OUTLINE_FIELDS):
+                followers |= self.canvas.followers[key]
+        for key in sorted(followers):
+            element = edited.get(key) or stored[key]
+            restored = key in stored and stored[key].get("removed")
+            if not element.get("removed") and (restored or any(target in edited for target in bound_ids(element))):
+                kind = KINDS[element["kind"]]
+                edited[key] = dict(element)
+                _set(edited[key], kind, kind.derive(kind.schema.filled(element), (), self))
+
+    def _change(self, root: str, record_id: str, record: Record) -> Change | None:
+        stored = self.canvas.records[root].get(record_id)
+        if stored is None:
+            return Change(record_id, record, root=root)
+        schema = schema_of(root, stored)
+        after = {name: value for name, value in record.items() if value != stored.get(name, schema.defaults[name])}
+        splices = []
+        if after.pop("text", None) is not None:
+            splices = self._splices.get((root, record_id)) or diff(stored["text"], record["text"])
+        elif not after:
+            return None
+        authored = self._authored.get((root, record_id), ())
+        before = {name: schema.value(stored, name) for name in after}
+        return Change(record_id, after, before, splices, [name for name in after if name not in authored], root)
+
+
+def _set(record: Record, kind: Kind, fields: Record) -> None:
+    """Leave out what would only store a default."""
+    record.update((name, value) for name, value in fields.items() if value != kind.schema.value(record, name))

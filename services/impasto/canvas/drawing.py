@@ -1,0 +1,91 @@
+"""What a kind draws, as plain marks in the element's own coordinates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from impasto.canvas.geometry import Box, Vector
+from impasto.canvas.metrics import DASHES
+from impasto.canvas.values import Record
+
+
+class Font(NamedTuple):
+    family: str
+    size: float
+    bold: bool
+
+
+class TextBlock(NamedTuple):
+    lines: tuple[str, ...]
+    width: float
+    height: float
+
+
+class Typesetter(Protocol):
+    def __call__(self, text: str, font: Font, max_width: float | None, /) -> TextBlock:
+        """Break text into lines no wider than `max_width`, and measure them."""
+
+
+class Path(NamedTuple):
+    data: str
+    """SVG path data."""
+    fill: str = "none"
+    stroke: str = "none"
+    width: float = 0
+    dashes: Sequence[float] = ()
+
+
+class Label(NamedTuple):
+    block: TextBlock
+    font: Font
+    color: str
+    box: Box
+    """The lines start at its top and are aligned within its width."""
+    align: str
+    on_background: bool = False
+    """Whether the page's colour is painted behind it first."""
+
+
+class Picture(NamedTuple):
+    src: str
+    box: Box
+
+
+Mark = Path | Label | Picture
+
+
+def font_of(element: Record) -> Font:
+    return Font(element["fontFamily"], element["fontSize"], element["bold"])
+
+
+def stroked(element: Record, data: str, fill: str = "none") -> Path:
+    width = element["strokeWidth"]
+    return Path(data, fill, element["stroke"], width, [dash * width for dash in DASHES[element["strokeStyle"]]])
+
+
+def polyline(points: Sequence[Vector]) -> str:
+    return "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in points)
+
+
+def spline(points: Sequence[Vector]) -> str:
+    """A Catmull-Rom curve through the points."""
+    padded = [points[0], *points, points[-1]]
+    data = polyline(points[:1])
+    for a, b, c, d in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
+        data += (
+            f"C{b[0] + (c[0] - a[0]) / 6:.2f} {b[1] + (c[1] - a[1]) / 6:.2f} "
+            f"{c[0] - (d[0] - b[0]) / 6:.2f} {c[1] - (d[1] - b[1]) / 6:.2f} {c[0]:.2f} {c[1]:.2f}"
+        )
+    return data
+
+
+def trace(element: Record, points: Sequence[Vector]) -> str:
+    return spline(points) if element["path"] == "curved" else polyline(points)
+
+
+def rounded_rectangle(width: float, height: float, radius: float) -> str:
+    r = min(radius, width / 2, height / 2)
+    arc = f"A{r} {r} 0 0 1"
+    return (
+        f"M{r} 0H{width - r}{arc} {width} {r}V{height - r}{arc} {width - r} {height}"
+        f"H{r}{arc} 0 {height - r}V{r}{arc} {r} 0Z"
+    )

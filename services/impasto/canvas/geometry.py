@@ -1,0 +1,122 @@
+"""Boxes, points and outlines."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from impasto.canvas.values import Record, rounded
+
+Vector = Sequence[float]
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+    def touches(self, other: "Box") -> bool:
+        return self.x <= other.right and other.x <= self.right and self.y <= other.bottom and other.y <= self.bottom
+
+    def holds(self, point: Vector) -> bool:
+        return self.x <= point[0] <= self.right and self.y <= point[1] <= self.bottom
+
+    def encloses(self, other: "Box") -> bool:
+        return self.x <= other.x and self.y <= other.y and other.right <= self.right and other.bottom <= self.bottom
+
+
+def box_of(record: Record) -> Box:
+    return Box(record["x"], record["y"], record["width"], record["height"])
+
+
+def box_around(points: Iterable[Vector]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    left, top = min(xs), min(ys)
+    return Box(left, top, max(xs) - left, max(ys) - top)
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    return box_around(corner for box in boxes for corner in ((box.x, box.y), (box.right, box.bottom)))
+
+
+def rotated(point: Vector, centre: Vector, degrees: float) -> Vector:
+    if not degrees:
+        return point
+    sin, cos = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+    dx, dy = point[0] - centre[0], point[1] - centre[1]
+    return centre[0] + dx * cos - dy * sin, centre[1] + dx * sin + dy * cos
+
+
+def on_page(record: Record, unit: Vector) -> Vector:
+    """Where a point of the unit square lies once it is stretched and turned like this element."""
+    box = box_of(record)
+    return rotated((box.x + unit[0] * box.width, box.y + unit[1] * box.height), box.centre, record["rotation"])
+
+
+UNIT_SQUARE: list[Vector] = [(0, 0), (1, 0), (1, 1), (0, 1)]
+
+
+def bounds(record: Record) -> Box:
+    """The upright box around an element, with its rotation."""
+    if not record.get("rotation"):
+        return box_of(record)
+    return box_around(on_page(record, corner) for corner in UNIT_SQUARE)
+
+
+def first_crossing(start: Vector, towards: Vector, outline: Sequence[Vector]) -> Vector | None:
+    """The first point where the ray from `start` through `towards` meets a closed outline."""
+    dx, dy = towards[0] - start[0], towards[1] - start[1]
+    nearest = math.inf
+    previous = outline[-1]
+    for corner in outline:
+        ex, ey = corner[0] - previous[0], corner[1] - previous[1]
+        if determinant := dx * ey - dy * ex:
+            ox, oy = previous[0] - start[0], previous[1] - start[1]
+            along_ray, along_edge = (ox * ey - oy * ex) / determinant, (ox * dy - oy * dx) / determinant
+            if 0 <= along_ray < nearest and -1e-9 <= along_edge <= 1 + 1e-9:
+                nearest = along_ray
+        previous = corner
+    return None if nearest == math.inf else (start[0] + dx * nearest, start[1] + dy * nearest)
+
+
+def midpoint(points: Sequence[Vector]) -> Vector:
+    """The middle corner of a path or, where it has none, the centre of its middle segment."""
+    a, b = points[(len(points) - 1) // 2], points[len(points) // 2]
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
+def path_fields(points: Sequence[Vector]) -> Record:
+    """The stored form of absolute points: their box, and the points relative to it, so a move is one value."""
+    box = box_around(points)
+    return {
+        **{name: rounded(value) for name, value in box._asdict().items()},
+        "points": [[rounded(x - box.x), rounded(y - box.y)] for x, y in points],
+    }
+
+
+def local_points(record: Record) -> list[Vector]:
+    """The stored points stretched over the element's present size. With none stored, its diagonal."""
+    points = record.get("points") or [(0, 0), (1, 1)]
+    box = box_around(points)
+    scale_x = record["width"] / box.width if box.width else 0
+    scale_y = record["height"] / box.height if box.height else 0
+    return [((x - box.x) * scale_x, (y - box.y) * scale_y) for x, y in points]
+
+
+def absolute_points(record: Record) -> list[Vector]:
+    return [[rounded(record["x"] + x), rounded(record["y"] + y)] for x, y in local_points(record)]

@@ -1,0 +1,31 @@
+"""A picture, kept in the object store under its hash."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from impasto.canvas.drawing import Mark, Picture, Typesetter
+from impasto.canvas.geometry import Box
+from impasto.canvas.kinds.base import Element, Kind
+from impasto.canvas.values import Color, Record
+
+
+class ImageFields(Element):
+    stroke: Color = "none"
+    src: Annotated[
+        str,
+        Meta(
+            pattern=r"^([0-9a-f]{64})?$", max_length=64, description="An upload's hash. A tool also takes a data: URL."
+        ),
+    ] = ""
+
+
+class Image(Kind):
+    name = "image"
+    fields = ImageFields
+
+    def has_ink(self, element: Record) -> bool:
+        return bool(element["src"]) and bool(min(element["width"], element["height"]) >= 2)
+
+    def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
+        return [Picture(element["src"], Box(0, 0, element["width"], element["height"]))]

@@ -1,0 +1,85 @@
+"""A rectangle, ellipse or polygon with a label."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from impasto.canvas.drawing import Label, Mark, Typesetter, font_of, polyline, rounded_rectangle, stroked
+from impasto.canvas.geometry import Box, Vector
+from impasto.canvas.kinds.base import FONT_FIELDS, Kind, Labelled, Surroundings, stop_auto_sizing
+from impasto.canvas.metrics import AUTO_SIZE, LABEL_ROOMS, OUTLINES
+from impasto.canvas.values import Color, Length, Record
+
+
+class ShapeFields(Labelled):
+    shape: Literal["rectangle", "ellipse", "diamond", "triangle", "hexagon"] = "rectangle"
+    width: Length = 120
+    height: Length = 60
+    fill: Color = "#ffffff"
+    radius: Annotated[float, Meta(ge=0, le=10_000, description="Of a rectangle's corners.")] = 8
+    padding: Annotated[float, Meta(ge=0, le=1000, description="Around the label.")] = 12
+    align: Literal["left", "center", "right"] = "center"
+    vertical_align: Literal["top", "middle", "bottom"] = "middle"
+    auto_size: Annotated[bool, Meta(description="Width and height follow the label.")] = False
+    min_height: (
+        Annotated[Length, Meta(description="Derived: the height asked for, while the label needs more.")] | None
+    ) = None
+
+
+def label_room(shape: Record) -> Box:
+    x, y, width, height = LABEL_ROOMS[shape["shape"]]
+    room = Box(x * shape["width"], y * shape["height"], width * shape["width"], height * shape["height"])
+    return room.grown(-shape["padding"])
+
+
+class Shape(Kind):
+    name = "shape"
+    fields = ShapeFields
+    inputs = FONT_FIELDS | {"width", "height", "shape", "padding", "autoSize"}
+    computed = frozenset({"minHeight"})
+
+    def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
+        return stop_auto_sizing(before, element, written)
+
+    def derive(self, element: Record, written: Collection[str], around: Surroundings) -> Record:
+        text, font, margin = element["text"], font_of(element), 2 * element["padding"]
+        _, _, share_of_width, share_of_height = LABEL_ROOMS[element["shape"]]
+        if element["autoSize"]:
+            block = around.typeset(text, font, AUTO_SIZE["maxLabelWidth"] * font.size / 16)
+            return {
+                "width": max(AUTO_SIZE["minWidth"], math.ceil((block.width + margin) / share_of_width) + 1),
+                "height": max(AUTO_SIZE["minHeight"], math.ceil((block.height + margin) / share_of_height)),
+                "minHeight": None,
+            }
+        asked = element["height"] if "height" in written or element["minHeight"] is None else element["minHeight"]
+        needed = 0
+        if text:
+            block = around.typeset(text, font, label_room(element).width)
+            needed = math.ceil((block.height + margin) / share_of_height)
+        return {"height": needed, "minHeight": asked} if needed > asked else {"height": asked, "minHeight": None}
+
+    def outline(self, element: Record) -> Sequence[Vector]:
+        return OUTLINES[element["shape"]]
+
+    def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
+        marks: list[Mark] = [stroked(element, _contour(element), element["fill"])]
+        if element["text"]:
+            room, font = label_room(element), font_of(element)
+            block = typeset(element["text"], font, room.width)
+            top = (
+                room.y + (room.height - block.height) * {"top": 0, "middle": 0.5, "bottom": 1}[element["verticalAlign"]]
+            )
+            marks.append(Label(block, font, element["color"], room._replace(y=top), element["align"]))
+        return marks
+
+
+def _contour(shape: Record) -> str:
+    width, height = shape["width"], shape["height"]
+    if shape["shape"] == "rectangle":
+        return rounded_rectangle(width, height, shape["radius"])
+    if shape["shape"] == "ellipse":
+        arc = f"A{width / 2} {height / 2} 0 0 1"
+        return f"M0 {height / 2}{arc} {width} {height / 2}{arc} 0 {height / 2}Z"
+    return polyline([(x * width, y * height) for x, y in OUTLINES[shape["shape"]]]) + "Z"

@@ -1,0 +1,22 @@
+"""Refusals for ids that name nothing, with the near matches."""
+
+from collections.abc import Mapping
+
+from rapidfuzz import fuzz, process
+
+from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.canvas.values import Record
+
+
+def near_matches(word: str, choices: list[str]) -> list[str]:
+    matches = process.extract(word[:128], choices, scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60)
+    return [choice for choice, _, _ in matches]
+
+
+def unknown_id(root: str, record_id: str, records: Mapping[str, Record]) -> Refusal:
+    noun = root.removesuffix("s")
+    live = [key for key, record in records.items() if not record.get("removed")]
+    labelled = [key for key in live if record_id in (records[key].get("text"), records[key].get("name"))]
+    near = list(dict.fromkeys([*labelled[:3], *near_matches(record_id, live)]))
+    hint = f"Did you mean {', '.join(map(repr, near))}?" if near else f"read_canvas lists the {root}."
+    return invalid("UNKNOWN_ID", f"There is no {noun} {quoted(record_id)}.", hint, near=near)

@@ -1,0 +1,38 @@
+"""Drawing figures that the server and the web client share. `just generate` copies them to the client."""
+
+import math
+
+LINE_HEIGHT = 1.25
+AUTO_SIZE = {"minWidth": 120, "minHeight": 60, "maxLabelWidth": 240}
+ARROW = {"headLength": 9, "headPerWidth": 2, "headSpread": 0.5, "labelWidth": 200, "labelPadding": 3, "loop": 36}
+DASHES: dict[str, list[float]] = {"solid": [], "dashed": [4, 4], "dotted": [0.01, 3]}
+"""In stroke widths."""
+FREEHAND = {"sizePerWidth": 2.5, "thinning": 0.5, "smoothing": 0.5, "streamline": 0.4}
+
+FONT_STACKS = {
+    "sans": ["Inter", "Noto Sans SC", "Noto Emoji"],
+    "mono": ["JetBrains Mono", "Inter", "Noto Sans SC", "Noto Emoji"],
+}
+
+_CIRCLE = [
+    [round(0.5 + math.cos(step * math.tau / 64) / 2, 4), round(0.5 + math.sin(step * math.tau / 64) / 2, 4)]
+    for step in range(64)
+]
+
+OUTLINES: dict[str, list[list[float]]] = {
+    "rectangle": [[0, 0], [1, 0], [1, 1], [0, 1]],
+    "ellipse": _CIRCLE,
+    "diamond": [[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]],
+    "triangle": [[0.5, 0], [1, 1], [0, 1]],
+    "hexagon": [[0.2, 0], [0.8, 0], [1, 0.5], [0.8, 1], [0.2, 1], [0, 0.5]],
+}
+"""Each shape's corners on the unit square."""
+
+LABEL_ROOMS: dict[str, list[float]] = {
+    "rectangle": [0, 0, 1, 1],
+    "ellipse": [0.146, 0.146, 0.708, 0.708],
+    "diamond": [0.25, 0.25, 0.5, 0.5],
+    "triangle": [0.25, 0.5, 0.5, 0.5],
+    "hexagon": [0.15, 0.1, 0.7, 0.8],
+}
+"""The part of the unit square, as x, y, width and height, that holds a shape's label."""

@@ -1,0 +1,58 @@
+"""What a caller can ask of a canvas. A new operation is a class, listed below."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from impasto.canvas.operations import arrange, elements, structure
+from impasto.canvas.operations.base import Editor, OpenOperation, Operation
+from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.canvas.values import Record
+
+_TYPES: tuple[type[Operation], ...] = (
+    elements.Add,
+    elements.Update,
+    elements.Remove,
+    elements.Connect,
+    arrange.Group,
+    arrange.Ungroup,
+    arrange.Reorder,
+    arrange.Align,
+    arrange.Distribute,
+    structure.AddPage,
+    structure.UpdatePage,
+    structure.RemovePage,
+    structure.AddBoard,
+    structure.UpdateBoard,
+    structure.RemoveBoard,
+    structure.Configure,
+)
+OPERATIONS = {str(operation.__struct_config__.tag): operation for operation in _TYPES}
+_OWN_KEYS = {name: {"op", *operation.__struct_encode_fields__} for name, operation in OPERATIONS.items()}
+
+
+def run_operations(editor: Editor, operations: Sequence[Record]) -> None:
+    for index, operation in enumerate(operations):
+        try:
+            _run(editor, operation)
+        except Refusal as refusal:
+            raise refusal.at(f"operations[{index}]") from None
+    elements.check_bindings(editor)
+
+
+def _run(editor: Editor, given: Record) -> None:
+    name = given.get("op")
+    if not isinstance(name, str) or name not in OPERATIONS:
+        reason = "An operation needs an op." if name is None else f"There is no op {quoted(str(name))}."
+        raise invalid("INVALID_OPERATION", reason, f"The ops are: {', '.join(OPERATIONS)}.")
+    try:
+        operation = msgspec.convert(given, OPERATIONS[name])
+    except msgspec.ValidationError as error:
+        hint = f"{name} takes {', '.join(sorted(_OWN_KEYS[name]))}. describe_tools has the full schema."
+        raise invalid("INVALID_OPERATION", f"{str(error)[:300]}.", hint) from None
+    if not isinstance(operation, OpenOperation):
+        operation.run(editor)
+    elif "removed" in given:
+        raise invalid("INVALID_FIELD", "`removed` cannot be set.", "Use a remove operation, or undo_turn.")
+    else:
+        operation.run_with(editor, {key: value for key, value in given.items() if key not in _OWN_KEYS[name]})

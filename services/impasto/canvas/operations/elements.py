@@ -1,0 +1,114 @@
+"""Adding, changing and removing elements."""
+
+from msgspec import field
+
+from impasto.canvas.geometry import bounds, path_fields
+from impasto.canvas.kinds import KINDS, kind_named
+from impasto.canvas.kinds.base import Kind
+from impasto.canvas.operations.base import Editor, OpenOperation, Operation
+from impasto.canvas.refusal import invalid
+from impasto.canvas.schema import ELEMENTS, PAGES
+from impasto.canvas.values import Id, Record
+
+
+class Add(OpenOperation, tag="add", kw_only=True):
+    """Add an element, with any fields of its kind. With no size it fits its text; with no x and y it finds room."""
+
+    id: Id | None = None
+    kind: str
+    near: Id | None = None
+
+    def run_with(self, editor: Editor, fields: Record) -> None:
+        kind = kind_named(self.kind)
+        fields = _checked(editor, kind, fields) | {"kind": kind.name}
+        element_id = editor.fresh_id(ELEMENTS, self.id)
+        neighbour = editor.require(ELEMENTS, self.near) if self.near is not None else None
+        ends = [fields[name] for name in kind.bindings if fields.get(name)]
+        if companion := neighbour or next(filter(None, map(editor.draft.element, ends)), None):
+            fields.setdefault("page", companion["page"])
+        if (
+            "autoSize" in kind.schema.defaults
+            and "width" not in fields
+            and ("height" not in fields or "height" in kind.computed)
+        ):
+            fields.setdefault("autoSize", True)
+        _check_complete(kind, fields)
+        element = editor.create(ELEMENTS, element_id, fields)
+        if not ends and not fields.get("waypoints") and ("x" not in fields or "y" not in fields):
+            place = editor.placer.find(element_id, element, bounds(neighbour) if neighbour else None)
+            editor.write(ELEMENTS, element_id, {name: fields.get(name, place[name]) for name in ("x", "y")})
+
+
+class Connect(OpenOperation, tag="connect", kw_only=True):
+    """Add an arrow bound to two elements, with any other fields of an arrow, such as text."""
+
+    id: Id | None = None
+    source: Id = field(name="from")
+    to: Id
+
+    def run_with(self, editor: Editor, fields: Record) -> None:
+        Add(id=self.id, kind="arrow").run_with(editor, {**fields, "from": self.source, "to": self.to})
+
+
+class Update(OpenOperation, tag="update"):
+    """Set fields of an element. The others stay as they are."""
+
+    id: Id
+
+    def run_with(self, editor: Editor, fields: Record) -> None:
+        element = editor.require(ELEMENTS, self.id)
+        if fields.pop("kind", element["kind"]) != element["kind"]:
+            raise invalid("INVALID_FIELD", "An element's kind cannot change.", "Remove it and add a new one.")
+        editor.write(ELEMENTS, self.id, _checked(editor, KINDS[element["kind"]], fields))
+
+
+class Remove(Operation, tag="remove"):
+    """Remove an element. Its arrows stay where they are, and follow it again if it comes back."""
+
+    id: Id
+
+    def run(self, editor: Editor) -> None:
+        editor.require(ELEMENTS, self.id)
+        editor.write(ELEMENTS, self.id, {"removed": True})
+
+
+def _checked(editor: Editor, kind: Kind, fields: Record) -> Record:
+    """Check a caller's fields and put them in their stored form."""
+    kind.schema.check(fields)
+    if "page" in fields:
+        editor.require(PAGES, fields["page"])
+    if "points" not in fields:
+        return fields
+    if len(fields["points"]) < (1 if kind.name == "freehand" else 2):
+        raise invalid("INVALID_FIELD", f"That is too few points for a {kind.name}.", "Give absolute [x, y] pairs.")
+    return path_fields(fields["points"]) | {name: value for name, value in fields.items() if name != "points"}
+
+
+def _check_complete(kind: Kind, fields: Record) -> None:
+    if kind.name == "image" and not fields.get("src"):
+        raise invalid("INVALID_FIELD", "An image needs a src.", "Give a data: URL, or the hash of an upload.")
+    if kind.name == "freehand" and "points" not in fields:
+        raise invalid("INVALID_FIELD", "A freehand stroke needs points.", "Give absolute [x, y] pairs.")
+    ends = [fields.get(name) for name in kind.bindings]
+    if any(ends) and not all(ends) and "points" not in fields and not fields.get("waypoints"):
+        raise invalid("INVALID_FIELD", "This arrow has only one end.", "Give both from and to, or give points.")
+
+
+def check_bindings(editor: Editor) -> None:
+    """Runs once all operations have, so that an arrow may come before the elements that it joins."""
+    draft = editor.draft
+    for element_id, element in list(draft.edited[ELEMENTS].items()):
+        stored = draft.canvas.elements.get(element_id, {})
+        for name in KINDS[element["kind"]].bindings:
+            if element.get(name) and element[name] != stored.get(name) and not element.get("removed"):
+                _check_end(editor, element_id, element, name)
+
+
+def _check_end(editor: Editor, arrow_id: str, arrow: Record, end: str) -> None:
+    target = editor.require(ELEMENTS, arrow[end])
+    if KINDS[target["kind"]].bindings:
+        reason = f"Arrow {arrow_id!r} cannot be bound to {arrow[end]!r}, which is an arrow too."
+        raise invalid("INVALID_FIELD", reason, "Bind it to an element of another kind.")
+    if target["page"] != arrow["page"]:
+        reason = f"Arrow {arrow_id!r} is on page {arrow['page']!r}, and {arrow[end]!r} is on {target['page']!r}."
+        raise invalid("INVALID_FIELD", reason, "An arrow joins elements of its own page.")

@@ -1,0 +1,129 @@
+"""Paged reads, small enough for a model's context (rule A6)."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from impasto.canvas.geometry import Box, bounds
+from impasto.canvas.kinds import bound_ids, filled
+from impasto.canvas.scene import Scene, board_of, public
+from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
+from impasto.canvas.values import Record
+
+Found = tuple[int, str, Record]
+"""An element with its id and its place in the order of creation. That order never changes, so it makes a cursor."""
+
+_LABEL = 120
+_MAX_DEPTH = 4
+_LONG_FIELD = 6_000
+
+
+def size_of(value: Any) -> int:
+    return len(msgspec.json.encode(value))
+
+
+def find(
+    scene: Scene,
+    start: int,
+    *,
+    ids: list[str] | None,
+    page: str | None,
+    board: str | None,
+    region: Box | None,
+    query: str | None,
+) -> Iterator[Found]:
+    """The elements that pass every given filter."""
+    tests: list[Callable[[Record], bool]] = []
+    if page is not None:
+        page_id = scene.page_id(page)
+        tests.append(lambda element: bool(element["page"] == page_id))
+    if board is not None:
+        if board != PRIMARY_BOARD:
+            scene.require(BOARDS, board)
+        boards = list(scene.live(BOARDS))
+        tests.append(lambda element: board_of(element, boards) == board)
+    if region is not None:
+        tests.append(lambda element: bounds(element).touches(region))
+    if query is not None:
+        needle = query.casefold()
+        tests.append(lambda element: needle in element["text"].casefold() or needle in element["name"].casefold())
+    pool = scene.records[ELEMENTS] if ids is None else {key: scene.require(ELEMENTS, key) for key in ids}
+    for position, (element_id, element) in enumerate(islice(pool.items(), start, None), start):
+        if not element.get("removed") and all(test(element) for test in tests):
+            yield position, element_id, element
+
+
+def full_page(found: Iterator[Found], budget: int) -> tuple[list[Record], int | None]:
+    """As many whole elements as fit, and where the next page starts."""
+    elements: list[Record] = []
+    for position, element_id, element in found:
+        shown = abridged(public(element_id, element))
+        budget -= size_of(shown) + 1
+        if budget < 0 and elements:
+            return elements, position
+        elements.append(shown)
+    return elements, None
+
+
+def abridged(fields: Record, limit: int = _LONG_FIELD) -> Record:
+    """Cut long texts and point lists, and name them under `truncated`."""
+    long = [name for name, value in fields.items() if isinstance(value, str | list) and len(value) * 40 > limit]
+    cut: Record = {}
+    for name in long:
+        value = fields[name]
+        while (size := size_of(value)) > limit:
+            value = cut[name] = value[: len(value) * limit // (size + 1)]
+    return fields | cut | {"truncated": list(cut)} if cut else fields
+
+
+def outline_page(scene: Scene, found: Iterator[Found], budget: int) -> tuple[str, int | None]:
+    """A line for each element that fits, under its page, its board and the shapes that hold it."""
+    boards = list(scene.live(BOARDS))
+    sections: dict[tuple[str, str], list[tuple[Record, str]]] = {}
+    following = None
+    for position, element_id, element in found:
+        line, section = _line(element_id, element), (element["page"], board_of(element, boards))
+        budget -= size_of(line) + _MAX_DEPTH + (0 if section in sections else size_of(_heading(*section)))
+        if budget < 0 and sections:
+            following = position
+            break
+        sections.setdefault(section, []).append((element, line))
+    lines = [line for section, members in sections.items() for line in (_heading(*section), *_nested(members))]
+    return "\n".join(lines), following
+
+
+def _heading(page: str, board: str) -> str:
+    return f"page {page}" + ("" if board == PRIMARY_BOARD else f" board {board}")
+
+
+def _line(element_id: str, element: Record) -> str:
+    if len(ends := bound_ids(element)) == 2:
+        line = f"{element_id} arrow {ends[0]} -> {ends[1]}"
+    else:
+        kind = filled(element).get("shape", element["kind"])
+        line = (
+            f"{element_id} {kind} {element['x']:.0f},{element['y']:.0f} {element['width']:.0f}x{element['height']:.0f}"
+        )
+        if ends:
+            line += f" {element.get('from') or '.'} -> {element.get('to') or '.'}"
+    if label := element["text"] or element["name"]:
+        # As a JSON string, so that a label cannot pass for further lines of the outline.
+        line += " " + msgspec.json.encode(label if len(label) <= _LABEL else label[:_LABEL] + "…").decode()
+    return line + (" hidden" if element.get("hidden") else "")
+
+
+def _nested(members: list[tuple[Record, str]]) -> Iterator[str]:
+    boxes = [bounds(element) for element, _ in members]
+    areas = [box.width * box.height for box in boxes]
+    holders = sorted((i for i, (element, _) in enumerate(members) if element["kind"] == "shape"), key=areas.__getitem__)
+    children: dict[int | None, list[int]] = {}
+    for index, box in enumerate(boxes):
+        larger = (holder for holder in holders if areas[holder] > areas[index] and boxes[holder].encloses(box))
+        children.setdefault(None if bound_ids(members[index][0]) else next(larger, None), []).append(index)
+    stack = [(index, 1) for index in reversed(children.get(None, []))]
+    while stack:
+        index, depth = stack.pop()
+        yield " " * min(depth, _MAX_DEPTH) + members[index][1]
+        stack += [(child, depth + 1) for child in reversed(children.get(index, []))]

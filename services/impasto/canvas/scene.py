@@ -1,0 +1,82 @@
+"""The records of a canvas, for reading."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from impasto.canvas.geometry import Box, absolute_points, box_of
+from impasto.canvas.kinds import KINDS
+from impasto.canvas.lookup import unknown_id
+from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, PLAIN_SCHEMAS, PRIMARY_BOARD, SETTINGS, SETTINGS_ID
+from impasto.canvas.values import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    revision: int
+    records: dict[str, dict[str, Record]]
+
+    @property
+    def settings(self) -> Record:
+        return PLAIN_SCHEMAS[SETTINGS].filled(self.records[SETTINGS][SETTINGS_ID])
+
+    def live(self, root: str) -> Iterator[tuple[str, Record]]:
+        return ((record_id, record) for record_id, record in self.records[root].items() if not record.get("removed"))
+
+    def require(self, root: str, record_id: str) -> Record:
+        record = self.records[root].get(record_id)
+        if record is None or record.get("removed"):
+            raise unknown_id(root, record_id, self.records[root])
+        return record
+
+    def pages(self) -> list[tuple[str, Record]]:
+        return in_order(self.live(PAGES))
+
+    def page_id(self, page: str | None) -> str:
+        """The page that a caller named, or the first."""
+        if page is None:
+            return next((page_id for page_id, _ in self.pages()), next(iter(self.records[PAGES])))
+        self.require(PAGES, page)
+        return page
+
+    def boards(self, page: str) -> list[tuple[str, Record]]:
+        return [(board_id, board) for board_id, board in self.live(BOARDS) if board["page"] == page]
+
+    def primary_box(self) -> Box | None:
+        """None on a canvas with no fixed size."""
+        settings = self.settings
+        return Box(0, 0, settings["width"], settings["height"]) if settings["width"] and settings["height"] else None
+
+    def drawn(self, page: str) -> list[tuple[str, Record]]:
+        """The elements that show on a page, back to front."""
+        return in_order(pair for pair in self.live(ELEMENTS) if pair[1]["page"] == page and not pair[1].get("hidden"))
+
+    def public(self) -> Record:
+        """The whole canvas as users read it."""
+        return {
+            "revision": self.revision,
+            "settings": self.settings,
+            "pages": [{"id": page_id, **page} for page_id, page in self.pages()],
+            "boards": [{"id": board_id, **board} for board_id, board in self.live(BOARDS)],
+            "elements": [public(element_id, element) for element_id, element in in_order(self.live(ELEMENTS))],
+        }
+
+
+def in_order(records: Iterator[tuple[str, Record]]) -> list[tuple[str, Record]]:
+    return sorted(records, key=lambda pair: (pair[1]["z"], pair[0]))
+
+
+def board_of(element: Record, boards: list[tuple[str, Record]]) -> str:
+    """A board owns the elements whose centre it holds. The primary board has the rest."""
+    centre = box_of(element).centre
+    owners = (key for key, board in boards if board["page"] == element["page"] and box_of(board).holds(centre))
+    return next(owners, PRIMARY_BOARD)
+
+
+def public(element_id: str, element: Record) -> Record:
+    """An element as users read it: with its id, its bindings, and absolute points."""
+    kind = KINDS[element["kind"]]
+    shown = {"id": element_id, **element} | {name: element.get(name) for name in kind.bindings}
+    shown.pop("removed", None)
+    if "points" in kind.schema.defaults:
+        shown["points"] = absolute_points(element)
+    return shown

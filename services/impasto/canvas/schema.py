@@ -1,0 +1,85 @@
+"""Which fields a record may have, and the records that are not elements."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, is_color, is_order
+
+ELEMENTS, PAGES, BOARDS, SETTINGS = "elements", "pages", "boards", "settings"
+ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS)
+SETTINGS_ID = "canvas"
+PRIMARY_BOARD = "primary"
+
+Key = tuple[str, str]
+"""A record's root and id."""
+
+
+class Fields(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
+    """Declares fields. Every field has a default, so that any subset of them is valid."""
+
+
+class Removable(Fields):
+    removed: bool = False
+
+
+class Settings(Fields):
+    name: Name = "Untitled"
+    width: Extent | None = None
+    height: Extent | None = None
+    background: Color = "#ffffff"
+
+
+class Page(Removable):
+    name: Name = ""
+    z: Order = "a0"
+
+
+class Board(Removable):
+    page: Id = "page1"
+    name: Name = ""
+    x: Coordinate = 0
+    y: Coordinate = 0
+    width: Extent = 800
+    height: Extent = 600
+    fill: Color = "#ffffff"
+
+
+class Schema:
+    """Checks field values, the same way for a tool and for a Yjs client."""
+
+    def __init__(self, name: str, fields: type[Fields]) -> None:
+        self.name = name
+        self.fields = fields
+        declared = msgspec.structs.fields(fields)
+        self.defaults: Record = msgspec.json.decode(msgspec.json.encode(fields()))
+        self._colors = [field.encode_name for field in declared if field.type is Color]
+
+    def check(self, fields: Record) -> None:
+        try:
+            msgspec.convert(fields, self.fields)
+        except msgspec.ValidationError as error:
+            known = ", ".join(name for name in self.defaults if name != "removed")
+            raise invalid("INVALID_FIELD", f"{str(error)[:300]}.", f"The fields of {self.name} are: {known}.") from None
+        for name in self._colors:
+            if name in fields and not is_color(fields[name]):
+                reason = f"{quoted(fields[name])} is not a colour, at `{name}`."
+                raise invalid("INVALID_FIELD", reason, "Use #rrggbb, rgb(r, g, b), a CSS colour name or none.")
+        if "z" in fields and not is_order(fields["z"]):
+            reason = f"{quoted(fields['z'])} is not a fractional index, at `z`."
+            raise invalid("INVALID_FIELD", reason, "Leave z out, and change the order with the reorder operation.")
+
+    def value(self, record: Record, name: str) -> Any:
+        return record.get(name, self.defaults[name])
+
+    def filled(self, record: Record) -> Record:
+        return {**self.defaults, **record}
+
+
+PLAIN_SCHEMAS = {
+    SETTINGS: Schema("the settings", Settings),
+    PAGES: Schema("a page", Page),
+    BOARDS: Schema("a board", Board),
+}

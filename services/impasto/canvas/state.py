@@ -1,0 +1,79 @@
+"""A canvas at one revision, and how changes move it to the next."""
+
+from collections.abc import Iterable
+
+from impasto.canvas.actors import Actor, Origin, Stamp
+from impasto.canvas.changes import Change
+from impasto.canvas.kinds import KINDS, bound_ids
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ELEMENTS, ROOTS, Key
+from impasto.canvas.space import Space
+from impasto.canvas.values import Record
+
+Records = dict[str, dict[str, Record]]
+Origins = dict[str, dict[str, Origin]]
+
+
+class Canvas:
+    def __init__(self, revision: int = 0, records: Records | None = None, origins: Origins | None = None) -> None:
+        self.revision = revision
+        self.records: Records = {root: {} for root in ROOTS} | (records or {})
+        self.origins: Origins = {root: {} for root in ROOTS} | (origins or {})
+        self.elements = self.records[ELEMENTS]
+        self.followers: dict[str, set[str]] = {}
+        """For each element, the arrows bound to it."""
+        self.live_elements = 0
+        self.top_z: str | None = None
+        self.space: Space | None = None
+        """Built when an element first needs a free place, and kept up to date from then on."""
+        for element_id, element in self.elements.items():
+            self._index(element_id, None, element)
+
+    def get(self, key: Key) -> Record | None:
+        return self.records[key[0]].get(key[1])
+
+    def origin(self, key: Key) -> Origin:
+        return self.origins[key[0]][key[1]]
+
+    def scene(self) -> Scene:
+        """A view that later changes leave alone. Records are never mutated, so copying the maps is enough."""
+        return Scene(self.revision, {root: records.copy() for root, records in self.records.items()})
+
+    def touched_since(self, revision: int) -> list[Key]:
+        return [
+            (root, record_id)
+            for root in ROOTS
+            for record_id, origin in self.origins[root].items()
+            if origin.touched > revision
+        ]
+
+    def apply(self, changes: Iterable[Change], actor: Actor, turn: str, *, imported: bool = False) -> None:
+        self.revision += 1
+        stamp, author = Stamp(self.revision, turn, actor.label), actor.key
+        for change in changes:
+            records, origins = self.records[change.root], self.origins[change.root]
+            before = records.get(change.id)
+            after = records[change.id] = change.applied_to(before)
+            if before is None:
+                origins[change.id] = Origin(stamp, None if imported else author, self.revision)
+            else:
+                origin = origins[change.id]
+                origin.touched = self.revision
+                if authored := change.authored():
+                    origin.stamps = (origin.stamps or {}) | dict.fromkeys(authored, stamp)
+                    if origin.sole_author != author:
+                        origin.sole_author = None
+            if change.root == ELEMENTS:
+                self._index(change.id, before, after)
+
+    def _index(self, element_id: str, before: Record | None, after: Record) -> None:
+        self.live_elements += (not after.get("removed")) - (before is not None and not before.get("removed"))
+        if self.top_z is None or after["z"] > self.top_z:
+            self.top_z = after["z"]
+        if KINDS[after["kind"]].bindings:
+            for target in bound_ids(before) if before else ():
+                self.followers[target].discard(element_id)
+            for target in bound_ids(after):
+                self.followers.setdefault(target, set()).add(element_id)
+        if self.space is not None:
+            self.space.put(element_id, after)

@@ -1,0 +1,61 @@
+"""MCP over stdio, relayed to the server of a data folder."""
+
+import asyncio
+import json
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from impasto.canvas.refusal import Refusal, failed
+from impasto.cli.local import default_agent_token, ensure_server
+from impasto.client.api import Api, Envelope
+from impasto.embedded.folder import DataFolder
+
+
+class Bridge:
+    def __init__(self, folder: DataFolder, token: str | None, canvas: str | None, toolsets: str) -> None:
+        self._folder, self._token, self._canvas, self._toolsets = folder, token, canvas, toolsets
+        self._instance = secrets.token_hex(2)
+
+    async def run(self) -> None:
+        # The first start installs PostgreSQL. The handshake does not wait for that, or the client would give up.
+        starting = asyncio.get_running_loop().run_in_executor(
+            None, self._request, lambda api: api.request("GET", "/healthz")
+        )
+        from mcp.server.stdio import stdio_server
+
+        from impasto.client.mcp_server import build_server
+
+        server = build_server(self._list_tools, self._call_tool)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+        await starting
+
+    async def _list_tools(self, _: object) -> list[dict[str, Any]]:
+        from mcp import MCPError
+        from mcp.types import INVALID_REQUEST
+
+        answer = await asyncio.to_thread(
+            self._request, lambda api: api.request("GET", "/api/tools", toolsets=self._toolsets)
+        )
+        if not answer["ok"]:
+            raise MCPError(INVALID_REQUEST, f"{answer['reason']} {answer['hint']}")
+        return list(answer["tools"])
+
+    async def _call_tool(self, _: object, name: str, arguments: dict[str, Any]) -> Envelope:
+        body = json.dumps(arguments).encode()  # Unlike msgspec, it passes NaN on for the server to refuse.
+        return await asyncio.to_thread(self._request, lambda api: api.call(name, body, self._canvas, self._instance))
+
+    def _request(self, send: Callable[[Api], Envelope]) -> Envelope:
+        """The server is looked up each time, because it may have stopped or moved to another port."""
+        try:
+            info = ensure_server(self._folder)
+            self._token = self._token or default_agent_token(self._folder, info)
+            return send(Api(info.url, self._token))
+        except Refusal as refusal:
+            return refusal.envelope()
+        except OSError as error:
+            reason = f"The server went away during this call ({error}), which may or may not have taken effect."
+            return failed(
+                "OUTCOME_UNKNOWN", reason, "Read the canvas, or repeat the call with the same requestId."
+            ).envelope()

@@ -1,0 +1,103 @@
+"""Reaching the server of a data folder, and starting it when there is none."""
+
+import fcntl
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import msgspec
+
+from impasto.canvas.refusal import Refusal, failed
+from impasto.client.api import Api, Envelope
+from impasto.embedded.children import wait_for_end
+from impasto.embedded.folder import ConnectionInfo, DataFolder
+
+DEFAULT_PORT = 7824
+_START_SECONDS = 600
+
+
+def checked(envelope: Envelope) -> Envelope:
+    if not envelope["ok"]:
+        raise Refusal(envelope["kind"], envelope["code"], envelope["reason"], envelope["hint"], {})
+    return envelope
+
+
+def ensure_server(folder: DataFolder) -> ConnectionInfo:
+    if info := folder.running():
+        return info
+    folder.create()
+    # Several MCP clients often start at once. One starts the server, and the others wait here.
+    with (folder.path / "start.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        while (run := folder.run()) and run.server.find() and not run.ready:
+            time.sleep(0.05)
+        return folder.running() or _start_in_background(folder)
+
+
+def _start_in_background(folder: DataFolder) -> ConnectionInfo:
+    print("Starting Impasto in the background. `impasto stop` ends it.", file=sys.stderr)
+    log = folder.logs / "server.log"
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "impasto",
+        "serve",
+        "--data",
+        str(folder.path),
+        "--port",
+        str(_free_port(folder)),
+        "--no-link",
+    ]
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd="/", start_new_session=True
+        )
+    deadline = time.monotonic() + _START_SECONDS
+    while (info := folder.running()) is None:
+        if server.poll() is not None or time.monotonic() > deadline:
+            raise failed(
+                "NOT_STARTED", f"The server did not start:\n{log.read_text(errors='replace')[-1500:]}", f"See {log}."
+            )
+        time.sleep(0.02)
+    return info
+
+
+def _free_port(folder: DataFolder) -> int:
+    """The port of the last run if it is free, so that open tabs and shared links keep working."""
+    last = folder.connection()
+    port = (urlsplit(last.url).port if last else None) or DEFAULT_PORT
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return 0
+    return port
+
+
+def stop_server(folder: DataFolder) -> bool:
+    """Gives whether one was running."""
+    run = folder.run()
+    if run is None or (process := run.server.find()) is None:
+        return False
+    process.terminate()
+    if not wait_for_end(run.server, 60):
+        raise failed(
+            "NOT_STOPPED", f"The server, process {run.server.pid}, has not stopped.", "Killing it loses nothing."
+        )
+    return True
+
+
+def new_agent_token(info: ConnectionInfo, name: str) -> str:
+    grant = msgspec.json.encode({"name": name, "kind": "agent", "role": "editor"})
+    return str(checked(Api(info.url, info.token).request("POST", "/api/tokens", grant))["token"])
+
+
+def default_agent_token(folder: DataFolder, info: ConnectionInfo) -> str:
+    """A supervised agent's token, made once for the folder. Agents never get the owner's (rule A9)."""
+    with (folder.path / "start.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if (saved := folder.read("agent.json", dict[str, str])) is None:
+            folder.write("agent.json", saved := {"token": new_agent_token(info, "Agent")})
+    return saved["token"]

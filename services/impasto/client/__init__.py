@@ -1,0 +1,1 @@
+"""Talking to a server from Python. Importing this loads no server code."""

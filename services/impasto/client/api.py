@@ -1,0 +1,32 @@
+"""A small client for the HTTP interface."""
+
+import http.client
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+import msgspec
+
+Envelope = dict[str, Any]
+
+
+class Api:
+    """Each request has its own connection, so one instance can serve several threads."""
+
+    def __init__(self, url: str, token: str) -> None:
+        self._address, self._token = urlsplit(url).netloc, token
+
+    def request(self, method: str, path: str, body: bytes | None = None, **query: str | None) -> Envelope:
+        """Gives the envelope, a refusal too. Raises OSError if the server does not answer."""
+        parameters = urlencode({name: value for name, value in query.items() if value is not None})
+        headers = {"authorization": f"Bearer {self._token}", "content-type": "application/json"}
+        connection = http.client.HTTPConnection(self._address, timeout=600)
+        try:
+            connection.request(method, f"{path}?{parameters}" if parameters else path, body, headers)
+            return msgspec.json.decode(connection.getresponse().read(), type=Envelope)
+        except http.client.HTTPException as error:
+            raise ConnectionResetError(str(error)) from error
+        finally:
+            connection.close()
+
+    def call(self, tool: str, arguments: bytes, canvas: str | None, instance: str) -> Envelope:
+        return self.request("POST", f"/api/tools/{quote(tool, safe='')}", arguments, canvas=canvas, instance=instance)

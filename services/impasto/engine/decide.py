@@ -1,0 +1,287 @@
+"""From a request to the event that it causes. Nothing here changes the canvas or does I/O."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import msgspec
+
+from impasto.canvas import guards
+from impasto.canvas.changes import Change
+from impasto.canvas.commands import Create, Decide, Edit, Undo
+from impasto.canvas.draft import Draft
+from impasto.canvas.drawing import Typesetter
+from impasto.canvas.limits import MAX_PROPOSALS
+from impasto.canvas.operations import run_operations
+from impasto.canvas.operations.base import Editor
+from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
+from impasto.canvas.schema import PAGES, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID, Key
+from impasto.canvas.undo import compensate
+from impasto.canvas.values import Record
+from impasto.engine.history import Past
+from impasto.engine.request import Request
+from impasto.engine.state import CanvasState
+from impasto.eventlog.events import FORMAT_VERSION, Decision, Event, EventType, Proposal, Toggle
+
+_LISTED = 100
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """What decisions are handed, so that they can be repeated."""
+
+    typeset: Typesetter
+    new_id: Callable[[int], str]
+    """Makes an id of the given length."""
+    now: Callable[[], float]
+
+
+@dataclass(slots=True)
+class _Effect:
+    """What a command would do."""
+
+    type: EventType
+    changes: list[Change]
+    answer: Record
+    generated: list[str] = field(default_factory=list)
+    toggle: Toggle | None = None
+    reverts_other: str | None = None
+    """Whose turn it takes back, if not the caller's own."""
+
+    def targets(self) -> list[Key]:
+        return [change.key for change in self.changes if change.before is not None and change.authored()]
+
+
+class Decider:
+    def __init__(self, state: CanvasState, past: Past, world: World, request: Request) -> None:
+        self._state, self._canvas, self._past, self._world, self._request = state, state.canvas, past, world, request
+
+    def repeated(self) -> Record | None:
+        """The first answer, if this request id has had one (rule A4)."""
+        request = self._request
+        if request.request_id is None or (first := self._past.receipt(request.actor.user, request.request_id)) is None:
+            return None
+        if first.digest != request.digest:
+            reason = f"The requestId {quoted(request.request_id)} was already used with other arguments."
+            raise invalid("REQUEST_ID_REUSED", reason, "Use a new requestId for each new call.")
+        return first.outcome
+
+    def decide(self) -> Event:
+        request, command = self._request, self._request.command
+        if isinstance(command, Decide):
+            return self._settle_proposal(command)
+        turn = self._joined_turn() or self._world.new_id(10)
+        if request.expected_revision is not None and request.expected_revision > self._canvas.revision:
+            reason = (
+                f"expectedRevision is {request.expected_revision}, but the canvas is only at {self._canvas.revision}."
+            )
+            raise invalid("UNKNOWN_REVISION", reason, "Send the revision from your last read of this canvas.")
+        effect = self._checked_effect(command, turn)
+        if request.needs_approval and not isinstance(command, Create):
+            losses = guards.protected_losses(self._canvas, effect.changes, request.actor)
+            if losses or effect.reverts_other:
+                return self._propose(command, turn, effect, [change.id for change in losses])
+        event = self._event(effect, turn, opens_turn=request.turn is None)
+        if isinstance(command, Create):
+            event.owner, event.imported = command.owner, command.imported
+        return event
+
+    def _joined_turn(self) -> str | None:
+        turn_id = self._request.turn
+        if turn_id is None:
+            return None
+        turn, hint = (
+            self._past.turn(turn_id),
+            "Leave turnId out to open a new turn, and pass on the id that it returns.",
+        )
+        if turn is None:
+            raise invalid("UNKNOWN_TURN", f"This canvas has no turn {quoted(turn_id)}.", hint)
+        if turn.actor.key != self._request.actor.key:
+            raise blocked("FOREIGN_TURN", f"Turn {turn_id} belongs to {turn.actor.label}.", hint)
+        if turn.toggle is not None or turn.undone_by is not None:
+            raise blocked("TURN_CLOSED", f"Turn {turn_id} {'is an undo' if turn.toggle else 'has been undone'}.", hint)
+        return turn_id
+
+    def _checked_effect(self, command: Create | Edit | Undo, turn: str) -> _Effect:
+        since = self._request.expected_revision
+        try:
+            effect = self._effect(command)
+        except Refusal as refusal:
+            if since is not None and refusal.code == "REMOVED":
+                removed = (refusal.details["root"], refusal.details["id"]), ["removed"]
+                guards.check_collisions(self._canvas, [removed], since, turn)
+            raise
+        if since is not None:
+            guards.check_collisions(self._canvas, ((c.key, c.authored()) for c in effect.changes), since, turn)
+        return effect
+
+    def _effect(self, command: Create | Edit | Undo) -> _Effect:
+        draft = Draft(self._canvas, self._world.typeset)
+        if isinstance(command, Create):
+            effect = self._create(draft, command)
+        else:
+            effect = self._undo(draft, command) if isinstance(command, Undo) else self._edit(draft, command.operations)
+        guards.check_size(self._canvas, effect.changes)
+        return effect
+
+    def _create(self, draft: Draft, command: Create) -> _Effect:
+        if self._state.owner is not None:
+            raise invalid("DUPLICATE_ID", "That canvas exists already.", "Try again.")
+        PLAIN_SCHEMAS[SETTINGS].check(command.settings)
+        draft.create(SETTINGS, SETTINGS_ID, command.settings)
+        draft.create(PAGES, "page1", {"name": "Page 1"})
+        effect = self._edit(draft, command.operations)
+        answer = {"elements": len(command.operations), "warnings": command.warnings} if command.imported else {}
+        return _Effect("created", effect.changes, answer, effect.generated)
+
+    def _edit(self, draft: Draft, operations: list[Record]) -> _Effect:
+        editor = Editor(draft, lambda: self._world.new_id(5))
+        run_operations(editor, operations)
+        changes = draft.finish()
+        if not changes:
+            raise invalid(
+                "NOTHING_CHANGED", "The canvas is already as this call would make it.", "There is no need to retry."
+            )
+        changed = {change.id for change in changes}
+        # A group's id names no record, and an operation that changed nothing is not reported as done (rule A2).
+        ids = [key for key in editor.named if key in changed or key in editor.groups]
+        warnings = [
+            f"{change.id} is {draft.edited[change.root][change.id]['height']:g} high, to fit its label."
+            for change in changes
+            if change.after.get("minHeight") is not None
+        ]
+        return _Effect("edited", changes, {"ids": ids, "warnings": warnings[:20]}, editor.generated)
+
+    def _undo(self, draft: Draft, command: Undo) -> _Effect:
+        named = self._past.turn(command.turn)
+        if named is None:
+            raise invalid(
+                "UNKNOWN_TURN", f"This canvas has no turn {quoted(command.turn)}.", "Use the turnId of a write."
+            )
+        toggle = Toggle(named.toggle.turn, not named.toggle.undone) if named.toggle else Toggle(named.id, True)
+        subject = self._past.turn(toggle.turn)
+        assert subject is not None
+        if (subject.undone_by is not None) == toggle.undone:
+            hint = f"To redo it, undo turn {subject.undone_by}." if toggle.undone else "There is no need to retry."
+            raise invalid("ALREADY_UNDONE", f"Turn {command.turn} is already undone.", hint)
+        histories, undone = self._past.histories(toggle.turn)
+        undone = undone | {toggle.turn} if toggle.undone else undone - {toggle.turn}
+        kept = compensate(draft, toggle.turn, histories, undone)
+        changes = draft.finish()
+        if not changes and not kept:
+            raise invalid(
+                "NOTHING_CHANGED", f"Turn {command.turn} has left nothing to take back.", "There is no need to retry."
+            )
+        ids = [change.id for change in changes if change.authored()]
+        answer: Record = {
+            "ids": ids[:_LISTED],
+            "changed": len(ids),
+            "kept": [item._asdict() for item in kept[:_LISTED]],
+        }
+        if len(kept) > _LISTED:
+            answer["moreKept"] = len(kept) - _LISTED
+        other = named.actor.label if named.actor.key != self._request.actor.key else None
+        return _Effect("undone", changes, answer, toggle=toggle, reverts_other=other)
+
+    def _event(self, effect: _Effect, turn: str | None, *, opens_turn: bool) -> Event:
+        request, now = self._request, self._world.now()
+        revision = self._canvas.revision + bool(effect.changes)
+        return Event(
+            FORMAT_VERSION,
+            effect.type,
+            round(now, 3),
+            request.actor,
+            revision=revision if effect.changes else None,
+            turn=turn,
+            opens_turn=opens_turn,
+            label=request.label,
+            changes=effect.changes,
+            tool=request.tool,
+            arguments=request.arguments,
+            outcome={"ok": True, "revision": revision, "turnId": turn, **effect.answer},
+            milliseconds=round((now - request.started) * 1000, 2),
+            generated_ids=effect.generated,
+            outside=request.outside,
+            request_id=request.request_id,
+            digest=request.digest,
+            toggle=effect.toggle,
+        )
+
+    def _propose(self, command: Edit | Undo, turn: str, effect: _Effect, losses: list[str]) -> Event:
+        request = self._request
+        if len(self._state.proposals) >= MAX_PROPOSALS:
+            reason = f"This call needs approval, and {MAX_PROPOSALS} proposals are waiting already."
+            raise blocked("TOO_MANY_PROPOSALS", reason, "Ask a person to decide them.")
+        if effect.reverts_other:
+            summary = f"undo a turn by {effect.reverts_other}"
+        else:
+            more = f" and {len(losses) - 3} more" if len(losses) > 3 else ""
+            verbs = (
+                "remove"
+                if all(c.after.get("removed") for c in effect.changes if c.id in set(losses[:3]))
+                else "remove, empty or hide"
+            )
+            summary = f"{verbs} {', '.join(self._name(effect, key) for key in losses[:3])}{more}"
+        proposal_id = self._world.new_id(8)
+        proposal = Proposal(
+            proposal_id,
+            request.actor,
+            turn,
+            request.tool,
+            command,
+            self._canvas.revision,
+            effect.targets(),
+            losses,
+            summary,
+            request.label,
+        )
+        details = {"proposalId": proposal_id, "revision": self._canvas.revision} | (
+            {"turnId": turn} if isinstance(command, Edit) else {}
+        )
+        event = self._event(_Effect("proposed", [], {}, [proposal_id]), turn, opens_turn=request.turn is None)
+        event.proposal = proposal
+        event.outcome = blocked(
+            "APPROVAL_REQUIRED",
+            f"A person must approve this call, because it would {summary}. None of it has been done.",
+            "It waits in the editor as a proposal. get_changes reports the decision.",
+            **details,
+        ).envelope()
+        return event
+
+    def _name(self, effect: _Effect, record_id: str) -> str:
+        record = next(
+            self._canvas.records[c.root][c.id] for c in effect.changes if c.id == record_id and c.before is not None
+        )
+        return quoted(record.get("text") or record["name"] or record_id, 40)
+
+    def _settle_proposal(self, command: Decide) -> Event:
+        proposal = self._state.proposals.get(command.proposal)
+        if proposal is None:
+            reason = f"No proposal {quoted(command.proposal)} is waiting."
+            raise invalid("UNKNOWN_PROPOSAL", reason, "Someone may have decided it already.")
+        approver = self._request.actor
+        if command.accept and (event := self._accepted(proposal)):
+            event.decision = Decision(proposal.id, "accepted", approver)
+        else:
+            event = self._event(_Effect("decided", [], {}), None, opens_turn=False)
+            event.decision = Decision(proposal.id, "stale" if command.accept else "rejected", approver)
+        if event.decision.outcome == "stale":
+            reason = "What this proposal was about has changed since, so it was dropped."
+            event.outcome = blocked("STALE_PROPOSAL", reason, "The agent can propose it again.").envelope()
+        event.outcome = {**(event.outcome or {}), "proposalId": proposal.id, "outcome": event.decision.outcome}
+        return event
+
+    def _accepted(self, proposal: Proposal) -> Event | None:
+        """The proposer's event, or None if the proposal is stale."""
+        if any(self._canvas.origin(key).last_authored() > proposal.revision for key in proposal.targets):
+            return None
+        request = msgspec.structs.replace(self._request, actor=proposal.actor, label=proposal.label)
+        proposer = Decider(self._state, self._past, self._world, request)
+        try:
+            effect = proposer._effect(proposal.command)
+        except Refusal:
+            return None
+        if not set(effect.targets()) <= set(proposal.targets):
+            return None
+        turn = self._past.turn(proposal.turn)
+        joins = turn is not None and turn.undone_by is None
+        return proposer._event(effect, proposal.turn if joins else self._world.new_id(10), opens_turn=not joins)

@@ -1,0 +1,194 @@
+"""The open canvases: loading them on demand, routing work to their writers, and unloading idle ones."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from impasto.canvas.commands import Create, Decide, Undo
+from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.scene import Scene
+from impasto.canvas.values import Record
+from impasto.engine.decide import World
+from impasto.engine.history import Evidence, StaleEvidenceError, gather
+from impasto.engine.request import Request
+from impasto.engine.rights import Caller, unknown_canvas
+from impasto.engine.state import Loader
+from impasto.engine.writer import ReloadError, Writer
+from impasto.eventlog.events import Event
+from impasto.eventlog.log import CANVAS_ID, EventLog
+from impasto.memory import release_memory
+from impasto.projections.queries import ReadModels
+
+_T = TypeVar("_T")
+_ATTEMPTS = 6
+_MAX_IDLE_CANVASES = 256
+_EVENTS_PER_READ = 500
+
+
+class Engine:
+    def __init__(self, log: EventLog, models: ReadModels, world: World, idle_seconds: float) -> None:
+        self.log = log
+        self.models = models
+        self.world = world
+        self.closing = False
+        self._idle_seconds = idle_seconds
+        self._writers: dict[str, Writer] = {}
+        self._loading: dict[str, asyncio.Task[Writer]] = {}
+
+    @property
+    def open_canvases(self) -> int:
+        return len(self._writers)
+
+    async def writer(self, canvas_id: str, caller: Caller) -> Writer:
+        """The writer of a canvas that this caller reaches."""
+        writer = self._writers.get(canvas_id)
+        if writer is None or writer.stopped:
+            if caller.canvas is not None:
+                caller.check_reaches(canvas_id, caller.user)
+            if not CANVAS_ID.fullmatch(canvas_id) or not await self.log.last_sequence(canvas_id):
+                raise unknown_canvas(canvas_id)
+            writer = await self._open(canvas_id)
+        caller.check_reaches(canvas_id, writer.state.owner)
+        writer.last_used = time.monotonic()
+        return writer
+
+    async def submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
+        """Run a command, and give its answer once its event is stored."""
+        caller.check_writer()
+        unsure: Event | None = None
+        for _ in range(_ATTEMPTS):
+            try:
+                is_new = isinstance(request.command, Create)
+                writer = await (self._open(canvas_id) if is_new else self.writer(canvas_id, caller))
+                if unsure is not None:
+                    return await self._outcome_of(unsure, writer)
+                return await writer.submit(request, await self._evidence(writer, request))
+            except ReloadError as reload:
+                unsure = unsure or reload.unsure
+            except StaleEvidenceError:
+                continue
+            except Refusal:
+                if unsure is None:
+                    raise
+                break
+        raise _outcome_unknown() if unsure else _busy()
+
+    async def read(self, canvas_id: str, caller: Caller, look: Callable[[Writer], _T]) -> _T:
+        """Look at a canvas while its memory holds exactly what is stored."""
+        for _ in range(_ATTEMPTS):
+            writer = await self.writer(canvas_id, caller)
+            with suppress(ReloadError):
+                return await writer.look(partial(look, writer))
+        raise _busy()
+
+    async def scene(self, canvas_id: str, caller: Caller) -> Scene:
+        return await self.read(canvas_id, caller, Writer.scene)
+
+    async def events(self, canvas_id: str, caller: Caller, after: int) -> list[Event]:
+        """The next events after a revision: all of them, or a first part where there are very many."""
+        caller.check_editor("read a canvas's history")
+
+        def from_memory(writer: Writer) -> list[Event] | int:
+            recent = writer.recent
+            return recent.since_revision(after) if after >= recent.floor_revision else recent.floor
+
+        found = await self.read(canvas_id, caller, from_memory)
+        if isinstance(found, list):
+            return found
+        async with self.models.at(found) as view:
+            return await view.events(canvas_id, after, _EVENTS_PER_READ)
+
+    async def wait(self, canvas_id: str, caller: Caller, ready: Callable[[Writer], bool], seconds: float) -> None:
+        """Return once `ready` holds of the stored canvas, or the time is up."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self.closing:
+                    writer, appended, done = await self.read(
+                        canvas_id, caller, lambda w: (w, w.next_append(), ready(w))
+                    )
+                    if done:
+                        return
+                    writer.waiting_readers += 1
+                    try:
+                        await appended.wait()
+                    finally:
+                        writer.waiting_readers -= 1
+
+    async def unload_idle(self) -> None:
+        while True:
+            await asyncio.sleep(min(5, self._idle_seconds / 2))
+            now = time.monotonic()
+            freed = False
+            for writer in self._writers.values():
+                if writer.room.peers:
+                    writer.last_used = writer.last_peer_seen = now
+                elif now - writer.last_peer_seen > self._idle_seconds:
+                    freed |= writer.unload_document()
+            if self._unload(now - self._idle_seconds) or freed:
+                await asyncio.sleep(0.1)  # The cancelled tasks still hold their canvases.
+                release_memory()
+
+    def begin_closing(self) -> None:
+        """End the long waits, so that a polite stop does not sit them out."""
+        self.closing = True
+        for writer in self._writers.values():
+            writer.wake_readers()
+
+    def close(self) -> None:
+        for writer in self._writers.values():
+            writer.stop()
+
+    def _unload(self, unused_since: float) -> bool:
+        due = [w for w in self._writers.values() if w.stopped or (w.is_idle and w.last_used < unused_since)]
+        for writer in due:
+            writer.stop()
+            del self._writers[writer.id]
+        return bool(due)
+
+    async def _open(self, canvas_id: str) -> Writer:
+        writer = self._writers.get(canvas_id)
+        if writer is not None and not writer.stopped:
+            return writer
+        if canvas_id not in self._loading:
+            self._loading[canvas_id] = asyncio.create_task(self._load(canvas_id))
+        return await asyncio.shield(self._loading[canvas_id])
+
+    async def _load(self, canvas_id: str) -> Writer:
+        try:
+            if len(self._writers) % _MAX_IDLE_CANVASES == 0 and len(self._writers) > _MAX_IDLE_CANVASES:
+                cutoff = sorted(writer.last_used for writer in self._writers.values())[-_MAX_IDLE_CANVASES]
+                self._unload(cutoff)
+            loader = Loader(self.log, self.models, canvas_id)
+            writer = self._writers[canvas_id] = await Writer.load(canvas_id, self.log, loader, self.world)
+            return writer
+        finally:
+            del self._loading[canvas_id]
+
+    async def _evidence(self, writer: Writer, request: Request) -> Evidence:
+        command, joined = request.command, request.turn
+        if isinstance(command, Decide) and (proposal := writer.state.proposals.get(command.proposal)):
+            command, joined = proposal.command, proposal.turn
+        receipt = None if request.request_id is None else (request.actor.user, request.request_id)
+        undone = command.turn if isinstance(command, Undo) else None
+        return await gather(self.models, writer.id, writer.recent, receipt, joined, undone)
+
+    async def _outcome_of(self, sent: Event, writer: Writer) -> Record:
+        """After an append with no answer: is its event in the log that has just been read again?"""
+        for event in await writer.look(lambda: writer.recent.after(0)):
+            if (event.time, event.actor, event.outcome) == (sent.time, sent.actor, sent.outcome) and event.outcome:
+                return event.outcome
+        raise _outcome_unknown()
+
+
+def _outcome_unknown() -> Refusal:
+    reason = "The event log did not confirm this write. It may yet be stored."
+    return failed(
+        "OUTCOME_UNKNOWN", reason, "Send it again with the same requestId, which is safe, or read the canvas."
+    )
+
+
+def _busy() -> Refusal:
+    return failed("BUSY", "The canvas kept being reloaded, and nothing was changed.", "Try again.")

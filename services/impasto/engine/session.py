@@ -1,0 +1,58 @@
+"""One client's conversation with a canvas, in the y-websocket protocol."""
+
+from impasto.canvas.refusal import Refusal
+from impasto.engine.batch import UpdateJob
+from impasto.engine.writer import ReloadError, Writer
+from impasto.sync import protocol
+from impasto.sync.peer import Peer
+from impasto.sync.protocol import Message
+
+
+class Session:
+    def __init__(self, writer: Writer, peer: Peer, epoch: str) -> None:
+        self._writer, self._peer, self._epoch = writer, peer, epoch
+
+    async def join(self) -> None:
+        writer, peer = self._writer, self._peer
+
+        def enter() -> None:
+            writer.room.join(peer)
+            peer.notify("hello", epoch=self._epoch, canWrite=peer.can_write)
+            # Asking before telling makes even a stock client send its offline edits before it merges ours (rule P1).
+            peer.send(protocol.sync(Message.STATE_VECTOR, writer.document().state_vector()))
+            writer.room.send_presence(peer)
+
+        try:
+            await writer.look(enter, at_document=True)
+        except (Refusal, ReloadError) as error:
+            self._end(error)
+
+    def leave(self) -> None:
+        self._writer.room.leave(self._peer)
+
+    async def receive(self, data: bytes) -> None:
+        writer, peer = self._writer, self._peer
+        try:
+            message, payload = protocol.parse(data)
+            if message is Message.UPDATE or message is Message.DIFF:
+                writer.enqueue(UpdateJob(peer, payload, message is Message.DIFF))
+                await peer.queued(len(payload))
+            elif message is Message.PRESENCE:
+                writer.room.receive_presence(peer, payload)
+            elif message is Message.PRESENCE_QUERY:
+                writer.room.send_presence(peer)
+            else:
+                await peer.drained()  # So the answer holds all that this client has sent.
+                await writer.look(lambda: self._send_document(payload), at_document=True)
+        except (Refusal, ReloadError) as error:
+            self._end(error)
+
+    def _send_document(self, state_vector: bytes) -> None:
+        self._peer.send(protocol.sync(Message.DIFF, self._writer.document().diff(state_vector)))
+        self._peer.synced = True
+
+    def _end(self, error: Refusal | ReloadError) -> None:
+        if isinstance(error, Refusal):
+            self._peer.refuse(error)
+        else:
+            self._peer.close(protocol.RECONNECT, "The canvas is being loaded again.")

@@ -1,0 +1,111 @@
+"""All that the log says about one canvas, and loading it from a snapshot and the log's tail (rule L7)."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from impasto.canvas.state import Canvas, Origins, Records
+from impasto.eventlog.events import Decision, Event, Proposal
+from impasto.eventlog.log import EventLog, Head, Stored
+from impasto.pacing import Pacer, compute
+from impasto.projections.queries import ReadModels
+from impasto.sync.document import Document, SavedDocument
+
+SNAPSHOT_VERSION = 1
+"""Snapshots are only a cache. One of another version is ignored, so raise this whenever their layout changes."""
+
+_DECISIONS_KEPT = 50
+
+
+class _Saved(Struct, array_like=True):
+    revision: int
+    records: Records
+    origins: Origins
+    owner: str | None
+    proposals: dict[str, Proposal]
+    decisions: list[tuple[int, Decision]]
+
+
+class CanvasState:
+    def __init__(self, head: Head | None = None, snapshot: bytes | None = None) -> None:
+        saved = msgspec.msgpack.decode(snapshot, type=_Saved) if snapshot else _Saved(0, {}, {}, None, {}, [])
+        self.head = head or Head()
+        self.canvas = Canvas(saved.revision, saved.records, saved.origins)
+        self.owner = saved.owner
+        """None until the canvas is created."""
+        self.proposals = saved.proposals
+        self.decisions = saved.decisions
+        """The latest, each with the canvas's revision at the time."""
+
+    def save(self) -> bytes:
+        canvas = self.canvas
+        saved = _Saved(canvas.revision, canvas.records, canvas.origins, self.owner, self.proposals, self.decisions)
+        return msgspec.msgpack.encode(saved)
+
+    def evolve(self, event: Event) -> None:
+        """Apply an event's stored effects. No tool runs here."""
+        if event.revision is not None:
+            assert event.turn is not None
+            assert event.revision == self.canvas.revision + 1
+            self.canvas.apply(event.changes, event.actor, event.turn, imported=event.imported)
+        if event.owner is not None:
+            self.owner = event.owner
+        if event.proposal is not None:
+            self.proposals[event.proposal.id] = event.proposal
+        if event.decision is not None:
+            del self.proposals[event.decision.proposal]
+            self.decisions = [*self.decisions[1 - _DECISIONS_KEPT :], (self.canvas.revision, event.decision)]
+
+
+class Loader:
+    """With no read models it replays the whole log."""
+
+    def __init__(self, log: EventLog, models: ReadModels | None, canvas: str) -> None:
+        self._log, self._models, self._canvas = log, models, canvas
+
+    async def snapshot_state(self) -> CanvasState:
+        snapshot = await self._snapshot("state")
+        return await asyncio.to_thread(CanvasState, *snapshot) if snapshot else CanvasState()
+
+    async def catch_up(
+        self, state: CanvasState, until: int | None = None, seen: Callable[[Stored], None] | None = None
+    ) -> None:
+        async def evolve(stored: Stored) -> None:
+            for event in stored.append.events:
+                await compute(len(event.changes) > 1_000, state.evolve, event)
+            state.head = stored.head
+            if seen is not None:
+                seen(stored)
+
+        await self._replay(state.head, until, evolve)
+
+    async def state(self, until: int | None = None) -> CanvasState:
+        state = await self.snapshot_state()
+        await self.catch_up(state, until)
+        return state
+
+    async def document(self, until: int | None = None) -> Document:
+        """The document from its stored Yjs bytes. It is never rebuilt from plain records (rule P3)."""
+        snapshot = await self._snapshot("document")
+        document = Document(msgspec.msgpack.decode(snapshot[1], type=SavedDocument) if snapshot else None)
+
+        async def replay(stored: Stored) -> None:
+            if stored.append.document is not None:
+                await document.replay(stored.append.document)
+
+        await self._replay(snapshot[0] if snapshot else Head(), until, replay)
+        return document
+
+    async def _snapshot(self, part: Literal["state", "document"]) -> tuple[Head, bytes] | None:
+        return await self._models.snapshot(self._canvas, SNAPSHOT_VERSION, part) if self._models else None
+
+    async def _replay(self, after: Head, until: int | None, take: Callable[[Stored], Awaitable[None]]) -> None:
+        pacer = Pacer()
+        async with aclosing(self._log.read(self._canvas, after, until)) as appends:
+            async for stored in appends:
+                await take(stored)
+                await pacer.pause()

@@ -1,0 +1,226 @@
+"""The stream: fenced appends and ordered reads."""
+
+import re
+import secrets
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from typing import NamedTuple
+
+import msgspec
+import nats.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js import api
+from nats.js.errors import APIError, NotFoundError
+
+from impasto.canvas.refusal import failed
+from impasto.eventlog.blobs import Blobs, digest
+from impasto.eventlog.connection import Mailbox, connect, unavailable_as_refusal
+from impasto.eventlog.events import Append, decode_append, encode
+from impasto.eventlog.keyvalue import Bucket
+
+STREAM = "IMPASTO"
+CANVAS_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+"""An id becomes part of a subject, so it can hold no dot, wildcard or space."""
+NO_CANVAS = "-"
+
+_BLOB_HEADER = "Impasto-Blob"
+_HEADER_ROOM = 4096  # nats-py leaves headers out of its size check, and the server hangs up on an oversized message.
+_WRONG_SEQUENCE = (10071, 10164)
+_APPEND_SECONDS = 10
+_FETCH = {"batch": 512, "max_bytes": 4 * 1024 * 1024}
+
+
+class FencedError(Exception):
+    """Another append got there first. This one is certainly not stored."""
+
+
+class UnsureError(Exception):
+    """No answer came. The append may be stored, now or later."""
+
+
+class Head(NamedTuple):
+    """The last append of a canvas."""
+
+    sequence: int = 0
+    hash: str = ""
+
+
+class Stored(NamedTuple):
+    canvas: str
+    head: Head
+    append: Append
+    is_call: bool
+    pending: int
+    """How many more messages were waiting behind it."""
+
+
+class EventLog:
+    def __init__(self, client: Client, blobs: Blobs, identity: str, epoch: str) -> None:
+        self._client = client
+        self._jetstream = client.jetstream()
+        self.blobs = blobs
+        self.mailbox = Mailbox(client)
+        self.identity = identity
+        """Tells this log from any other, so that read models of another are never trusted."""
+        self.epoch = epoch
+        """Of the Yjs documents (rule P3)."""
+        self.last_written = 0
+
+    @classmethod
+    async def open(cls, url: str) -> "EventLog":
+        client = await connect(url)
+        jetstream = client.jetstream()
+        try:
+            info = await jetstream.stream_info(STREAM)
+        except NotFoundError:
+            subjects = ["impasto.canvas.*", "impasto.calls.*"]
+            info = await jetstream.add_stream(
+                name=STREAM, subjects=subjects, storage=api.StorageType.FILE, deny_delete=True
+            )
+        settings = await Bucket.open(jetstream, "settings")
+        identity, epoch = [
+            (await settings.set_default(key, secrets.token_hex(8).encode())).decode() for key in ("log", "epoch")
+        ]
+        log = cls(client, await Blobs.open(jetstream), identity, epoch)
+        log.last_written = info.state.last_seq
+        return log
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    @property
+    def is_connected(self) -> bool:
+        return self._client.is_connected
+
+    @property
+    def max_message(self) -> int:
+        return self._client.max_payload - _HEADER_ROOM
+
+    async def bucket(self, name: str) -> Bucket:
+        return await Bucket.open(self._jetstream, name)
+
+    async def append(self, canvas: str, append: Append, after: int) -> Head:
+        """Store an append, unless the canvas's last one is no longer at sequence `after` (rule L4)."""
+        if not self.is_connected:
+            raise failed("LOG_UNAVAILABLE", "The event log is not reachable, so nothing was stored.", "Try again soon.")
+        body = encode(append)
+        body_hash = await digest(body)
+        headers = {api.Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
+        if len(body) > self.max_message:
+            headers[_BLOB_HEADER] = await self.blobs.put(canvas, body, "application/x-impasto-append")
+            body = b""
+        try:
+            ack = await self._jetstream.publish(_subject("canvas", canvas), body, _APPEND_SECONDS, headers=headers)
+        except APIError as error:
+            if error.err_code in _WRONG_SEQUENCE:
+                raise FencedError from error
+            raise UnsureError(str(error)) from error
+        except (nats.errors.Error, TimeoutError) as error:
+            raise UnsureError(str(error)) from error
+        self.last_written = max(self.last_written, ack.seq)
+        return Head(ack.seq, body_hash)
+
+    async def append_calls(self, canvas: str, body: bytes) -> None:
+        with unavailable_as_refusal():
+            await self._jetstream.publish(_subject("calls", canvas), body)
+
+    async def last_sequence(self, canvas: str | None = None) -> int:
+        """Of one canvas, or of the whole stream. Both come from the stream's leader, so neither is stale."""
+        with unavailable_as_refusal():
+            if canvas is None:
+                return (await self._jetstream.stream_info(STREAM)).state.last_seq
+            try:
+                return (await self._jetstream.get_last_msg(STREAM, _subject("canvas", canvas))).seq or 0
+            except NotFoundError:
+                return 0
+
+    async def read(self, canvas: str, after: Head, until: int | None = None) -> AsyncGenerator[Stored, None]:
+        """A canvas's appends after a known one, checked against the hash chain."""
+        until = await self.last_sequence(canvas) if until is None else until
+        if until == after.sequence:
+            return
+        async with aclosing(self._batches(_subject("canvas", canvas), after.sequence)) as batches:
+            async for batch in batches:
+                for stored in batch:
+                    if stored.append.previous != after.hash:
+                        raise _broken(canvas, after)
+                    after = stored.head
+                    yield stored
+                    if after.sequence >= until:
+                        return
+                if not batch:
+                    raise _broken(canvas, after)
+
+    def follow(self, after: int) -> AsyncGenerator[list[Stored], None]:
+        """Every append and call after a sequence, for ever. A quiet second gives an empty batch."""
+        return self._batches("impasto.*.*", after)
+
+    async def _batches(self, subject: str, after: int) -> AsyncGenerator[list[Stored], None]:
+        # A pull consumer, because nats-py's ordered one drops messages when its queue overflows.
+        config = api.ConsumerConfig(
+            name=secrets.token_hex(8),
+            deliver_policy=api.DeliverPolicy.BY_START_SEQUENCE,
+            opt_start_seq=after + 1,
+            ack_policy=api.AckPolicy.NONE,
+            filter_subject=subject,
+            inactive_threshold=120,
+            mem_storage=True,
+            num_replicas=1,
+        )
+        with unavailable_as_refusal():
+            consumer = await self._jetstream.add_consumer(STREAM, config)
+            try:
+                delivered = 0
+                while True:
+                    batch = []
+                    for message in await self._fetch(consumer.name, no_wait=True) or await self._fetch(
+                        consumer.name, batch=1, expires=10**9
+                    ):
+                        if message.metadata.sequence.consumer != (delivered := delivered + 1):
+                            raise nats.errors.Error("a message was lost on its way here")
+                        batch.append(await self._stored(message))
+                    yield batch
+            finally:
+                with suppress(nats.errors.Error, TimeoutError):
+                    await self._client.publish(f"{api.DEFAULT_PREFIX}.CONSUMER.DELETE.{STREAM}.{consumer.name}")
+
+    async def _fetch(self, consumer: str, **options: int) -> list[Msg]:
+        """One pull. nats-py's own fetch has no limit in bytes."""
+        request = _FETCH | {"max_bytes": max(_FETCH["max_bytes"], 2 * self.max_message)} | options
+        inbox = await self._client.subscribe(self._client.new_inbox())
+        try:
+            subject = f"{api.DEFAULT_PREFIX}.CONSUMER.MSG.NEXT.{STREAM}.{consumer}"
+            await self._client.publish(subject, msgspec.json.encode(request), inbox.subject)
+            messages: list[Msg] = []
+            while len(messages) < request["batch"]:
+                message = await inbox.next_msg(_APPEND_SECONDS)
+                if not message.reply:  # A status: nothing more for now, or the byte limit is reached.
+                    if (message.headers or {}).get(api.Header.STATUS) not in ("404", "408", "409"):
+                        raise nats.errors.Error(f"the consumer is gone: {message.headers}")
+                    break
+                messages.append(message)
+            return messages
+        finally:
+            with suppress(nats.errors.Error):
+                await inbox.unsubscribe()
+
+    async def _stored(self, message: Msg) -> Stored:
+        _, topic, canvas = message.subject.split(".")
+        body = message.data
+        if blob_hash := (message.headers or {}).get(_BLOB_HEADER):
+            if (blob := await self.blobs.get(canvas, blob_hash)) is None:
+                raise failed("DAMAGED_LOG", f"Blob {blob_hash} of canvas {canvas} is missing.", "Restore a backup.")
+            body = blob[0]
+        head = Head(message.metadata.sequence.stream, blob_hash or await digest(body))
+        return Stored(canvas, head, decode_append(body), topic == "calls", message.metadata.num_pending)
+
+
+def _subject(topic: str, canvas: str) -> str:
+    assert CANVAS_ID.fullmatch(canvas)
+    return f"impasto.{topic}.{canvas}"
+
+
+def _broken(canvas: str, after: Head) -> Exception:
+    reason = f"The log of canvas {canvas} does not continue from sequence {after.sequence}."
+    return failed("DAMAGED_LOG", reason, "Run `impasto rebuild`. If that does not help, restore a backup.")

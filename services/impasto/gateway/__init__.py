@@ -1,0 +1,1 @@
+"""HTTP, gRPC, MCP and WebSocket routes, and authentication. There is no canvas logic here."""

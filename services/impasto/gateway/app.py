@@ -1,0 +1,64 @@
+"""The HTTP application."""
+
+from typing import Any
+
+import structlog
+from litestar import Litestar, Response
+from litestar.datastructures import State
+from litestar.exceptions import HTTPException
+from litestar.types import ASGIApp
+
+from impasto.canvas.refusal import Refusal, internal, invalid
+from impasto.canvas.values import Record
+from impasto.gateway import (
+    access_routes,
+    admin_routes,
+    file_routes,
+    history_routes,
+    openapi,
+    page_routes,
+    sync_route,
+    tool_routes,
+)
+from impasto.gateway.context import AnyRequest, Gateway
+from impasto.gateway.envelopes import response
+from impasto.gateway.guard import Guard
+from impasto.gateway.mcp_route import McpRoute
+
+_MODULES = (tool_routes, file_routes, history_routes, access_routes, admin_routes, sync_route, page_routes, openapi)
+_CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
+_SMALL_BODY = 64 * 1024
+
+_log = structlog.get_logger()
+
+
+def create_app(gateway: Gateway, host: str) -> ASGIApp:
+    routes: list[Any] = [route for module in _MODULES for route in module.ROUTES]
+    app = Litestar(
+        [*routes, McpRoute(gateway.toolbox).handler()],
+        state=State({"gateway": gateway}),
+        exception_handlers={Exception: _as_envelope},
+        openapi_config=openapi.CONFIG,
+        request_max_body_size=_SMALL_BODY,
+        logging_config=None,
+    )
+    return Guard(app, gateway.tokens, gateway.toolbox.services.url, host, gateway.port)
+
+
+def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:
+    if isinstance(error, Refusal):
+        refusal = error
+    elif isinstance(error, HTTPException) and error.status_code < 500:
+        causes = (
+            "".join(f" {cause.get('key')}: {cause.get('message')}." for cause in error.extra)
+            if isinstance(error.extra, list)
+            else ""
+        )
+        reason = f"{error.detail.rstrip('.')}.{causes}"[:500]
+        refusal = invalid(
+            _CODES.get(error.status_code, "INVALID_ARGUMENTS"), reason, "/openapi.json describes the routes."
+        )
+    else:
+        _log.error("route_crashed", path=request.scope["path"], exc_info=error)
+        refusal = internal()
+    return response(refusal.envelope())

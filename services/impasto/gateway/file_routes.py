@@ -1,0 +1,87 @@
+"""Uploads and downloads."""
+
+import asyncio
+import re
+from typing import Annotated
+from urllib.parse import quote
+
+import msgspec
+from litestar import Response, get, post
+from litestar.params import Parameter
+
+from impasto.canvas.limits import MAX_FILE_BYTES
+from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.values import Record
+from impasto.formats.images import read_image
+from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.envelopes import response
+from impasto.gateway.guard import connection_of
+from impasto.tools import files
+from impasto.tools.core.canvases import ImportFile
+
+_INERT = {
+    "content-security-policy": "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'",
+    "x-content-type-options": "nosniff",
+}
+"""Opened on its own, a user's SVG must not run as this site."""
+
+
+@post("/api/import", summary="Run import_file on the request's body")
+async def import_upload(
+    request: AnyRequest, name: str = "", request_id: Annotated[str | None, Parameter(query="requestId")] = None
+) -> Response[Record]:
+    connection = connection_of(request.scope)
+    connection.caller.check_writer()
+    body = await read_body(request, MAX_FILE_BYTES)
+    try:
+        arguments = msgspec.convert({"name": name, "content": body.decode(), "requestId": request_id}, ImportFile)
+    except UnicodeDecodeError:
+        raise invalid(
+            "INVALID_FILE", "The file is not text in UTF-8.", "Import an .excalidraw file, saved as UTF-8."
+        ) from None
+    except msgspec.ValidationError as error:
+        raise invalid("INVALID_ARGUMENTS", f"{error}.", "A name is one line of up to 200 characters.") from None
+    return response(await gateway_of(request.scope).toolbox.call("import_file", arguments, connection))
+
+
+@post("/api/canvases/{canvas:str}/files", status_code=200, summary="Store the request's body as an image")
+async def upload_image(request: AnyRequest, canvas: str) -> Record:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    caller.check_writer()
+    await gateway.engine.writer(canvas, caller)
+    image = await asyncio.to_thread(read_image, await read_body(request, MAX_FILE_BYTES))
+    src = await files.store_image(gateway.toolbox.services, canvas, image)
+    return {"ok": True, "src": src, "width": image.width, "height": image.height}
+
+
+@get("/api/canvases/{canvas:str}/files/{src:str}", summary="Get an image")
+async def download_image(request: AnyRequest, canvas: str, src: str) -> Response[bytes]:
+    gateway = gateway_of(request.scope)
+    await gateway.engine.writer(canvas, connection_of(request.scope).caller)
+    found = await files.load_image(gateway.toolbox.services, canvas, src) if re.fullmatch("[0-9a-f]{64}", src) else None
+    if found is None:
+        raise invalid("NOT_FOUND", f"This canvas has no image {quoted(src)}.", "An image element's src names one.")
+    return Response(
+        found[0], media_type=found[1], headers=_INERT | {"cache-control": "private, max-age=31536000, immutable"}
+    )
+
+
+@get(
+    "/api/canvases/{canvas:str}/{file:str}",
+    summary="Export: file is export.png, .jpeg, .svg, .pdf, .excalidraw or .json",
+)
+async def export(request: AnyRequest, canvas: str, file: str, page: str | None = None) -> Response[bytes]:
+    stem, _, file_format = file.lower().partition(".")
+    if stem != "export" or file_format not in files.MEDIA_TYPES:
+        raise invalid(
+            "NOT_FOUND", f"A canvas has no {quoted(file)}.", f"The export formats are: {', '.join(files.MEDIA_TYPES)}."
+        )
+    gateway = gateway_of(request.scope)
+    scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller)
+    content = await files.export(gateway.toolbox.services, canvas, scene, file_format, page)
+    name = quote(f"{scene.settings['name']}.{file_format}", safe="")
+    headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}", "cache-control": "no-store"}
+    return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=_INERT | headers)
+
+
+ROUTES = [import_upload, upload_image, download_image, export]

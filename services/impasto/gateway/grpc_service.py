@@ -1,0 +1,147 @@
+"""The gRPC service impasto.v1.Canvas."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
+from typing import Any, NoReturn
+
+import grpc
+import msgspec
+import structlog
+from google.protobuf import json_format
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
+from grpc_reflection.v1alpha import reflection
+
+from impasto.canvas.refusal import Refusal, invalid
+from impasto.canvas.values import Record
+from impasto.engine.ids import request_id
+from impasto.engine.rights import Caller
+from impasto.engine.writer import Writer
+from impasto.eventlog.events import Event
+from impasto.gateway.context import MAX_CALL_BYTES, Gateway
+from impasto.gateway.envelopes import http_status
+from impasto.gateway.grpc_messages import POOL, SERVICE, reply_class, request_class, to_arguments
+from impasto.gateway.guard import bearer
+from impasto.pacing import Pacer, compute
+from impasto.tools.call import Connection
+
+_Context = grpc.aio.ServicerContext[Any, Any]
+_STATUS = {
+    401: grpc.StatusCode.UNAUTHENTICATED,
+    403: grpc.StatusCode.PERMISSION_DENIED,
+    404: grpc.StatusCode.NOT_FOUND,
+    409: grpc.StatusCode.FAILED_PRECONDITION,
+    413: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    500: grpc.StatusCode.INTERNAL,
+    503: grpc.StatusCode.UNAVAILABLE,
+}
+_METADATA_BYTES = 4_000  # Clients refuse a status whose metadata passes 8 KB.
+_EVENT_BYTES = 64_000
+_LARGE_BYTES = 4_000
+_WAIT_SECONDS = 1
+
+
+def tool_of(method: MethodDescriptor) -> str:
+    return re.sub(r"(?<!^)([A-Z])", r"_\1", method.name).lower()
+
+
+def create_server(gateway: Gateway) -> grpc.aio.Server:
+    # With grpc's default of SO_REUSEPORT, two servers could share a port and each get half the calls.
+    server = grpc.aio.server(options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_CALL_BYTES)])
+    handlers = {method.name: _Method(gateway, method).handler() for method in SERVICE.methods}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)])
+    reflection.enable_server_reflection([SERVICE.full_name, reflection.SERVICE_NAME], server, POOL)
+    return server
+
+
+class _Method:
+    def __init__(self, gateway: Gateway, method: MethodDescriptor) -> None:
+        self._gateway, self._method = gateway, method
+        self._tool, self._reply = tool_of(method), reply_class(method)
+
+    def handler(self) -> "grpc.RpcMethodHandler[Any, Any]":
+        codec = request_class(self._method).FromString, self._reply.SerializeToString
+        if self._method.server_streaming:
+            return grpc.unary_stream_rpc_method_handler(self._watch, *codec)
+        return grpc.unary_unary_rpc_method_handler(self._call, *codec)
+
+    async def _authenticate(self, context: _Context) -> Caller:
+        structlog.contextvars.bind_contextvars(request=request_id())
+        authorization = next(
+            (value for key, value in context.invocation_metadata() or () if key == "authorization"), ""
+        )
+        try:
+            return self._gateway.tokens.authenticate(bearer(str(authorization)))
+        except Refusal as refusal:
+            await _abort(context, refusal.envelope())
+
+    async def _call(self, request: Message, context: _Context) -> Message:
+        connection = Connection(await self._authenticate(context))
+        arguments = await compute(request.ByteSize() > _LARGE_BYTES, to_arguments, request)
+        envelope = await self._gateway.toolbox.call(self._tool, arguments, connection)
+        if not envelope["ok"]:
+            await _abort(context, envelope)
+        if self._tool == "call_tool":
+            envelope = {key: envelope[key] for key in ("ok", "revision", "turnId") if key in envelope} | {
+                "result": envelope
+            }
+        return json_format.ParseDict(envelope, self._reply())
+
+    async def _watch(self, request: Any, context: _Context) -> AsyncIterator[Message]:
+        caller, engine, pacer = await self._authenticate(context), self._gateway.engine, Pacer()
+        canvas, after = request.canvas_id or caller.canvas or "", request.after_revision
+        try:
+            if after > (revision := await engine.read(canvas, caller, lambda writer: writer.state.canvas.revision)):
+                raise invalid(
+                    "UNKNOWN_REVISION", f"The canvas is only at revision {revision}.", "Send one that you have seen."
+                )
+            while not engine.closing:
+                self._gateway.tokens.check(caller)
+                for event in await engine.events(canvas, caller, after):
+                    for part in _parts(event):
+                        self._gateway.tokens.check(caller)
+                        yield json_format.ParseDict(part, self._reply())
+                        await pacer.pause()
+                    after = event.revision
+                await engine.wait(canvas, caller, partial(_is_past, after), _WAIT_SECONDS)
+        except Refusal as refusal:
+            await _abort(context, refusal.envelope())
+        await context.abort(grpc.StatusCode.UNAVAILABLE, "The server is stopping. Resume from the last revision seen.")
+
+
+def _is_past(revision: int, writer: Writer) -> bool:
+    return writer.state.canvas.revision > revision
+
+
+def _parts(event: Event) -> Iterator[Record]:
+    """Clients refuse a message of over 4 MB by default, and an import can be many times that."""
+    head = {
+        "revision": event.revision,
+        "type": event.type,
+        "time": event.time,
+        "turnId": event.turn,
+        "tool": event.tool,
+    }
+    head["actor"] = msgspec.to_builtins(event.actor)
+    changes: list[Record] = []
+    size = 0
+    for change in event.changes:
+        if size > _EVENT_BYTES:
+            yield head | {"changes": changes, "continues": True}
+            changes, size = [], 0
+        encoded = msgspec.json.encode(change)
+        changes.append(msgspec.json.decode(encoded))
+        size += len(encoded)
+    yield head | {"changes": changes}
+
+
+async def _abort(context: _Context, envelope: Record) -> NoReturn:
+    status = _STATUS.get(http_status(envelope), grpc.StatusCode.INVALID_ARGUMENT)
+    encoded = msgspec.json.encode(envelope)
+    if len(encoded) > _METADATA_BYTES:
+        encoded = msgspec.json.encode(
+            {k: v[:200] if isinstance(v, str) else v for k, v in envelope.items() if not isinstance(v, list)}
+        )
+    details = f"{envelope['code']}: {envelope['reason']} {envelope['hint']}".encode()[:800].decode(errors="ignore")
+    await context.abort(status, details, (("impasto-envelope-bin", encoded),))

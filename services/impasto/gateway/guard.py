@@ -1,0 +1,98 @@
+"""What every HTTP request and WebSocket passes first: its Host, its Origin and its token."""
+
+import ipaddress
+import re
+from functools import lru_cache
+from typing import Any, cast
+from urllib.parse import parse_qsl, urlsplit
+
+import structlog
+from litestar.connection import ASGIConnection
+from litestar.enums import ScopeType
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from impasto.canvas.refusal import Refusal, blocked, invalid
+from impasto.engine.ids import request_id
+from impasto.gateway.envelopes import send_envelope
+from impasto.gateway.tokens import Tokens
+from impasto.tools.call import Connection
+
+_PRIVATE = re.compile(r"/(api|mcp|sync)(/|$)")
+_CANVAS_IN_PATH = re.compile(r"/(?:api/canvases|sync)/([^/]+)")
+_INSTANCE = re.compile(r"[\w.-]{0,64}", re.ASCII)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def cookie_name(port: int, canvas: str | None) -> str:
+    """Browsers share cookies between ports. A share link has its own cookie, so it signs no one out elsewhere."""
+    return f"impasto_{port}_{canvas}" if canvas else f"impasto_{port}"
+
+
+def connection_of(scope: Scope) -> Connection:
+    """Fails for a request that was not authenticated, so a route cannot be left open by mistake."""
+    return cast(Connection, scope["state"]["connection"])
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, tokens: Tokens, url: str, host: str, port: int) -> None:
+        self._app, self._tokens, self._port = app, tokens, port
+        self._public = urlsplit(url)
+        self._is_exposed = host not in _LOOPBACK
+        self._names = {*_LOOPBACK, host, self._public.hostname}
+        self._check_site = lru_cache(maxsize=64)(self._check_site_once)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        structlog.contextvars.bind_contextvars(request=request_id())
+        try:
+            self._check_site(headers.get(b"host", b""), headers.get(b"origin"))
+            if _PRIVATE.match(scope["path"]):
+                scope.setdefault("state", {})["connection"] = self._authenticate(scope, headers)
+        except Refusal as refusal:
+            if scope["type"] == ScopeType.WEBSOCKET:
+                await send({"type": "websocket.close", "code": 4401, "reason": refusal.code})
+            else:
+                await send_envelope(send, refusal.envelope())
+            return
+        await self._app(scope, receive, send)
+
+    def _check_site_once(self, host: bytes, origin: bytes | None) -> None:
+        """The Host check stops DNS rebinding. The Origin check stops other sites from using a browser's cookie."""
+        authority = host.decode("latin-1").lower()
+        name = re.sub(r":\d+$", "", authority).strip("[]")
+        if name not in self._names and not (self._is_exposed and _is_address(name)):
+            raise blocked("FOREIGN_HOST", "The Host header does not name this server.", "Start it with --public-url.")
+        own = (f"http://{authority}", f"{self._public.scheme}://{self._public.netloc}".lower())
+        if origin is not None and origin.decode("latin-1").lower() not in own:
+            raise blocked("FOREIGN_ORIGIN", "Requests from other sites are refused.", "Use this server's own pages.")
+
+    def _authenticate(self, scope: Any, headers: dict[bytes, bytes]) -> Connection:
+        query = dict(parse_qsl(scope["query_string"].decode("latin-1"))) if scope["query_string"] else {}
+        canvas, instance = query.get("canvas"), query.get("instance", "")
+        secret = bearer(headers.get(b"authorization", b"").decode("latin-1"))
+        if secret is None and scope["type"] == ScopeType.WEBSOCKET:
+            secret = query.get("token")  # A browser's WebSocket cannot set a header.
+        if secret is None:
+            cookies = ASGIConnection[Any, Any, Any, Any](scope).cookies
+            in_path = _CANVAS_IN_PATH.match(scope["path"])
+            names = (cookie_name(self._port, in_path[1] if in_path else canvas), cookie_name(self._port, None))
+            secret = cookies.get(names[0]) or cookies.get(names[1])
+        caller = self._tokens.authenticate(secret)
+        if instance and not _INSTANCE.fullmatch(instance):
+            raise invalid(
+                "INVALID_ARGUMENTS", "An instance is up to 64 letters, digits, dots and dashes.", "Shorten it."
+            )
+        return Connection(caller, canvas, instance)
+
+
+def bearer(authorization: str) -> str | None:
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True

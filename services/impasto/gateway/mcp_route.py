@@ -1,0 +1,44 @@
+"""The /mcp route. The SDK takes over a second and 40 MB to import, so it is loaded by the first MCP request."""
+
+import asyncio
+import contextvars
+from importlib import import_module
+from typing import Any
+from urllib.parse import parse_qs
+
+from litestar import asgi
+from litestar.handlers import ASGIRouteHandler
+from litestar.types import Receive, Scope, Send
+
+from impasto.canvas.refusal import invalid
+from impasto.tools.registry import tools_in
+from impasto.tools.toolbox import Toolbox
+
+
+class McpRoute:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        self._manager: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self._task: asyncio.Task[None] | None = None
+
+    def handler(self) -> ASGIRouteHandler:
+        @asgi("/mcp", copy_scope=False)
+        async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope.get("method") != "POST":
+                raise invalid("METHOD_NOT_ALLOWED", "This server pushes no MCP messages.", "POST each request.")
+            tools_in(",".join(parse_qs(scope["query_string"].decode("latin-1")).get("toolsets", ())).split(","))
+            self._task = self._task or asyncio.create_task(self._run(), context=contextvars.Context())
+            await (await asyncio.shield(self._manager)).handle_request(scope, receive, send)
+
+        return mcp
+
+    async def _run(self) -> None:
+        try:
+            endpoint = await asyncio.to_thread(import_module, "impasto.gateway.mcp_endpoint")
+        except ImportError as error:
+            self._manager.set_exception(error)
+            return
+        manager = endpoint.session_manager(self._toolbox)
+        async with manager.run():
+            self._manager.set_result(manager)
+            await asyncio.Event().wait()

@@ -1,0 +1,38 @@
+"""The web client's files. They hold nothing of any canvas, so they need no token."""
+
+from pathlib import Path
+
+from litestar import Response, get
+from litestar.datastructures import CacheControlHeader
+from litestar.static_files import create_static_files_router
+
+STATIC = Path(__file__).parent.parent / "static"
+
+_PAGE_HEADERS = {
+    "content-security-policy": (
+        "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-cache",
+}
+
+
+@get(["/", "/c/{canvas:str}"], include_in_schema=False, sync_to_thread=True)
+def page() -> Response[bytes]:
+    return Response((STATIC / "app" / "index.html").read_bytes(), media_type="text/html", headers=_PAGE_HEADERS)
+
+
+ROUTES = [
+    page,
+    create_static_files_router(
+        "/assets",
+        [STATIC / "app" / "assets"],
+        name="assets",
+        cache_control=CacheControlHeader(max_age=31536000, immutable=True),
+    ),
+    create_static_files_router(
+        "/fonts", [STATIC / "fonts"], name="fonts", cache_control=CacheControlHeader(max_age=86400)
+    ),
+]

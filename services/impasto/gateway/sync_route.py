@@ -1,0 +1,77 @@
+"""The WebSocket that carries the y-websocket protocol."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from litestar import WebSocket, websocket
+from litestar.exceptions import WebSocketDisconnect
+from litestar.types import Scope
+
+from impasto.canvas.refusal import Refusal
+from impasto.engine.ids import random_id
+from impasto.engine.session import Session
+from impasto.gateway.context import gateway_of
+from impasto.gateway.guard import connection_of
+from impasto.gateway.tokens import unauthenticated
+from impasto.sync.peer import Peer
+
+_FAREWELL_SECONDS = 2
+
+_log = structlog.get_logger()
+
+
+@websocket("/sync/{canvas:str}")
+async def sync(socket: WebSocket[Any, Any, Any]) -> None:
+    scope, receive, send = socket.scope, socket.receive, socket.send
+    connection, canvas = connection_of(scope), scope["path_params"]["canvas"]
+    caller = connection.caller
+    wants_notices = "notices" in socket.query_params
+    peer = Peer(
+        caller.actor(connection.instance or random_id(4)), can_write=caller.is_human_editor, wants_notices=wants_notices
+    )
+    structlog.contextvars.bind_contextvars(canvas=canvas[:64], user=caller.user)
+    await socket.accept()
+    sending = asyncio.create_task(_send_all(peer, send))
+    receiving = asyncio.create_task(_converse(scope, canvas, peer, receive))
+    try:
+        await peer.ended.wait()
+        await asyncio.wait([sending], timeout=_FAREWELL_SECONDS)  # A client that never reads is not waited for.
+    finally:
+        sending.cancel()
+        receiving.cancel()
+    _log.debug("socket_closed", closing=peer.closing)
+
+
+async def _converse(scope: Scope, canvas: str, peer: Peer, receive: Any) -> None:
+    gateway, caller = gateway_of(scope), connection_of(scope).caller
+    session = None
+    try:
+        with gateway.tokens.while_in_force(caller, lambda: peer.refuse(unauthenticated())):
+            session = Session(await gateway.engine.writer(canvas, caller), peer, gateway.engine.log.epoch)
+            await session.join()
+            while (message := await receive())["type"] == "websocket.receive" and not peer.closing:
+                await session.receive(message.get("bytes") or b"")
+    except Refusal as refusal:
+        peer.refuse(refusal)
+    except Exception:
+        _log.exception("socket_crashed")
+    finally:
+        peer.close(1000, "")
+        if session is not None:
+            session.leave()
+
+
+async def _send_all(peer: Peer, send: Any) -> None:
+    try:
+        with suppress(OSError, RuntimeError, WebSocketDisconnect):  # The client has gone.
+            async for message in peer.outgoing():
+                await send({"type": "websocket.send", "bytes": message})
+            code, reason = peer.closing or (1000, "")
+            await send({"type": "websocket.close", "code": code, "reason": reason})
+    finally:
+        peer.close(1000, "")
+
+
+ROUTES = [sync]

@@ -1,0 +1,179 @@
+"""Tokens. Only their hashes are stored, in NATS key-value, and every request is checked against a copy in memory."""
+
+import asyncio
+import hashlib
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
+from impasto.canvas.values import Id, Name
+from impasto.engine.ids import random_id
+from impasto.engine.rights import FIRST_USER, Caller, Maturity, Role, forbidden
+from impasto.eventlog.keyvalue import Bucket
+
+_MAX_CHAIN = 32
+
+
+class Grant(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
+    """What a new token is to allow."""
+
+    name: Annotated[Name, Meta(min_length=1)]
+    kind: Literal["human", "agent"]
+    role: Role = "editor"
+    maturity: Maturity | None = None
+    canvas_id: Id | None = None
+
+
+class Token(Grant, forbid_unknown_fields=False):
+    id: str
+    user: str
+    issuer: str | None
+    """The id of the token that made it."""
+    created: float
+    revoked: bool = False
+
+
+def unauthenticated(reason: str = "The token is unknown or has been revoked.") -> Refusal:
+    return blocked(
+        "UNAUTHENTICATED", reason, "Send `Authorization: Bearer TOKEN`, or open the link that the server printed."
+    )
+
+
+def _hash(secret: str) -> str:
+    # The secret is 256 random bits, so a fast hash is enough.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Tokens:
+    def __init__(self, bucket: Bucket) -> None:
+        self._bucket = bucket
+        self._by_id: dict[str, tuple[str, Token]] = {}
+        self._callers: dict[str, Caller] = {}
+        """By hash, and only for tokens in force."""
+        self._watchers: dict[Callable[[], None], Caller] = {}
+        self.loaded = asyncio.Event()
+
+    async def follow(self) -> None:
+        """Keep the copy in step with the store."""
+        async for entry in self._bucket.watch():
+            if entry is None:
+                self.loaded.set()
+            else:
+                self._take(entry[0], msgspec.json.decode(entry[1], type=Token))
+
+    def authenticate(self, secret: str | None) -> Caller:
+        if not secret:
+            raise unauthenticated("This request has no token.")
+        if (caller := self._callers.get(_hash(secret))) is None:
+            raise unauthenticated()
+        return caller
+
+    def check(self, caller: Caller) -> None:
+        if self._by_id[caller.token][0] not in self._callers:
+            raise unauthenticated()
+
+    @contextmanager
+    def while_in_force(self, caller: Caller, revoked: Callable[[], None]) -> Iterator[None]:
+        """Call `revoked` if the caller's token is revoked meanwhile."""
+        self.check(caller)
+        self._watchers[revoked] = caller
+        try:
+            yield
+        finally:
+            del self._watchers[revoked]
+
+    async def owner_secret(self, known: str | None) -> str:
+        """The first user's token: the known one if it still works, or else a new one."""
+        caller = self._callers.get(_hash(known)) if known else None
+        if known and caller is not None and caller.user == FIRST_USER:
+            return known
+        token = Token(
+            name=FIRST_USER,
+            kind="human",
+            role="owner",
+            id=random_id(10),
+            user=FIRST_USER,
+            issuer=None,
+            created=time.time(),
+        )
+        return await self._mint(token)
+
+    async def issue(self, issuer: Caller, grant: Grant) -> tuple[Token, str]:
+        """The caller must already be known to reach `grant.canvas_id`."""
+        shares = grant.kind == "human" and grant.canvas_id is not None and grant.role != "owner"
+        if not issuer.is_human_editor or (issuer.role != "owner" and not shares):
+            raise forbidden("Only a human owner makes tokens. A human editor may share one canvas with another person.")
+        if issuer.canvas is not None and grant.canvas_id != issuer.canvas:
+            raise forbidden(f"This token is for canvas {issuer.canvas} alone, and so must be those that it makes.")
+        if grant.kind == "human" and grant.maturity is not None:
+            raise invalid("INVALID_ARGUMENTS", "Only an agent has a maturity.", "Leave it out.")
+        if len(issuer.issuers) >= _MAX_CHAIN:
+            raise forbidden(f"This token is {_MAX_CHAIN} shares away from the owner's, and cannot be shared further.")
+        token_id = random_id(10)
+        fields: dict[str, Any] = msgspec.structs.asdict(grant) | {
+            "maturity": (grant.maturity or "SUPERVISED") if grant.kind == "agent" else None
+        }
+        token = Token(**fields, id=token_id, user=token_id, issuer=issuer.token, created=time.time())
+        return token, await self._mint(token)
+
+    def managed_by(self, caller: Caller) -> list[Token]:
+        """The tokens in force that stem from this caller. For the first user, all but the one in use."""
+        return [
+            self._by_id[other.token][1]
+            for other in self._callers.values()
+            if other.token != caller.token and (caller.user in other.issuers or caller.user == FIRST_USER)
+        ]
+
+    async def revoke(self, caller: Caller, token_id: str) -> None:
+        """This also ends every token that stems from it."""
+        if not caller.is_human_editor:
+            raise forbidden("Only a person who made a token can revoke it.")
+        if all(token.id != token_id for token in self.managed_by(caller)):
+            raise invalid(
+                "UNKNOWN_TOKEN",
+                f"There is no token {quoted(token_id)} that you can revoke.",
+                "GET /api/tokens lists them.",
+            )
+        secret_hash, token = self._by_id[token_id]
+        await self._store(secret_hash, msgspec.structs.replace(token, revoked=True))
+
+    async def _mint(self, token: Token) -> str:
+        secret = "imp_" + secrets.token_urlsafe(32)
+        await self._store(_hash(secret), token)
+        return secret
+
+    async def _store(self, secret_hash: str, token: Token) -> None:
+        await self._bucket.put(secret_hash, msgspec.json.encode(token))
+        self._take(secret_hash, token)
+
+    def _take(self, secret_hash: str, token: Token) -> None:
+        known = self._by_id.get(token.id)
+        if known is not None and known[1].revoked:
+            return  # The store's echo of an older write must not bring a token back.
+        self._by_id[token.id] = secret_hash, token
+        if not token.revoked:
+            self._admit(secret_hash, token)
+            return
+        self._callers.pop(secret_hash, None)
+        for other_hash, other in list(self._callers.items()):
+            self._admit(other_hash, self._by_id[other.token][1])
+        for revoked, caller in list(self._watchers.items()):
+            if self._by_id[caller.token][0] not in self._callers:
+                revoked()
+
+    def _admit(self, secret_hash: str, token: Token) -> None:
+        """A token is in force while its issuer's is. Issuers are older, so they are always settled first."""
+        issuer = self._callers.get(self._by_id[token.issuer][0]) if token.issuer in self._by_id else None
+        if token.issuer is not None and issuer is None:
+            self._callers.pop(secret_hash, None)
+            return
+        issuers = (issuer.user, *issuer.issuers) if issuer else ()
+        self._callers[secret_hash] = Caller(
+            token.id, token.user, token.name, token.kind, token.role, token.maturity, token.canvas_id, issuers
+        )

@@ -1,0 +1,38 @@
+"""structlog's set-up: JSON lines, or readable ones on a terminal."""
+
+import logging
+import os
+import sys
+from typing import Any
+
+import msgspec
+import structlog
+from structlog.typing import Processor
+
+
+def _to_json(fields: Any, **_: Any) -> bytes:
+    return msgspec.json.encode(fields, enc_hook=repr)
+
+
+def configure_logs() -> None:
+    level = logging.getLevelNamesMapping().get(os.environ.get("IMPASTO_LOG_LEVEL", "").upper(), logging.INFO)
+    readable = sys.stderr.isatty()
+    shared: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("%H:%M:%S", utc=False) if readable else structlog.processors.TimeStamper(),
+        structlog.processors.format_exc_info,  # Plain tracebacks: the rich ones print local variables, tokens too.
+    ]
+    console = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(
+        processors=[*shared, console if readable else structlog.processors.JSONRenderer(_to_json)],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr)
+        if readable
+        else structlog.BytesLoggerFactory(sys.stderr.buffer),
+        cache_logger_on_first_use=True,
+    )
+    handler = logging.StreamHandler()
+    renderer = console if readable else structlog.processors.JSONRenderer()
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -1,0 +1,29 @@
+"""Keeping long work from holding up the event loop."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_SLICE_SECONDS = 0.005
+
+
+class Pacer:
+    """For work that must stay on the loop's thread: it lets other tasks run every few milliseconds."""
+
+    __slots__ = ("_due",)
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _SLICE_SECONDS
+
+    async def pause(self) -> None:
+        if time.monotonic() > self._due:
+            await asyncio.sleep(0)
+            self._due = time.monotonic() + _SLICE_SECONDS
+
+
+async def compute(large: bool, work: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+    """Run pure work in a thread if it is large. For a small piece the trip costs more than the work."""
+    return await asyncio.to_thread(work, *args, **kwargs) if large else work(*args, **kwargs)

@@ -1,0 +1,1 @@
+"""The PostgreSQL read models. This is the only package with SQL."""

@@ -1,0 +1,183 @@
+"""Reading the read models, never from before a write that the caller has seen (rule L8)."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from typing import Any, Literal, LiteralString
+
+import msgspec
+import psycopg
+from psycopg import sql
+from psycopg_pool import AsyncConnectionPool
+
+from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.schema import ROOTS, Key
+from impasto.canvas.undo import Entry
+from impasto.canvas.values import Record
+from impasto.eventlog.events import Event, decode_event, encode
+from impasto.eventlog.log import EventLog, Head
+from impasto.projections.database import CONNECTION_OPTIONS, Connection
+from impasto.projections.turns import Turn
+from impasto.projections.writing import position
+
+REACH, REBUILD = "projector.reach", "projector.rebuild"
+_PATIENCE_SECONDS = 20
+
+_decode_turn = msgspec.json.Decoder(Turn).decode
+_decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+class View:
+    """The read models at one position of the log."""
+
+    def __init__(self, connection: Connection, sequence: int) -> None:
+        self._connection = connection
+        self.sequence = sequence
+
+    async def _rows(self, statement: LiteralString, *parameters: Any) -> list[tuple[Any, ...]]:
+        return await (await self._connection.execute(statement, parameters)).fetchall()
+
+    async def canvases(
+        self, owners: Collection[str] | None, only: str | None, query: str, offset: int, limit: int
+    ) -> list[Record]:
+        """Newest first. `owners` and `only` narrow the list where they are given."""
+        rows = await self._rows(
+            """SELECT id, name, revision, elements, updated FROM canvases c
+               WHERE coalesce(owner = ANY(%s::text[]), true) AND coalesce(id = %s, true)
+                 AND (%s OR EXISTS (SELECT FROM records WHERE canvas = c.id AND strpos(search, %s) > 0))
+               ORDER BY updated DESC, id OFFSET %s LIMIT %s""",
+            *(None if owners is None else list(owners), only, not query, query.casefold(), offset, limit),
+        )
+        return [dict(zip(("canvasId", "name", "revision", "elements", "updated"), row, strict=True)) for row in rows]
+
+    async def records(self, canvas: str) -> dict[str, dict[str, Record]]:
+        records: dict[str, dict[str, Record]] = {root: {} for root in ROOTS}
+        for root, key, fields in await self._rows("SELECT root, id, fields FROM records WHERE canvas = %s", canvas):
+            records[root][key] = fields
+        return records
+
+    async def events(self, canvas: str, after: int, limit: int) -> list[Event]:
+        """Those with a revision, in order, up to about 4 MB of them."""
+        rows = await self._rows(
+            """SELECT body FROM (
+                 SELECT revision, body, sum(octet_length(body)) OVER (ORDER BY revision) - octet_length(body) AS before
+                 FROM events WHERE canvas = %s AND revision > %s AND revision <= %s) e
+               WHERE before < 4000000 ORDER BY revision""",
+            *(canvas, after, after + limit),
+        )
+        return [decode_event(body) for (body,) in rows]
+
+    async def receipt(self, canvas: str, user: str, request_id: str) -> Event | None:
+        statement = 'SELECT body FROM events WHERE canvas = %s AND "user" = %s AND request_id = %s'
+        return next((decode_event(body) for (body,) in await self._rows(statement, canvas, user, request_id)), None)
+
+    async def turn(self, canvas: str, turn: str) -> Turn | None:
+        rows = await self._rows("SELECT summary FROM turns WHERE canvas = %s AND id = %s", canvas, turn)
+        return _decode_turn(rows[0][0]) if rows else None
+
+    async def turns(self, canvas: str, before: int | None, limit: int) -> list[Turn]:
+        """Ordinary turns that changed something, newest first."""
+        rows = await self._rows(
+            """SELECT summary FROM turns WHERE canvas = %s AND revision < %s AND NOT summary::jsonb ? 'toggle'
+               ORDER BY revision DESC LIMIT %s""",
+            *(canvas, before or 2**62, limit),
+        )
+        return [_decode_turn(summary) for (summary,) in rows]
+
+    async def keys_changed_by(self, canvas: str, turn: str) -> set[Key]:
+        rows = await self._rows("SELECT body FROM events WHERE canvas = %s AND turn = %s", canvas, turn)
+        return {change.key for (body,) in rows for change in decode_event(body).changes}
+
+    async def histories(self, canvas: str, keys: Collection[Key]) -> tuple[dict[Key, list[Entry]], set[str]]:
+        """Every change to these records, and which of the turns that made them are undone."""
+        rows = await self._rows(
+            """SELECT c.entry, (SELECT undone FROM turns t WHERE (t.canvas, t.id) = (c.canvas, c.turn))
+               FROM jsonb_array_elements(%s) k, LATERAL (
+                 SELECT * FROM changes WHERE (canvas, root, id) = (%s, k->>0, k->>1) OFFSET 0) c
+               ORDER BY c.revision""",
+            *(encode(list(keys)).decode(), canvas),
+        )
+
+        def sort_out() -> tuple[dict[Key, list[Entry]], set[str]]:
+            histories: dict[Key, list[Entry]] = {key: [] for key in keys}
+            entries = [(_decode_entry(body), undone) for body, undone in rows]
+            for entry, _ in entries:
+                histories[entry.change.key].append(entry)
+            return histories, {entry.turn for entry, undone in entries if undone}
+
+        return await asyncio.to_thread(sort_out)
+
+
+class ReadModels:
+    def __init__(self, url: str, log: EventLog) -> None:
+        self._log = log
+        self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+            url, kwargs=CONNECTION_OPTIONS, min_size=1, max_size=8, timeout=5, open=False, reconnect_timeout=5
+        )
+
+    async def open(self) -> None:
+        await self._pool.open()
+
+    async def close(self) -> None:
+        await self._pool.close()
+
+    @asynccontextmanager
+    async def at(self, sequence: int) -> AsyncIterator[View]:
+        """A view that holds at least the log up to `sequence`."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            handed_over = False
+            try:
+                async with self._pool.connection() as connection:
+                    await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                    reached = await position(connection, self._log.identity)
+                    if reached is not None and reached >= sequence:
+                        handed_over = True
+                        yield View(connection, reached)
+                        return
+            except psycopg.Error as error:
+                # Pooled connections outlive a restart of PostgreSQL, and the projector recreates dropped tables.
+                curable = isinstance(error, psycopg.errors.UndefinedTable | psycopg.errors.AdminShutdown)
+                if handed_over or not curable:
+                    raise _unavailable(str(error).splitlines()[0]) from error
+            if time.monotonic() > deadline:
+                raise _unavailable("they are still catching up with the log")
+            if await self._log.mailbox.ask(REACH, b"%d" % sequence, 2) is None:
+                await asyncio.sleep(0.05)
+
+    async def position(self) -> int | None:
+        """None while PostgreSQL cannot be read."""
+        try:
+            async with self._pool.connection(timeout=1) as connection:
+                return await position(connection, self._log.identity)
+        except psycopg.Error:
+            return None
+
+    async def rebuild(self) -> None:
+        """Have the projector empty the read models and start again from the first event."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while await self._log.mailbox.ask(REBUILD, b"", _PATIENCE_SECONDS) is None:
+            if time.monotonic() > deadline:
+                raise _unavailable("the projector did not answer")
+            await asyncio.sleep(0.1)
+
+    async def snapshot(
+        self, canvas: str, version: int, part: Literal["state", "document"]
+    ) -> tuple[Head, bytes] | None:
+        """None if there is none or PostgreSQL is away. The log alone is then slower, and just as right."""
+        statement = sql.SQL(
+            """SELECT s.sequence, hash, {} FROM log_position p, snapshots s
+               WHERE p.log = %s AND canvas = %s AND version = %s"""
+        ).format(sql.Identifier(part))
+        try:
+            async with self._pool.connection(timeout=1) as connection:
+                cursor = await connection.execute(statement, [self._log.identity, canvas, version], binary=True)
+                row = await cursor.fetchone()
+        except psycopg.Error:
+            return None
+        return (Head(row[0], row[1]), row[2]) if row else None
+
+
+def _unavailable(cause: str) -> Refusal:
+    return failed("READ_MODELS_UNAVAILABLE", f"The PostgreSQL read models cannot be read: {cause}.", "Try again soon.")

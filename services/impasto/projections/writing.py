@@ -1,0 +1,198 @@
+"""Projecting appends into rows. A batch and its log position are one transaction (rule L8)."""
+
+from collections.abc import Iterable
+from typing import Any, LiteralString
+
+import msgspec
+from msgspec import Struct
+
+from impasto.canvas.schema import ELEMENTS, SETTINGS
+from impasto.canvas.undo import Entry
+from impasto.canvas.values import Record
+from impasto.eventlog.events import Event, encode
+from impasto.eventlog.log import Head, Stored
+from impasto.projections.database import Connection
+from impasto.projections.turns import Turn
+
+_decode_turn = msgspec.json.Decoder(Turn).decode
+
+
+class MovedError(Exception):
+    """The stored position is not the one that this projector left."""
+
+
+class _CanvasRow(Struct):
+    id: str
+    owner: str
+    name: str
+    revision: int
+    elements: int
+    created: float
+    updated: float
+    sequence: int
+    changes_since_snapshot: int
+
+
+def history_entries(event: Event) -> list[Entry]:
+    if event.revision is None or event.turn is None:
+        return []
+    compensates = event.toggle.turn if event.toggle else None
+    return [Entry(event.revision, event.turn, event.actor.label, change, compensates) for change in event.changes]
+
+
+async def position(connection: Connection, log: str) -> int | None:
+    """None if the rows are not of this log."""
+    row = await (await connection.execute("SELECT sequence FROM log_position WHERE log = %s", [log])).fetchone()
+    return int(row[0]) if row else None
+
+
+async def reset(connection: Connection, log: str) -> None:
+    async with connection.transaction():
+        # The position goes first. Readers lock it first too, so they see all the old rows or none.
+        await connection.execute("TRUNCATE log_position, canvases, records, events, changes, turns, snapshots")
+        await connection.execute("INSERT INTO log_position (log, sequence) VALUES (%s, 0)", [log])
+
+
+async def project(connection: Connection, after: int, batch: list[Stored]) -> None:
+    async with connection.transaction():
+        moved = await connection.execute(
+            "UPDATE log_position SET sequence = %s WHERE sequence = %s", [batch[-1].head.sequence, after]
+        )
+        if moved.rowcount != 1:
+            raise MovedError
+        events = [(stored.canvas, stored.head.sequence, event) for stored in batch for event in stored.append.events]
+        await _copy(
+            connection,
+            "COPY events FROM STDIN",
+            ((c, s, e.revision, e.turn, e.actor.user, e.tool, e.request_id, encode(e).decode()) for c, s, e in events),
+        )
+        own = [stored for stored in batch if not stored.is_call]
+        edits = [(stored.canvas, event) for stored in own for event in stored.append.events]
+        if edits:
+            entries = ((canvas, entry) for canvas, event in edits for entry in history_entries(event))
+            rows = ((c, e.change.root, e.change.id, e.revision, e.turn, encode(e).decode()) for c, e in entries)
+            await _copy(connection, "COPY changes FROM STDIN", rows)
+            await _project_turns(connection, edits)
+            await _project_records(connection, own)
+
+
+async def _copy(connection: Connection, statement: LiteralString, rows: Iterable[tuple[Any, ...]]) -> None:
+    async with connection.cursor().copy(statement) as copy:
+        for row in rows:
+            await copy.write_row(row)
+
+
+async def _with_rows(connection: Connection, statement: LiteralString, rows: list[Any]) -> list[tuple[Any, ...]]:
+    """Run a statement whose one parameter is a JSON array. Encoding that is far quicker than adapting each value."""
+    if not rows:
+        return []
+    cursor = await connection.execute(statement, [encode(rows).decode()])
+    return await cursor.fetchall() if cursor.description else []
+
+
+async def _project_turns(connection: Connection, edits: list[tuple[str, Event]]) -> None:
+    turns = {(canvas, event.turn): Turn.opened_by(event) for canvas, event in edits if event.opens_turn}
+    opened = set(turns)
+    named = {(canvas, turn) for canvas, e in edits for turn in (e.turn, e.toggle and e.toggle.turn) if turn}
+    earlier = await _with_rows(
+        connection,
+        """SELECT canvas, id, (SELECT summary FROM turns t WHERE (t.canvas, t.id) = (k.canvas, k.id))
+           FROM json_to_recordset(%s) k(canvas text, id text)""",
+        [{"canvas": canvas, "id": turn} for canvas, turn in named - opened],
+    )
+    turns |= {(canvas, turn): _decode_turn(summary) for canvas, turn, summary in earlier}
+    for canvas, event in edits:
+        if event.turn is not None:
+            turns[canvas, event.turn].take(event)
+        if event.toggle is not None:
+            turns[canvas, event.toggle.turn].toggled_by(event)
+    rows = {key: (*key, t.revision, t.undone_by is not None, encode(t).decode()) for key, t in turns.items()}
+    await _copy(connection, "COPY turns FROM STDIN", (row for key, row in rows.items() if key in opened))
+    await _with_rows(
+        connection,
+        """INSERT INTO turns SELECT r->>0, r->>1, (r->>2)::bigint, (r->>3)::boolean, r->>4
+           FROM jsonb_array_elements(%s) r ON CONFLICT (canvas, id) DO UPDATE
+           SET (revision, undone, summary) = (excluded.revision, excluded.undone, excluded.summary)""",
+        [row for key, row in rows.items() if key not in opened],
+    )
+
+
+async def _project_records(connection: Connection, batch: list[Stored]) -> None:
+    changes = [
+        (stored.canvas, change) for stored in batch for event in stored.append.events for change in event.changes
+    ]
+    edited = {(canvas, *change.key) for canvas, change in changes if change.before is not None}
+    found = await _with_rows(
+        connection,
+        """SELECT k->>0, k->>1, k->>2,
+                  (SELECT fields::text FROM records WHERE (canvas, root, id) = (k->>0, k->>1, k->>2))
+           FROM jsonb_array_elements(%s) k""",
+        list(edited),
+    )
+    records: dict[tuple[str, ...], Record] = {row[:3]: msgspec.json.decode(row[3]) for row in found if row[3]}
+    rows = await connection.execute("SELECT * FROM canvases WHERE id = ANY(%s)", [list({s.canvas for s in batch})])
+    canvases = {row[0]: _CanvasRow(*row) async for row in rows}
+    for stored in batch:
+        for event in stored.append.events:
+            if event.owner is not None:
+                canvases[stored.canvas] = _CanvasRow(stored.canvas, event.owner, "", 0, 0, event.time, event.time, 0, 0)
+            _take(canvases[stored.canvas], records, stored, event)
+    await _with_rows(
+        connection,
+        """INSERT INTO records SELECT r->>0, r->>1, r->>2, r->3, r->>4 FROM jsonb_array_elements(%s) r
+           ON CONFLICT (canvas, root, id) DO UPDATE SET (fields, search) = (excluded.fields, excluded.search)""",
+        [(*key, record, _search_text(record)) for key, record in records.items()],
+    )
+    await _with_rows(
+        connection,
+        """INSERT INTO canvases SELECT * FROM json_populate_recordset(NULL::canvases, %s)
+           ON CONFLICT (id) DO UPDATE SET (name, revision, elements, updated, sequence, changes_since_snapshot) =
+           (excluded.name, excluded.revision, excluded.elements, excluded.updated, excluded.sequence,
+            excluded.changes_since_snapshot)""",
+        list(canvases.values()),
+    )
+
+
+def _take(canvas: _CanvasRow, records: dict[tuple[str, ...], Record], stored: Stored, event: Event) -> None:
+    canvas.sequence = stored.head.sequence
+    # A catch-up has no changes, but its Yjs bytes are as slow to replay as a few hundred.
+    canvas.changes_since_snapshot += 250 if event.type == "caught_up" else max(1, len(event.changes))
+    if event.revision is not None:
+        canvas.revision, canvas.updated = event.revision, event.time
+    for change in event.changes:
+        key = (canvas.id, *change.key)
+        before = records.get(key)
+        after = records[key] = change.applied_to(before)
+        if change.root == ELEMENTS:
+            canvas.elements += (not after.get("removed")) - (before is not None and not before.get("removed"))
+        elif change.root == SETTINGS:
+            canvas.name = after["name"]
+
+
+def _search_text(record: Record) -> str:
+    return "" if record.get("removed") else f"{record['name']}\n{record.get('text', '')}".casefold()
+
+
+async def due_for_snapshot(connection: Connection, least_changes: int) -> list[tuple[str, int, int]]:
+    """Canvases whose tail is slower to replay than their records are to save: id, last sequence, tail's length."""
+    cursor = await connection.execute(
+        """SELECT id, sequence, changes_since_snapshot FROM canvases
+           WHERE changes_since_snapshot >= greatest(%s, elements / 2) ORDER BY changes_since_snapshot DESC LIMIT 100""",
+        [least_changes],
+    )
+    return await cursor.fetchall()
+
+
+async def save_snapshot(
+    connection: Connection, canvas: str, version: int, head: Head, parts: tuple[bytes, bytes], covered: int
+) -> None:
+    async with connection.transaction():
+        await connection.execute("SELECT FROM log_position FOR UPDATE")
+        await connection.execute("DELETE FROM snapshots WHERE canvas = %s", [canvas])
+        await connection.execute(
+            "INSERT INTO snapshots VALUES (%s, %s, %s, %s, %b, %b)", [canvas, version, *head, *parts]
+        )
+        await connection.execute(
+            "UPDATE canvases SET changes_since_snapshot = greatest(0, changes_since_snapshot - %s) WHERE id = %s",
+            [covered, canvas],
+        )

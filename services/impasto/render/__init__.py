@@ -1,0 +1,1 @@
+"""Measuring text, and drawing pages as SVG, PNG, JPEG and PDF."""

@@ -1,0 +1,150 @@
+"""A canvas's Yjs document. Only its writer touches it, and always from the event loop's thread."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec import Struct
+from pycrdt import Doc, Map, Text
+
+from impasto.canvas.refusal import blocked
+from impasto.canvas.schema import ELEMENTS, ROOTS, Key
+from impasto.canvas.splices import Splice, diff, spliced
+from impasto.canvas.state import Canvas
+from impasto.canvas.values import Record, whole
+from impasto.eventlog.events import DocumentUpdate
+from impasto.pacing import compute
+from impasto.sync.admission import check_values
+from impasto.sync.index import Index, Reading
+from impasto.sync.layout import to_document
+from impasto.sync.update import check_state_vector, decode_update
+from impasto.sync.wire import damaged
+
+SERVER_CLIENT = 0
+"""The lowest id loses ties, so a person's offline edit wins over an agent's concurrent one."""
+
+_ABSENT: Any = object()
+_LARGE_BYTES = 16_000
+
+
+class SavedDocument(Struct, array_like=True):
+    update: bytes
+    index: bytes
+    revision: int
+    clients: dict[int, str]
+
+
+class Document:
+    def __init__(self, saved: SavedDocument | None = None) -> None:
+        self._doc: Doc[Map[Any]] = Doc(client_id=SERVER_CLIENT)
+        self._roots: dict[str, Map[Any]] = {root: self._doc.get(root, type=Map) for root in ROOTS}
+        self._index = Index(saved.index if saved else None)
+        self._users = dict(saved.clients) if saved else {}
+        self._new_users: dict[int, str] = {}
+        self._committed: list[bytes] = []
+        self._last_diff: tuple[bytes, bytes] | None = None
+        self.revision = saved.revision if saved else 0
+        if saved:
+            self._doc.apply_update(saved.update)
+
+    def save(self) -> SavedDocument:
+        return SavedDocument(self._doc.get_update(), self._index.save(), self.revision, self._users)
+
+    async def replay(self, stored: DocumentUpdate) -> None:
+        self._doc.apply_update(stored.update)
+        await compute(len(stored.update) > _LARGE_BYTES, self._add_to_index, stored.update)
+        self._users |= stored.clients
+        self.revision = stored.revision
+
+    def _add_to_index(self, update: bytes) -> None:
+        self._index.add(decode_update(update))
+
+    def state_vector(self) -> bytes:
+        return self._doc.get_state()
+
+    def diff(self, state_vector: bytes) -> bytes:
+        """What a client with this state lacks."""
+        if self._last_diff is None or self._last_diff[0] != state_vector:
+            check_state_vector(state_vector)
+            self._last_diff = state_vector, self._doc.get_update(state_vector)
+        return self._last_diff[1]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All that goes into one append. A commit's cost grows with the number of client ids, so there is one."""
+        committed = self._committed
+        subscription = self._doc.observe(lambda event: committed.append(event.update))
+        try:
+            with self._doc.transaction():
+                yield
+        finally:
+            self._doc.unobserve(subscription)
+
+    async def take_committed(self) -> DocumentUpdate | None:
+        """The last transaction as it is logged and broadcast: what clients sent, with the server's own writes."""
+        if not self._committed:
+            return None
+        update = DocumentUpdate(self._committed.pop(), self.revision, self._new_users)
+        await compute(len(update.update) > _LARGE_BYTES, self._add_to_index, update.update)
+        self._new_users, self._last_diff = {}, None
+        return update
+
+    def admit(self, update: bytes, user: str | None, canvas: Canvas) -> Reading:
+        """Check an update from a user, or from someone who may only read. It must then be applied.
+
+        Raises a Refusal or a GapError and changes nothing if it cannot be. This leaves pycrdt alone, so it may run
+        in a thread.
+        """
+
+        def judge(reading: Reading) -> None:
+            if reading.touches and user is None:
+                raise blocked("FORBIDDEN", "This token cannot edit through /sync.", "It takes a person's editor token.")
+            if any(client == SERVER_CLIENT or self._users.get(client, user) != user for client in reading.writers):
+                raise damaged("The update has new items under a client id that belongs to someone else.")
+            check_values(reading, canvas)
+
+        reading = self._index.add(decode_update(update), judge)
+        for client in reading.writers:
+            if user is not None and client not in self._users:
+                self._users[client] = self._new_users[client] = user
+        return reading
+
+    def apply(self, update: bytes) -> None:
+        self._doc.apply_update(update)
+
+    def read(self, key: Key, names: set[str] | None = None) -> Record | None:
+        """Fields of a record under their names in the document. One that the document lacks is left out."""
+        entry = self._roots[key[0]].get(key[1])
+        if entry is None:
+            return None
+        fields = {}
+        for name in entry if names is None else names:
+            if (value := entry.get(name, _ABSENT)) is not _ABSENT:
+                fields[name] = str(value) if isinstance(value, Text) else whole(value)
+        return fields
+
+    def write(self, key: Key, held: Record | None, record: Record, splices: list[Splice] | None = None) -> None:
+        """Make the document's record, which now has the fields `held`, equal to `record`."""
+        fields = to_document(key[1], record)
+        if held is None:
+            if key[0] == ELEMENTS:
+                fields["text"] = Text(fields["text"])
+            self._roots[key[0]][key[1]] = Map(fields)
+        elif differing := [name for name, value in fields.items() if held.get(name, _ABSENT) != value]:
+            entry = self._roots[key[0]][key[1]]
+            for name in differing:
+                if name == "text":
+                    _splice(entry[name], held[name], splices or diff(held[name], fields[name]))
+                else:
+                    entry[name] = fields[name]
+
+
+def _splice(shared: Text, text: str, splices: list[Splice]) -> None:
+    for splice in splices:
+        position, removed, inserted = splice
+        offset = len(text[:position].encode())  # pycrdt counts UTF-8 bytes.
+        if removed:
+            del shared[offset : offset + len(removed.encode())]
+        if inserted:
+            shared.insert(offset, inserted)
+        text = spliced(text, [splice])

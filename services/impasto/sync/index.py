@@ -1,0 +1,289 @@
+"""Which record and field each Yjs id belongs to.
+
+With it an update can be judged, and its changes attributed, before it touches the document.
+"""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from impasto.canvas.refusal import quoted
+from impasto.canvas.schema import ELEMENTS, ROOTS, Key
+from impasto.sync.update import DELETED, MAP_TYPE, STRING, TEXT_TYPE, TYPE, VALUES, Id, Item, Update
+from impasto.sync.wire import damaged
+
+# A slot is a record's number in its upper half, and in its lower half one of these or the number of a field.
+_RECORD, _TEXT, _LETTER, _HIGH_SURROGATE, _LOW_SURROGATE, _FIRST_FIELD = range(6)
+_ROLE = 0xFFFFFFFF
+_ASTRAL = re.compile("([\U00010000-\U0010ffff])")
+_MAX_WRITERS = 256
+_MAX_DELETED_TICKS = 1_000_000
+
+
+class GapError(Exception):
+    """The update builds on something that the server has not seen. It is not wrong, only early."""
+
+
+@dataclass(slots=True)
+class Touch:
+    """What an update does to one record."""
+
+    created: bool = False
+    has_text: bool = False
+    fields: set[str] = field(default_factory=set)
+    values: list[tuple[str, Any]] = field(default_factory=list)
+    """The values that it sets and does not itself delete."""
+    text_growth: int = 0
+
+
+@dataclass(slots=True)
+class Reading:
+    touches: dict[Key, Touch] = field(default_factory=dict)
+    writers: list[int] = field(default_factory=list)
+    """The client ids that have new items."""
+
+
+class _Clock:
+    """One client's ticks: runs of equal slots, and a flag for each deleted tick."""
+
+    __slots__ = ("deleted", "slots", "starts")
+
+    def __init__(self, starts: bytes = b"", slots: bytes = b"", deleted: bytes = b"") -> None:
+        self.starts, self.slots, self.deleted = array("q", starts), array("q", slots), bytearray(deleted)
+
+    def extend(self, slot: int, length: int, *, deleted: bool = False) -> None:
+        if not self.slots or self.slots[-1] != slot:
+            self.starts.append(len(self.deleted))
+            self.slots.append(slot)
+        self.deleted += (b"\1" if deleted else b"\0") * length
+
+    def truncate(self, ticks: int) -> None:
+        runs = bisect_right(self.starts, ticks - 1)
+        del self.starts[runs:], self.slots[runs:], self.deleted[ticks:]
+
+
+_Saved = tuple[list[Key], list[str], dict[int, tuple[bytes, bytes, bytes]]]
+
+
+class Index:
+    def __init__(self, saved: bytes | None = None) -> None:
+        keys, fields, clocks = msgspec.msgpack.decode(saved, type=_Saved) if saved else ([], [], {})
+        self._keys: list[Key] = keys
+        self._known = set(keys)
+        self._fields: list[str] = fields
+        self._field_numbers = {name: number for number, name in enumerate(fields)}
+        self._clocks = {client: _Clock(*parts) for client, parts in clocks.items()}
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self._known
+
+    def save(self) -> bytes:
+        clocks = {client: (c.starts.tobytes(), c.slots.tobytes(), c.deleted) for client, c in self._clocks.items()}
+        return msgspec.msgpack.encode((self._keys, self._fields, clocks))
+
+    def add(self, update: Update, judge: Callable[[Reading], None] | None = None) -> Reading:
+        """Index an update. If it has a gap or is refused, here or by `judge`, the index stays as it was."""
+        ticks = {client: self._ticks(client) for client in update.items}
+        keys, fields = len(self._keys), len(self._fields)
+        reading = Reading()
+        try:
+            written = self._add_items(update, reading, limited=judge is not None)
+            deletions = self._read_deletions(update, reading)
+            for touch, name, value, (client, tick) in written:
+                if not _covers(update.deletions.get(client), tick):
+                    touch.values.append((name, value))
+            if judge is not None:
+                judge(reading)
+        except BaseException:
+            self._roll_back(ticks, keys, fields)
+            raise
+        for clock, start, end in deletions:
+            clock.deleted[start:end] = b"\1" * (end - start)
+        return reading
+
+    def _ticks(self, client: int) -> int:
+        clock = self._clocks.get(client)
+        return len(clock.deleted) if clock else 0
+
+    def _slot(self, tick: Id) -> int:
+        clock = self._clocks.get(tick[0])
+        if clock is None or tick[1] >= len(clock.deleted):
+            raise GapError
+        return clock.slots[bisect_right(clock.starts, tick[1]) - 1]
+
+    def _roll_back(self, ticks: dict[int, int], keys: int, fields: int) -> None:
+        for client, count in ticks.items():
+            if count:
+                self._clocks[client].truncate(count)
+            else:
+                self._clocks.pop(client, None)
+        self._known.difference_update(self._keys[keys:])
+        for name in self._fields[fields:]:
+            del self._field_numbers[name]
+        del self._keys[keys:], self._fields[fields:]
+
+    def _add_items(self, update: Update, reading: Reading, *, limited: bool) -> list[tuple[Touch, str, Any, Id]]:
+        waiting: dict[int, list[Item]] = {}
+        for client, items in update.items.items():
+            known = self._ticks(client)
+            if items and items[-1][0] + items[-1][1] > known:
+                waiting[client] = [item for item in reversed(items) if item[0] + item[1] > known]
+        reading.writers = list(waiting)
+        if limited and waiting:
+            deleted = sum(item[1] for items in waiting.values() for item in items if item[2] == DELETED)
+            if len(waiting) > _MAX_WRITERS or deleted > _MAX_DELETED_TICKS:
+                raise damaged("The update has far more clients or deleted content than editing produces.")
+        written: list[tuple[Touch, str, Any, Id]] = []
+        # One client's item may rest on another's that comes later in the update, so go round until none can be placed.
+        while waiting:
+            progress = False
+            for client, items in list(waiting.items()):
+                try:
+                    while items:
+                        self._add_item(client, items[-1], reading, written)
+                        items.pop()
+                        progress = True
+                    del waiting[client]
+                except GapError:
+                    continue
+            if not progress:
+                raise GapError
+        return written
+
+    def _add_item(self, client: int, item: Item, reading: Reading, written: list[tuple[Touch, str, Any, Id]]) -> None:
+        start, length, content_type, left, right, _, _, content = item
+        known = self._ticks(client)
+        if start > known:
+            raise GapError
+        if start < known:  # Yjs cuts off the part that it has, and hangs the rest on it.
+            left, length = (client, known - 1), start + length - known
+            content = _remainder(content, content_type, known - start)
+        slot = self._beside(left, right) if left or right else self._first_child(item, reading)
+        role = slot & _ROLE
+        touch = self._touch(slot, reading)
+        clock = self._clocks.get(client) or self._clocks.setdefault(client, _Clock())
+        if role >= _FIRST_FIELD:
+            name = self._fields[role - _FIRST_FIELD]
+            if content_type == VALUES:
+                written += [(touch, name, value, (client, known + offset)) for offset, value in enumerate(content)]
+            elif content_type != DELETED:
+                raise damaged(f"The field {quoted(name)} holds a plain value, not a shared type.")
+        elif role == _LETTER and content_type == STRING:
+            _add_letters(clock, slot, content)
+            touch.text_growth += length
+            return
+        elif role == _LETTER and content_type != DELETED:
+            raise damaged("A text holds only characters.")
+        clock.extend(slot, length, deleted=content_type == DELETED)
+
+    def _beside(self, left: Id | None, right: Id | None) -> int:
+        """The slot of an item that names its neighbours."""
+        left_slot, right_slot = left and self._slot(left), right and self._slot(right)
+        if left_slot is not None and right_slot is None and left_slot & _ROLE >= _FIRST_FIELD:
+            return left_slot
+        slots = [slot for slot in (left_slot, right_slot) if slot is not None]
+        if any(slot & _ROLE in (_RECORD, _TEXT) for slot in slots):
+            raise damaged("A record and its text cannot be replaced. Edit them in place.")
+        if left == right or slots[0] >> 32 != slots[-1] >> 32 or any(slot & _ROLE >= _FIRST_FIELD for slot in slots):
+            raise damaged("The update has an item whose neighbours do not belong together.")
+        if (left_slot or 0) & _ROLE == _HIGH_SURROGATE or (right_slot or 0) & _ROLE == _LOW_SURROGATE:
+            raise damaged("The update splits a surrogate pair.")
+        return slots[0] & ~_ROLE | _LETTER
+
+    def _first_child(self, item: Item, reading: Reading) -> int:
+        """The slot of an item that names its parent."""
+        _, _, content_type, _, _, parent, name, content = item
+        if isinstance(parent, str):
+            if parent not in ROOTS:
+                raise damaged(f"There is no root {quoted(parent)}. The roots are: {', '.join(ROOTS)}.")
+            if name is None or (content_type, content) != (TYPE, MAP_TYPE):
+                raise damaged(f"Each entry of {parent} is a Y.Map, and stays one.")
+            if (parent, name) in self._known:
+                raise damaged(f"The id {quoted(name)} is taken, and a record cannot be replaced.")
+            self._keys.append((parent, name))
+            self._known.add((parent, name))
+            reading.touches[parent, name] = Touch(created=True)
+            return (len(self._keys) - 1) << 32
+        assert parent is not None
+        slot = self._slot(parent)
+        if slot & _ROLE == _TEXT and name is None:
+            return slot & ~_ROLE | _LETTER
+        if slot & _ROLE != _RECORD or name is None:
+            raise damaged("The update has an item whose parent cannot hold it.")
+        if name == "text" and self._keys[slot >> 32][0] == ELEMENTS:
+            touch = self._touch(slot, reading)
+            if not touch.created or touch.has_text or (content_type, content) != (TYPE, TEXT_TYPE):
+                raise damaged("An element's text is one Y.Text, made with the element.")
+            touch.has_text = True
+            return slot | _TEXT
+        if name not in self._field_numbers:
+            self._field_numbers[name] = len(self._fields)
+            self._fields.append(name)
+        return slot | _FIRST_FIELD + self._field_numbers[name]
+
+    def _touch(self, slot: int, reading: Reading) -> Touch:
+        key, role = self._keys[slot >> 32], slot & _ROLE
+        touch = reading.touches.get(key) or reading.touches.setdefault(key, Touch())
+        if role != _RECORD:
+            touch.fields.add("text" if role < _FIRST_FIELD else self._fields[role - _FIRST_FIELD])
+        return touch
+
+    def _read_deletions(self, update: Update, reading: Reading) -> list[tuple[_Clock, int, int]]:
+        """Check the ranges that delete something new, and return them."""
+        fresh = []
+        for client, ranges in update.deletions.items():
+            if ranges and ranges[-1][1] > self._ticks(client):
+                raise GapError
+            for start, end in ranges:
+                clock = self._clocks[client]
+                if clock.deleted.find(0, start, end) != -1:
+                    self._read_range(clock, start, end, reading)
+                    fresh.append((clock, start, end))
+        return fresh
+
+    def _read_range(self, clock: _Clock, start: int, end: int, reading: Reading) -> None:
+        tick = start
+        while (tick := clock.deleted.find(0, tick, end)) != -1:
+            run = bisect_right(clock.starts, tick) - 1
+            slot, stop = clock.slots[run], min(end, clock.starts[run + 1]) if run + 1 < len(clock.starts) else end
+            role = slot & _ROLE
+            if role in (_RECORD, _TEXT):
+                raise damaged("A record and its text cannot be deleted. Set the record's `removed` field to true.")
+            if (role == _LOW_SURROGATE and tick == start) or (role == _HIGH_SURROGATE and stop == end):
+                raise damaged("The update splits a surrogate pair.")
+            touch = self._touch(slot, reading)
+            if role < _FIRST_FIELD:
+                touch.text_growth -= clock.deleted.count(0, tick, stop)
+            tick = stop
+
+
+def _covers(ranges: list[tuple[int, int]] | None, tick: int) -> bool:
+    if not ranges:
+        return False
+    after = bisect_right(ranges, (tick + 1, 0))
+    return after > 0 and tick < ranges[after - 1][1]
+
+
+def _remainder(content: Any, content_type: int, known: int) -> Any:
+    if content_type != STRING:
+        return content[known:] if content_type == VALUES else content
+    try:
+        return content.encode("utf-16-le")[2 * known :].decode("utf-16-le")
+    except UnicodeDecodeError:
+        raise damaged("The update splits a surrogate pair.") from None
+
+
+def _add_letters(clock: _Clock, slot: int, text: str) -> None:
+    if "\0" in text:
+        raise damaged("Text cannot hold the character NUL.")
+    for position, part in enumerate(_ASTRAL.split(text)):
+        if position % 2:
+            clock.extend(slot & ~_ROLE | _HIGH_SURROGATE, 1)
+            clock.extend(slot & ~_ROLE | _LOW_SURROGATE, 1)
+        elif part:
+            clock.extend(slot, len(part))

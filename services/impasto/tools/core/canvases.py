@@ -1,0 +1,96 @@
+"""Listing, making and importing canvases."""
+
+import base64
+import hashlib
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from impasto.canvas.commands import Create
+from impasto.canvas.reading import size_of
+from impasto.canvas.refusal import invalid
+from impasto.canvas.values import Extent, Name, Record, whole
+from impasto.engine.rights import forbidden
+from impasto.formats.images import check_file_size
+from impasto.tools.call import Call
+from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor, Query
+from impasto.tools.files import store_image
+from impasto.tools.registry import Arguments, WriteArguments, tool
+
+_PAGE = 100
+_ID_LENGTH = 12
+
+
+class ListCanvases(Arguments):
+    query: Query = ""
+    cursor: Cursor = "0"
+
+
+@tool("core")
+async def list_canvases(call: Call, arguments: ListCanvases) -> Record:
+    """List canvases, newest first. query searches names and text."""
+    caller, offset = call.caller, int(arguments.cursor)
+    async with call.engine.models.at(call.engine.log.last_written) as view:
+        found = await view.canvases(caller.owners, caller.canvas, arguments.query, offset, _PAGE + 1)
+    canvases = found[:_PAGE]
+    while size_of(canvases) > PAGE_BUDGET:
+        canvases.pop()
+    more = {"nextCursor": str(offset + len(canvases))} if len(canvases) < len(found) else {}
+    return {"canvases": canvases, **more, "untrusted": UNTRUSTED}
+
+
+class CreateCanvas(WriteArguments):
+    name: Name
+    width: Extent | None = None
+    height: Extent | None = None
+
+
+@tool("core")
+async def create_canvas(call: Call, arguments: CreateCanvas) -> Record:
+    """Make a canvas. It is endless unless given a width and height. Give people its url."""
+    if (arguments.width is None) != (arguments.height is None):
+        raise invalid("INVALID_ARGUMENTS", "Only one of width and height is given.", "Give both, or neither.")
+    if not arguments.name.strip():
+        raise invalid("INVALID_ARGUMENTS", "The name is empty.", "People find a canvas by its name.")
+    canvas = _new_canvas(call, arguments)
+    settings = whole({"name": arguments.name, "width": arguments.width, "height": arguments.height})
+    return await call.submit(Create(call.caller.account, settings)) | {"canvasId": canvas, "url": call.link(canvas)}
+
+
+class ImportFile(WriteArguments):
+    name: Annotated[Name, Meta(description="The file's name, which names the canvas.")]
+    content: Annotated[str, Meta(description="The file's text.")]
+
+
+@tool("core")
+async def import_file(call: Call, arguments: ImportFile) -> Record:
+    """Make a canvas from the text of an .excalidraw file. For a large file run `impasto import FILE`."""
+    canvas, services = _new_canvas(call, arguments), call.services
+    original = arguments.content.encode()
+    check_file_size(len(original))
+    imported = await services.workers.run("impasto.formats.excalidraw_import:convert", arguments.content)
+    outside: dict[str, Any] = {
+        "original": await services.engine.log.blobs.put(canvas, original, "application/vnd.excalidraw+json"),
+        "images": [await store_image(services, canvas, image) for image in imported.images],
+        "ids": imported.ids,
+    }
+    arguments.content, call.encoded = f"blob:{outside['original']}", None
+    name = PurePosixPath(arguments.name).name
+    while name.lower().endswith((".excalidraw", ".json")):
+        name = name.rpartition(".")[0]
+    settings = imported.settings | {"name": name.strip() or "Imported drawing"}
+    command = Create(call.caller.account, settings, imported.operations, True, imported.warnings)
+    return await call.submit(command, outside=outside) | {"canvasId": canvas, "url": call.link(canvas)}
+
+
+def _new_canvas(call: Call, arguments: WriteArguments) -> str:
+    """Choose the new canvas's id, and aim the call at it. A repeated request id leads to the same canvas."""
+    if call.caller.canvas is not None:
+        raise forbidden(f"This token is for canvas {call.caller.canvas} alone, and cannot make another.")
+    if arguments.request_id is None:
+        arguments.canvas_id = call.engine.world.new_id(_ID_LENGTH)
+    else:
+        seed = hashlib.sha256(f"{call.engine.log.identity} {call.caller.user} {arguments.request_id}".encode())
+        arguments.canvas_id = base64.b32encode(seed.digest()).decode().lower()[:_ID_LENGTH]
+    return arguments.canvas_id

@@ -1,0 +1,53 @@
+"""Pictures and exports."""
+
+import asyncio
+import base64
+from typing import Annotated
+from urllib.parse import quote
+
+from msgspec import Meta
+
+from impasto.canvas.values import Id, Record, rounded
+from impasto.render.framing import frame
+from impasto.tools.call import Call
+from impasto.tools.core.arguments import Region
+from impasto.tools.files import MAX_PIXELS_A_SIDE, Format, picture
+from impasto.tools.registry import Arguments, tool
+
+
+class GetCanvasSnapshot(Arguments):
+    page: Id | None = None
+    region: Region | None = None
+    max_size: Annotated[int, Meta(ge=16, le=MAX_PIXELS_A_SIDE, description="Pixels on the longer side.")] = 1600
+
+
+@tool("core")
+async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Record:
+    """Look at a page, or a region of it, as a PNG. No browser needs to be open."""
+    scene = await call.scene()
+    shown = await asyncio.to_thread(frame, scene, arguments.page, arguments.region.box() if arguments.region else None)
+    made = await picture(call.services, call.canvas, shown, "png", arguments.max_size)
+    return {
+        "revision": scene.revision,
+        "width": made.size[0],
+        "height": made.size[1],
+        "region": {name: rounded(value) for name, value in made.region._asdict().items()},
+        "mimeType": "image/png",
+        "image": base64.b64encode(made.content).decode(),
+    }
+
+
+class ExportCanvas(Arguments):
+    format: Format
+    page: Id | None = None
+
+
+@tool("core")
+async def export_canvas(call: Call, arguments: ExportCanvas) -> Record:
+    """Get the url of a file of the canvas. Fetching it takes a token or a signed-in browser."""
+    scene = await call.scene()
+    query = f"?page={quote(scene.page_id(arguments.page), safe='')}" if arguments.page else ""
+    return {
+        "revision": scene.revision,
+        "url": f"{call.services.url}/api/canvases/{call.canvas}/export.{arguments.format}{query}",
+    }

@@ -1,0 +1,111 @@
+"""Running a tool, the same way for every transport (rule A1), and recording the call (rule L2)."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+import structlog
+
+from impasto.canvas.refusal import Refusal, internal, invalid
+from impasto.canvas.values import Record
+from impasto.eventlog.calls import CallRecorder
+from impasto.eventlog.events import FORMAT_VERSION, Event
+from impasto.eventlog.log import CANVAS_ID, NO_CANVAS
+from impasto.tools.call import Call, Connection, Services
+from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
+
+_RECORDED_BYTES = 2_000
+_UNDECODED = Arguments()
+_TOKEN = re.compile(rb"imp_[A-Za-z0-9_-]{20,}")
+
+_log = structlog.get_logger()
+
+
+def decode_json(body: bytes, decoder: msgspec.json.Decoder[Any], hint: str) -> Any:
+    try:
+        return decoder.decode(body)
+    except msgspec.ValidationError as error:
+        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", hint) from None
+    except RecursionError:
+        raise invalid("INVALID_JSON", "The JSON is nested too deeply.", hint) from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        # msgspec reports a lone high surrogate as a text that ends too soon.
+        also = ", or has a lone surrogate" if "truncated" in str(error) else ""
+        raise invalid("INVALID_JSON", f"The JSON is broken{also}: {error}.", "Send one JSON object in UTF-8.") from None
+
+
+def encode_arguments(arguments: Record) -> bytes:
+    """For transports that have decoded the arguments themselves, and more leniently than JSON allows."""
+    try:
+        return json.dumps(arguments, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        raise invalid(
+            "INVALID_JSON", "The arguments hold NaN or infinity, or are nested too deeply.", "Use finite numbers."
+        ) from None
+
+
+class Toolbox:
+    def __init__(self, services: Services, recorder: CallRecorder) -> None:
+        self.services = services
+        self._recorder = recorder
+
+    async def call(self, name: str, arguments: bytes | Record | Arguments, connection: Connection) -> Record:
+        """Always gives an envelope."""
+        call = Call(self, connection, name, _UNDECODED, None, self.services.engine.world.now())
+        try:
+            tool = tool_named(name)
+            self._take_arguments(call, tool, arguments)
+            if tool.writes and not tool.delegates:
+                connection.caller.check_writer()
+            answer = {"ok": True, **await tool.run(call, call.arguments)}
+            if not call.recorded:
+                self.services.check_token(connection.caller)  # A read may have waited a long time.
+        except Refusal as refusal:
+            answer = refusal.envelope()
+        except Exception:
+            _log.exception("tool_crashed", tool=name[:64], canvas=call.named_canvas)
+            answer = internal().envelope()
+        if not call.recorded:
+            self._record(call, answer)
+        _log.info(
+            "call",
+            tool=name[:64],
+            user=connection.caller.user,
+            canvas=call.named_canvas,
+            turn=answer.get("turnId"),
+            outcome=answer.get("code", "ok"),
+        )
+        return answer
+
+    def _take_arguments(self, call: Call, tool: Tool, arguments: bytes | Record | Arguments) -> None:
+        if isinstance(arguments, Arguments):
+            call.arguments = arguments
+            return
+        body = arguments if isinstance(arguments, bytes) else encode_arguments(arguments)
+        call.encoded = body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}"
+        call.arguments = decode_json(call.encoded, tool.decoder, tool.usage)
+
+    def _record(self, call: Call, answer: Record) -> None:
+        encoded = call.encoded or msgspec.json.encode(call.arguments)
+        shown = _TOKEN.sub(b"[token]", encoded[:_RECORDED_BYTES])
+        if len(encoded) > _RECORDED_BYTES or call.arguments is _UNDECODED:
+            shown = msgspec.json.encode(shown.decode(errors="replace"))
+        outcome: Record = {key: answer[key] for key in ("ok", "kind", "code", "revision") if key in answer}
+        if "reason" in answer:
+            outcome["reason"] = _TOKEN.sub(b"[token]", answer["reason"].encode()[:_RECORDED_BYTES]).decode(
+                errors="ignore"
+            )
+        now, canvas = self.services.engine.world.now(), call.named_canvas or NO_CANVAS
+        event = Event(
+            FORMAT_VERSION,
+            "called",
+            round(now, 3),
+            call.caller.actor(call.instance),
+            tool=call.tool if call.tool in TOOLS else "unknown",
+            arguments=msgspec.Raw(shown),
+            outcome=outcome,
+            milliseconds=round((now - call.started) * 1000, 2),
+        )
+        is_canvas = CANVAS_ID.fullmatch(canvas) and answer.get("code") != "UNKNOWN_CANVAS"
+        self._recorder.record(canvas if is_canvas else NO_CANVAS, event)

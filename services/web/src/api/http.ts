@@ -1,0 +1,44 @@
+import type { ToolArguments } from "../generated/tools";
+
+/** The server's "no", with its cause. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    readonly reason: string,
+    readonly hint: string,
+  ) {
+    super(reason);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Refusal ? error.reason : "The server cannot be reached.";
+}
+
+/** Tells this browser from others that share its token, so that each has its own turns. */
+export const instance = localStorage.getItem("impasto.instance") ?? Math.random().toString(36).slice(2, 6);
+localStorage.setItem("impasto.instance", instance);
+
+interface Options extends RequestInit {
+  query?: Record<string, string | undefined>;
+}
+
+export async function request<Answer>(path: string, { query, ...init }: Options = {}): Promise<Answer> {
+  const parameters = Object.entries({ ...query, instance }).filter(([, value]) => value !== undefined);
+  const envelope = await (await fetch(`${path}?${new URLSearchParams(parameters)}`, init)).json();
+  if (!envelope.ok) throw new Refusal(envelope.code, envelope.reason, envelope.hint);
+  return envelope;
+}
+
+export function post<Answer>(path: string, body: unknown, query?: Options["query"]): Promise<Answer> {
+  const headers = { "content-type": "application/json" };
+  return request(path, { method: "POST", headers, body: JSON.stringify(body), query });
+}
+
+export function callTool<Name extends keyof ToolArguments, Answer = unknown>(
+  name: Name,
+  toolArguments: ToolArguments[Name],
+): Promise<Answer> {
+  // The canvas is in the query too, because a share link's cookie is found by it.
+  return post(`/api/tools/${name}`, toolArguments, { canvas: toolArguments.canvasId });
+}

@@ -1,0 +1,37 @@
+import type { Box } from "../model/geometry";
+import type { Point } from "../model/records";
+
+/** The page point at the screen's top left, and screen pixels for each page unit. */
+export interface Camera {
+  x: number;
+  y: number;
+  zoom: number;
+}
+
+const [MIN_ZOOM, MAX_ZOOM] = [0.02, 16];
+const clamped = (zoom: number) => Math.min(MAX_ZOOM, Math.max(MIN_ZOOM, zoom));
+
+export const toPage = ({ x, y, zoom }: Camera, [sx, sy]: Point): Point => [x + sx / zoom, y + sy / zoom];
+export const toScreen = ({ x, y, zoom }: Camera, [px, py]: Point): Point => [(px - x) * zoom, (py - y) * zoom];
+
+export const panned = (camera: Camera, dx: number, dy: number): Camera => ({
+  ...camera,
+  x: camera.x + dx / camera.zoom,
+  y: camera.y + dy / camera.zoom,
+});
+
+/** Zoom so that what is under the screen point stays under it. */
+export function zoomed(camera: Camera, factor: number, at: Point = [innerWidth / 2, innerHeight / 2]): Camera {
+  const [[x, y], zoom] = [toPage(camera, at), clamped(camera.zoom * factor)];
+  return { x: x - at[0] / zoom, y: y - at[1] / zoom, zoom };
+}
+
+/** Show all of a box inside a part of the screen, at no more than its natural size. */
+export function fitted(box: Box, screen: Box): Camera {
+  const zoom = clamped(Math.min(1, screen.width / (box.width || 1), screen.height / (box.height || 1)));
+  return {
+    x: box.x + box.width / 2 - (screen.x + screen.width / 2) / zoom,
+    y: box.y + box.height / 2 - (screen.y + screen.height / 2) / zoom,
+    zoom,
+  };
+}

@@ -1,0 +1,57 @@
+import { DEFAULTS } from "../generated/model";
+import type { Box } from "../model/geometry";
+import type { Element, Filled } from "../model/records";
+import type { Status } from "../sync/Connection";
+import type { Participant } from "../sync/Presence";
+import type { Camera } from "./camera";
+
+export type Tool = "select" | "hand" | "rectangle" | "ellipse" | "diamond" | "arrow" | "line" | "freehand" | "text";
+
+/** All that the editor shows. The canvas's own part is copied here from the replica. */
+export interface EditorState {
+  loaded: boolean;
+  status: Status;
+  /** Why the canvas can no longer be opened. */
+  ended: string | null;
+  settings: Filled<"settings">;
+  pages: Filled<"pages">[];
+  page: string;
+  boards: Filled<"boards">[];
+  /** The page's elements as they now look, gestures included, from back to front. */
+  elements: Element[];
+  camera: Camera;
+  tool: Tool;
+  selection: string[];
+  /** The element whose text is being typed. */
+  editing: string | null;
+  /** Elements as this person's gesture has them. Nothing is written until it ends. */
+  preview: Map<string, Element>;
+  marquee: Box | null;
+  /** Elements to point out: the one that an arrow would bind to, or those that a proposal would remove. */
+  marked: { ids: string[]; tone: "target" | "loss" } | null;
+  others: Participant[];
+  /** Rises whenever the list of turns or proposals may have changed. */
+  historyVersion: number;
+  showHistory: boolean;
+}
+
+export const initialState = (): EditorState => ({
+  loaded: false,
+  status: "connecting",
+  ended: null,
+  settings: { ...DEFAULTS.settings, id: "canvas", name: "" },
+  pages: [],
+  page: "",
+  boards: [],
+  elements: [],
+  camera: { x: 0, y: 0, zoom: 1 },
+  tool: "select",
+  selection: [],
+  editing: null,
+  preview: new Map(),
+  marquee: null,
+  marked: null,
+  others: [],
+  historyVersion: 0,
+  showHistory: innerWidth >= 1000,
+});

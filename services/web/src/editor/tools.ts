@@ -1,0 +1,25 @@
+import {
+  Circle,
+  Diamond,
+  Hand,
+  type LucideIcon,
+  MousePointer2,
+  MoveUpRight,
+  Pencil,
+  Slash,
+  Square,
+  Type,
+} from "lucide-react";
+import type { Tool } from "./state";
+
+export const TOOLS: { tool: Tool; label: string; key: string; icon: LucideIcon; writes: boolean }[] = [
+  { tool: "select", label: "Select", key: "v", icon: MousePointer2, writes: false },
+  { tool: "hand", label: "Hand", key: "h", icon: Hand, writes: false },
+  { tool: "rectangle", label: "Rectangle", key: "r", icon: Square, writes: true },
+  { tool: "ellipse", label: "Ellipse", key: "o", icon: Circle, writes: true },
+  { tool: "diamond", label: "Diamond", key: "d", icon: Diamond, writes: true },
+  { tool: "arrow", label: "Arrow", key: "a", icon: MoveUpRight, writes: true },
+  { tool: "line", label: "Line", key: "l", icon: Slash, writes: true },
+  { tool: "freehand", label: "Pen", key: "p", icon: Pencil, writes: true },
+  { tool: "text", label: "Text", key: "t", icon: Type, writes: true },
+];

@@ -1,0 +1,19 @@
+import type { ComponentType } from "react";
+import type { KindName } from "../generated/model";
+import { Arrow } from "./Arrow";
+import { Freehand } from "./Freehand";
+import { Image } from "./Image";
+import { Line } from "./Line";
+import { Shape } from "./Shape";
+import { Text } from "./Text";
+import type { ViewProps } from "./view";
+
+/** Each kind's view. The compiler asks for one here when the server gains a kind. */
+export const KINDS: { [Name in KindName]: { View: ComponentType<ViewProps<Name>>; hasLabel: boolean } } = {
+  shape: { View: Shape, hasLabel: true },
+  text: { View: Text, hasLabel: true },
+  arrow: { View: Arrow, hasLabel: true },
+  line: { View: Line, hasLabel: false },
+  freehand: { View: Freehand, hasLabel: false },
+  image: { View: Image, hasLabel: false },
+};

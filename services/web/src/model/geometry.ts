@@ -1,0 +1,105 @@
+import { OUTLINES } from "../generated/model";
+import type { Element, Point } from "./records";
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+type Placed = Box & { rotation: number };
+type Path = Box & { points: Point[] };
+
+export const rounded = (value: number) => Math.round(value * 100) / 100;
+export const centreOf = (box: Box): Point => [box.x + box.width / 2, box.y + box.height / 2];
+export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+export const touches = (a: Box, b: Box) =>
+  a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
+
+export const encloses = (a: Box, b: Box) =>
+  a.x <= b.x && a.y <= b.y && b.x + b.width <= a.x + a.width && b.y + b.height <= a.y + a.height;
+
+export function boxAround(points: Iterable<Point>): Box {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, y] of points) {
+    [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
+  }
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+export const union = (boxes: Box[]) =>
+  boxAround(
+    boxes.flatMap((box): Point[] => [
+      [box.x, box.y],
+      [box.x + box.width, box.y + box.height],
+    ]),
+  );
+
+export function rotated([x, y]: Point, [cx, cy]: Point, degrees: number): Point {
+  const [sin, cos] = [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];
+  return [cx + (x - cx) * cos - (y - cy) * sin, cy + (x - cx) * sin + (y - cy) * cos];
+}
+
+/** Where a point of the unit square lies once it is stretched and turned like this element. */
+export const onPage = (box: Placed, [u, v]: readonly [number, number]) =>
+  rotated([box.x + u * box.width, box.y + v * box.height], centreOf(box), box.rotation);
+
+export const bounds = (box: Placed): Box =>
+  box.rotation ? boxAround(OUTLINES.rectangle.map((corner) => onPage(box, corner))) : box;
+
+export const holds = (box: Placed, point: Point) => {
+  const [x, y] = rotated(point, centreOf(box), -box.rotation);
+  return encloses(box, { x, y, width: 0, height: 0 });
+};
+
+export const outlineOf = (element: Element): Point[] =>
+  OUTLINES[element.kind === "shape" ? element.shape : "rectangle"].map((corner) => onPage(element, corner));
+
+/** The first point where the ray from `start` through `towards` meets a closed outline. */
+export function firstCrossing(start: Point, towards: Point, outline: Point[]): Point | undefined {
+  const [dx, dy] = [towards[0] - start[0], towards[1] - start[1]];
+  let nearest = Infinity;
+  outline.forEach((corner, index) => {
+    const previous = outline.at(index - 1)!;
+    const [ex, ey] = [corner[0] - previous[0], corner[1] - previous[1]];
+    const [ox, oy] = [previous[0] - start[0], previous[1] - start[1]];
+    const determinant = dx * ey - dy * ex;
+    const [alongRay, alongEdge] = [(ox * ey - oy * ex) / determinant, (ox * dy - oy * dx) / determinant];
+    if (alongRay >= 0 && alongRay < nearest && alongEdge >= -1e-9 && alongEdge <= 1 + 1e-9) nearest = alongRay;
+  });
+  return nearest === Infinity ? undefined : [start[0] + dx * nearest, start[1] + dy * nearest];
+}
+
+export function midpoint(points: Point[]): Point {
+  const [a, b] = [points[(points.length - 1) >> 1]!, points[points.length >> 1]!];
+  return [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
+}
+
+/** The stored form of absolute points: their box, and the points relative to it. */
+export function pathFields(points: Point[]): Path {
+  const box = boxAround(points);
+  return {
+    x: rounded(box.x),
+    y: rounded(box.y),
+    width: rounded(box.width),
+    height: rounded(box.height),
+    points: points.map(([x, y]) => [rounded(x - box.x), rounded(y - box.y)]),
+  };
+}
+
+const DIAGONAL: Point[] = [
+  [0, 0],
+  [1, 1],
+];
+
+/** The stored points stretched over the element's present size. */
+export function localPoints(path: Path): Point[] {
+  const points = path.points.length ? path.points : DIAGONAL;
+  const box = boxAround(points);
+  const [sx, sy] = [box.width && path.width / box.width, box.height && path.height / box.height];
+  return points.map(([x, y]) => [(x - box.x) * sx, (y - box.y) * sy]);
+}
+
+export const absolutePoints = (path: Path): Point[] => localPoints(path).map(([x, y]) => [path.x + x, path.y + y]);

@@ -1,0 +1,28 @@
+import type { FieldsOf, KindName } from "../generated/model";
+
+export type Point = [number, number];
+export type Root = "elements" | "pages" | "boards" | "settings";
+export type Fields = Record<string, unknown>;
+
+/** A record with its id and every default filled in. It is replaced when it changes, never mutated. */
+export type Filled<Name extends keyof FieldsOf> = FieldsOf[Name] & { id: string };
+export type Element = { [Name in KindName]: Filled<Name> }[KindName];
+export type Arrow = Filled<"arrow">;
+
+export interface Records {
+  elements: Map<string, Element>;
+  pages: Map<string, Filled<"pages">>;
+  boards: Map<string, Filled<"boards">>;
+  settings: Map<string, Filled<"settings">>;
+}
+
+export const ROOTS: Root[] = ["settings", "pages", "boards", "elements"];
+
+export function inOrder<Item extends { id: string; z: string }>(items: Item[]): Item[] {
+  return items.sort((a, b) => (a.z === b.z ? (a.id < b.id ? -1 : 1) : a.z < b.z ? -1 : 1));
+}
+
+export const titleOf = (element: Element) =>
+  element.text.split("\n")[0]?.slice(0, 40) ||
+  element.name ||
+  (element.kind === "shape" ? element.shape : element.kind);

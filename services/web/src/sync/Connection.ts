@@ -1,0 +1,187 @@
+import { ObservableV2 } from "lib0/observable";
+import { Refusal, instance } from "../api/http";
+import { currentSession } from "../api/session";
+import type { Unsaved } from "./Cache";
+import type { Replica } from "./Replica";
+import { type Binary, type Message, type Restorable, decode, encode } from "./protocol";
+
+export type Status = "connecting" | "saved" | "saving" | "offline";
+
+const EMPTY_STATE = new Uint8Array([0]);
+const [FIRST_RETRY_MS, LAST_RETRY_MS] = [200, 3000];
+/** The server echoes this tab's presence, which is renewed every 15 seconds. */
+const SILENCE_MS = 45_000;
+const TOO_BIG = 1009;
+
+interface Events {
+  status: (status: Status) => void;
+  opened: () => void;
+  closed: () => void;
+  presence: (update: Uint8Array) => void;
+  history: () => void;
+  restorable: (offer: Restorable) => void;
+  refused: (reason: string) => void;
+  /** The token no longer opens this canvas. */
+  ended: (reason: string) => void;
+}
+
+/** Keeps a replica in step with the server over /sync, and says truthfully whether its edits are stored. */
+export class Connection extends ObservableV2<Events> {
+  private socket: WebSocket | undefined;
+  private phase: "connecting" | "restarting" | "loading" | "live" | "offline" | "ended" = "connecting";
+  private mustRestart = false;
+  private epoch = "";
+  /** The updates sent on this socket and not yet acknowledged. */
+  private sent: Unsaved[] = [];
+  private acknowledged = 0;
+  private retryMs = FIRST_RETRY_MS;
+  private timer: number | undefined;
+  private readonly listening = new AbortController();
+
+  constructor(
+    private readonly canvasId: string,
+    private readonly replica: Replica,
+  ) {
+    super();
+    replica.on("unsaved", () => this.push());
+  }
+
+  start(): void {
+    const options = { signal: this.listening.signal };
+    addEventListener("online", () => this.phase === "offline" && this.open(), options);
+    addEventListener("offline", () => this.drop(), options);
+    this.open();
+  }
+
+  stop(): void {
+    this.listening.abort();
+    this.drop();
+    clearTimeout(this.timer);
+    this.phase = "ended";
+  }
+
+  sendPresence(payload: Uint8Array): void {
+    this.send({ type: "presence", payload });
+  }
+
+  private open(): void {
+    if (this.socket || this.phase === "ended") return;
+    const url = `${location.origin.replace(/^http/, "ws")}/sync/${this.canvasId}?notices=1&instance=${instance}`;
+    const socket = (this.socket = new WebSocket(url));
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = ({ data }) => {
+      this.after(SILENCE_MS, () => this.drop());
+      this.handle(decode(data));
+    };
+    socket.onclose = ({ code }) => {
+      if (code === TOO_BIG) this.refuse(this.sent[0], "That edit is over the limit of 32 MiB.");
+      // A browser does not say why a handshake failed, so ask.
+      if (this.phase === "connecting" || this.phase === "offline") void this.checkAccess();
+      this.drop();
+    };
+    this.after(SILENCE_MS, () => this.drop());
+  }
+
+  private drop(): void {
+    if (!this.socket) return;
+    this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    [this.socket, this.sent, this.acknowledged] = [undefined, [], 0];
+    this.enter("offline");
+    this.emit("closed", []);
+    this.after(this.retryMs * (0.5 + Math.random()), () => this.open());
+    this.retryMs = Math.min(LAST_RETRY_MS, this.retryMs * 2);
+  }
+
+  private handle(message: Message): void {
+    switch (message.type) {
+      case "hello":
+        return this.greeted(message.epoch);
+      case "diff":
+        if (this.phase === "restarting") this.replica.restart(this.epoch, message.payload);
+        else this.replica.receive(message.payload);
+        [this.mustRestart, this.retryMs] = [false, FIRST_RETRY_MS];
+        this.enter("live");
+        this.push();
+        return this.emit("history", []);
+      case "update":
+        return this.replica.receive(message.payload);
+      case "stored": {
+        const done = this.sent.splice(0, message.count - this.acknowledged);
+        this.acknowledged = message.count;
+        return this.replica.settle(done);
+      }
+      case "refused":
+        if (message.update !== null) return this.refuse(this.sent[message.update - this.acknowledged], message.reason);
+        return void this.checkAccess();
+      case "gap":
+        this.mustRestart = true;
+        return;
+      case "presence":
+        return this.emit("presence", [message.payload]);
+      case "restorable":
+        return this.emit("restorable", [message]);
+      case "history":
+        return this.emit("history", []);
+    }
+  }
+
+  /** Unsaved edits go out before anything is asked for, so that one which loses a merge is still logged (rule P1). */
+  private greeted(epoch: string): void {
+    this.epoch = epoch;
+    const restarts = this.mustRestart || epoch !== this.replica.epoch;
+    this.enter(restarts ? "restarting" : "loading");
+    this.push();
+    this.send({ type: "stateVector", payload: restarts ? EMPTY_STATE : this.replica.stateVector() });
+    this.emit("opened", []);
+  }
+
+  private push(): void {
+    if ((this.phase === "loading" || this.phase === "live") && !this.mustRestart) {
+      for (const unsaved of this.replica.unsaved.slice(this.sent.length)) {
+        this.sent.push(unsaved);
+        this.send({ type: "update", payload: unsaved.update });
+      }
+    }
+    this.report();
+  }
+
+  private refuse(unsaved: Unsaved | undefined, reason: string): void {
+    this.mustRestart = true;
+    this.drop();
+    if (unsaved) this.replica.settle([unsaved]);
+    this.emit("refused", [reason]);
+  }
+
+  private async checkAccess(): Promise<void> {
+    const error = await currentSession(this.canvasId).then(
+      () => null,
+      (reason: unknown) => reason,
+    );
+    if (error instanceof Refusal && ["UNAUTHENTICATED", "FORBIDDEN", "UNKNOWN_CANVAS"].includes(error.code)) {
+      this.stop();
+      this.emit("ended", [error.reason]);
+    }
+  }
+
+  private send(message: Binary): void {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(encode(message));
+  }
+
+  private after(milliseconds: number, action: () => void): void {
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(action, milliseconds);
+  }
+
+  private enter(phase: typeof this.phase): void {
+    this.phase = phase;
+    this.report();
+  }
+
+  /** "Saved" means that the server has reported every edit stored (rule P2). */
+  private report(): void {
+    const settled = this.replica.unsaved.length ? "saving" : "saved";
+    const away = this.phase === "offline" || this.phase === "ended" ? "offline" : "connecting";
+    this.emit("status", [this.phase === "live" ? settled : away]);
+  }
+}

@@ -1,0 +1,138 @@
+"""The client never says "saved" too soon, and never loses an edit."""
+
+import shutil
+import signal
+
+from playwright.sync_api import expect
+
+from tests.support.operations import box, remove
+from tests.support.server import run_async
+from tests.support.stores import check_l7, stores
+
+
+class Line:
+    """Stands between a page and /sync, to cut the line or to damage what is sent."""
+
+    def __init__(self):
+        self.is_up, self.alter, self.sockets = True, lambda message: message, []
+
+    def attach(self, page):
+        page.route_web_socket("**/sync/**", self.carry)
+
+    def carry(self, socket):
+        if not self.is_up:
+            socket.close()
+            return
+        self.sockets.append(socket)
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: server.send(self.alter(message)))
+
+    def cut(self):
+        self.is_up = False
+        self.sockets[-1].close()
+
+
+def test_p2_it_says_saved_only_once_the_edit_is_stored(own_server, open_tab):
+    server = own_server()
+    canvas = server.owner.create()
+    canvas.edit(box("a"))
+    tab = open_tab(canvas)
+    server.child("nats").send_signal(signal.SIGSTOP)
+    try:
+        tab.drag("a", (50, 0))
+        tab.page.wait_for_timeout(500)
+        tab.wait_for("saving")
+    finally:
+        server.child("nats").send_signal(signal.SIGCONT)
+    tab.wait_for("saved")
+    assert canvas.elements()["a"]["x"] == 50
+
+
+def test_p1_an_offline_edit_outlives_a_reload_and_arrives_once(open_tab, person):
+    revision = person.edit(box("a", text="Hi"))["revision"]
+    line = Line()
+    tab = open_tab(person, prepare=line.attach)
+    line.cut()
+    tab.wait_for("offline")
+    tab.drag("a", (0, 40))
+    tab.start_typing("a")
+    tab.page.keyboard.press("End")
+    tab.page.keyboard.type("!")
+    tab.page.reload()
+    expect(tab.element("a")).to_have_text("Hi!")
+    line.is_up = True
+    tab.wait_for("saved")
+    tab.page.reload()
+    tab.wait_for("saved")
+    assert (person.elements()["a"]["text"], person.elements()["a"]["y"], person.revision()) == ("Hi!", 40, revision + 2)
+
+
+def test_a_refused_client_is_told_why_and_keeps_its_other_work(open_tab, person):
+    person.edit(box("a"), box("b", 300))
+    line = Line()
+    tab = open_tab(person, prepare=line.attach)
+    line.cut()
+    tab.drag("a", (0, 40))
+    tab.page.get_by_role("group", name="Fill").get_by_role("button", name="Red").click()
+    tab.drag("b", (0, 80))
+    tab.start_typing("b")
+    tab.page.keyboard.type("Kept")
+    line.alter, line.is_up = lambda message: message.replace(b"#ffe3e3", b"#broken"), True
+
+    expect(tab.page.get_by_text("is not a colour")).to_be_visible()
+    tab.wait_for("saved")
+    tab.page.keyboard.type(" too")
+    tab.wait_for("saved")
+    assert [(e["y"], e["fill"], e["text"]) for e in person.elements().values()] == [
+        (40, "#ffffff", ""),
+        (80, "#ffffff", "Kept too"),
+    ]
+    expect(tab.element("a").locator("path").first).to_have_attribute("fill", "#ffffff")
+
+
+def test_p4_an_edit_that_raced_a_removal_can_be_restored(open_tab, person, agent):
+    agent.edit(box("a"))
+    line = Line()
+    tab = open_tab(person, prepare=line.attach)
+    line.cut()
+    tab.drag("a", (0, 40))
+    agent.edit(remove("a"))
+    line.is_up = True
+    tab.click("Restore")
+    tab.wait_for("saved")
+    assert person.elements()["a"]["y"] == 40
+
+
+def test_p3_after_a_backup_is_restored_unsaved_edits_come_back_as_field_changes(own_server, open_tab, tmp_path):
+    server = own_server()
+    canvas = server.owner.create()
+    canvas.edit(box("old", text="Old"))
+
+    async def begin_another_epoch():
+        async with stores(server) as (log, _):
+            await (await log.bucket("settings")).put("epoch", b"restored")
+
+    server.stop()
+    shutil.copytree(server.path / "nats", tmp_path / "backup")
+    server.start()
+    canvas.edit(box("newer", 300, text="Newer"), box("untouched", 600))
+    line = Line()
+    tab = open_tab(canvas, prepare=line.attach)
+    line.cut()
+    tab.drag("old", (0, 40))
+    tab.drag("newer", (0, 80))
+
+    server.stop()
+    shutil.rmtree(server.path / "nats")
+    shutil.copytree(tmp_path / "backup", server.path / "nats")
+    server.start()
+    run_async(begin_another_epoch())
+    server.restart()
+    line.is_up = True
+    tab.wait_for("saved")
+    assert {key: (e["y"], e["text"]) for key, e in canvas.elements().items()} == {
+        "old": (40, "Old"),
+        "newer": (80, "Newer"),
+    }
+    expect(tab.element("untouched")).to_have_count(0)
+    check_l7(canvas)

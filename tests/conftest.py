@@ -1,0 +1,49 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.server import Server  # noqa: E402
+from tests.support.stores import check_l7  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server for all the tests that need not restart it."""
+    running = Server(tmp_path_factory.mktemp("shared") / "data").start()
+    yield running
+    assert running.stop() == 0
+    assert running.errors() == []
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """Makes servers that a test may stop or kill."""
+    made = []
+
+    def make(*options, name="data", **settings):
+        made.append(Server(tmp_path / name, *options, **settings))
+        return made[-1].start()
+
+    yield make
+    for running in reversed(made):
+        if running.process.poll() is None:
+            running.stop()
+        assert running.errors() == []
+
+
+@pytest.fixture
+def canvas(server):
+    """The owner on a new canvas. Rule L7 is checked on it after every test."""
+    made = server.owner.create()
+    yield made
+    check_l7(made)
+
+
+@pytest.fixture
+def agent(server, canvas):
+    return server.agent().on(canvas)
+
+
+@pytest.fixture
+def person(server, canvas):
+    return server.user("Designer").on(canvas)

@@ -1,0 +1,162 @@
+"""The same tools over HTTP, gRPC and MCP."""
+
+import base64
+import json
+
+import grpc
+import jsonschema
+import pytest
+from google.protobuf import descriptor_pool, json_format, message_factory
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from impasto.gateway.grpc_messages import SERVICE
+from impasto.gateway.grpc_service import tool_of
+from impasto.tools.registry import TOOLS, tools_in
+from tests.support.drawings import PIPELINE
+from tests.support.mcp import over_http, over_stdio
+from tests.support.operations import box, connect, grid, remove, update
+from tests.support.server import cli
+from tests.support.stores import events
+
+
+class Grpc:
+    """A client that knows only what reflection tells it."""
+
+    def __init__(self, user):
+        self.channel = grpc.insecure_channel(user.server.grpc, [("grpc.enable_http_proxy", 0)])
+        pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(self.channel))
+        self.service, self.user = pool.FindServiceByName("impasto.v1.Canvas"), user
+
+    def invoke(self, name, /, **fields):
+        method = self.service.methods_by_name[name]
+        request, reply = (message_factory.GetMessageClass(kind) for kind in (method.input_type, method.output_type))
+        make = self.channel.unary_stream if method.server_streaming else self.channel.unary_unary
+        call = make(f"/impasto.v1.Canvas/{name}", request.SerializeToString, reply.FromString)
+        message = json_format.ParseDict({"canvasId": self.user.id} | fields, request())
+        return call(message, metadata=[("authorization", f"Bearer {self.user.token}")], timeout=100)
+
+    def refusal(self, name, /, **fields):
+        with pytest.raises(grpc.RpcError) as raised:
+            self.invoke(name, **fields)
+        return raised.value.code(), json.loads(dict(raised.value.trailing_metadata())["impasto-envelope-bin"])
+
+
+def test_the_proto_is_in_step_with_the_registry():
+    typed = {tool_of(method): method for method in SERVICE.methods if not method.server_streaming}
+    assert set(typed) == {tool.name for tool in tools_in(["core"])}
+    for name, method in typed.items():
+        assert {field.json_name for field in method.input_type.fields} == set(
+            TOOLS[name].arguments.__struct_encode_fields__
+        )
+
+
+def test_every_core_tool_works_over_grpc(agent):
+    client = Grpc(agent)
+    edit = client.invoke(
+        "EditCanvas", operations=[box("a", fields={"shape": "ellipse"}), box("b", 300), connect("c", "a", "b")]
+    )
+    assert (list(edit.ids), edit.revision) == (["a", "b", "c"], 2)
+    assert "a ellipse 0,0" in client.invoke("ReadCanvas").outline
+    assert client.invoke("ReadCanvas", ids=["b"], detail="full").elements[0]["x"] == 300
+    assert client.invoke("GetChanges", since=0).changes[-1].id == "c"
+    region = {"x": 0, "y": 0, "width": 50, "height": 50}
+    assert client.invoke("GetCanvasSnapshot", region=region).image.startswith(b"\x89PNG")
+    assert client.invoke("ExportCanvas", format="svg").url.endswith("export.svg")
+    assert agent.id in [found.canvas_id for found in client.invoke("ListCanvases").canvases]
+    assert len(client.invoke("ListTools").tools) == len(TOOLS)
+    assert client.invoke("DescribeTools", names=["undo_turn"]).tools[0]["name"] == "undo_turn"
+    called = client.invoke(
+        "CallTool", name="edit_canvas", arguments={"operations": [update("a", y=5)]}, expectedRevision=2
+    )
+    assert list(called.result["ids"]) == ["a"]
+    assert client.invoke("UndoTurn", turnId=edit.turn_id).kept[0].id == "a"
+    assert client.invoke("CreateCanvas", name="New").url.startswith("http")
+    assert client.invoke("ImportFile", name="p", content=PIPELINE).elements == 3
+
+
+def test_grpc_refusals_carry_a_status_and_the_envelope(server, agent):
+    client = Grpc(agent)
+    for operation, code in [(update("nobody", x=1), "UNKNOWN_ID"), (box("a", x="NaN"), "INVALID_JSON")]:
+        status, envelope = client.refusal("EditCanvas", operations=[operation])
+        assert (status, envelope["code"]) == (grpc.StatusCode.INVALID_ARGUMENT, code)
+    viewer = Grpc(server.user(role="viewer").on(agent))
+    assert viewer.refusal("EditCanvas", operations=[box("a")])[0] == grpc.StatusCode.PERMISSION_DENIED
+    viewer.user.token = "wrong"
+    assert viewer.refusal("ListCanvases")[0] == grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_the_event_stream_resumes_and_ends_with_its_token(canvas, agent):
+    client = Grpc(agent)
+    agent.edit(box("a"))
+    stream = client.invoke("WatchEvents")
+    assert [next(stream).revision, next(stream).revision] == [1, 2]
+    agent.edit(update("a", x=5))
+    assert next(stream).changes[0]["after"]["x"] == 5
+    stream.cancel()
+
+    agent.edit(*grid(1000))
+    resumed = client.invoke("WatchEvents", afterRevision=3)
+    parts = [next(resumed)]
+    while parts[-1].continues:
+        parts.append(next(resumed))
+    assert ({part.revision for part in parts}, sum(len(part.changes) for part in parts)) == ({4}, 1000)
+    canvas.request("DELETE", f"/api/tokens/{agent.token_id}")
+    with pytest.raises(grpc.RpcError) as raised:
+        next(resumed)
+    assert raised.value.code() == grpc.StatusCode.UNAUTHENTICATED
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_stock_mcp_client_lists_calls_and_sees_a_picture(agent, mode):
+    with over_http(agent, f"?canvas={agent.id}", mode=mode) as mcp:
+        listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in mcp.tools()])
+        assert len(listing) < 8000
+        assert not any(word in listing for word in ("$ref", "anyOf", "oneOf", '"const"'))
+        assert mcp.call("edit_canvas", operations=[box("a")])["ids"] == ["a"]
+        assert mcp.call("edit_canvas", operations="all")["code"] == "INVALID_ARGUMENTS"
+        assert mcp.call("no_such_tool")["code"] == "UNKNOWN_TOOL"
+        snapshot = mcp.result("get_canvas_snapshot")
+        assert base64.b64decode(snapshot.content[1].data).startswith(b"\x89PNG")
+        assert snapshot.structured_content is None
+    assert agent.request("POST", "/mcp?toolsets=nothing", json={}).json()["code"] == "UNKNOWN_TOOLSET"
+
+
+def test_a1_every_transport_goes_through_one_pipeline(server, agent, person):
+    person.edit(box("theirs"))
+    arguments = {"canvasId": agent.id, "operations": [remove("theirs")]}
+    with over_http(agent) as http, over_stdio(server.path) as stdio:
+        answers = [
+            agent.attempt("edit_canvas", **arguments),
+            Grpc(agent).refusal("EditCanvas", **arguments)[1],
+            http.call("edit_canvas", **arguments),
+            stdio.call("edit_canvas", **arguments),
+            json.loads(cli(server.path, "call", "edit_canvas", json.dumps(arguments)).stdout),
+        ]
+    assert [answer["code"] for answer in answers] == ["APPROVAL_REQUIRED"] * 5
+    assert [event.type for event in events(agent)[2:]] == ["proposed"] * 5
+
+
+def test_the_openapi_document_describes_each_tool(server):
+    paths = server.http.get(f"{server.url}/openapi.json").json()["paths"]
+    schemas = {
+        name: paths[f"/api/tools/{name}"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+        for name in TOOLS
+    }
+    for schema in schemas.values():
+        jsonschema.Draft202012Validator.check_schema(schema)
+    validator = jsonschema.Draft202012Validator(schemas["edit_canvas"])
+    assert validator.is_valid({"operations": [box("a", text="x"), connect("c", "a", "a"), remove("a")]})
+    assert not validator.is_valid({"operations": [{"op": "remove"}]})
+
+
+def test_mistakes_in_http_get_the_envelope_too(canvas):
+    answers = [
+        canvas.request("GET", "/api/nothing"),
+        canvas.request("GET", "/api/tools/read_canvas"),
+        canvas.request("POST", "/api/tokens", json={"name": "x", "kind": "robot"}),
+        canvas.request("POST", "/api/tokens", content=b"{"),
+        canvas.request("POST", "/api/tokens", content=b'{"name":' + b"[" * 50_000),
+        canvas.request("GET", f"/api/canvases/{canvas.id}/turns?limit=many"),
+    ]
+    assert [answer.status_code for answer in answers] == [404, 405, 400, 400, 400, 400]
+    assert all({"kind", "code", "reason", "hint"} <= answer.json().keys() for answer in answers)

@@ -1,0 +1,52 @@
+"""Splices, undo inside a text, and line breaking."""
+
+import random
+
+import pytest
+
+from impasto.canvas.drawing import Font
+from impasto.canvas.splices import diff, spliced
+from impasto.canvas.text_undo import TextHistory
+from impasto.render.typesetting import typeset
+
+
+def edited(chance, text):
+    for _ in range(chance.randint(1, 2)):
+        start = chance.randint(0, len(text))
+        inserted = "".join(chance.choices("ab 語😀\n", k=chance.randrange(5)))
+        text = text[:start] + inserted + text[start + chance.randrange(4) :]
+    return text
+
+
+@pytest.mark.parametrize("seed", range(300))
+def test_undoing_every_edit_in_any_order_gives_the_first_text_and_redoing_them_the_last(seed):
+    chance = random.Random(seed)
+    first = text = edited(chance, "a start")
+    history, turns, undone = TextHistory(text), list("uvwxyz"), set()
+    for turn in turns:
+        splices = diff(text, after := edited(chance, text))
+        assert spliced(text, splices) == after
+        history.edit(turn, splices)
+        text = after
+    for expected in (first, text):
+        for turn in chance.sample(turns, len(turns)):
+            undone ^= {turn}
+            splices = history.without(lambda other: other not in undone)
+            history.compensate(turn, splices)
+            text = spliced(text, splices)
+        assert text == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "width", "lines"),
+    [
+        ("one two three", 70, ("one two", "three")),
+        ("a\r\n\nb", None, ("a", "", "b")),
+        ("and/or this", 60, ("and/or", "this")),
+        ("订单服务网关", 50, ("订单服", "务网关")),
+        ("WWWWW", 35, ("WW", "WW", "W")),
+    ],
+)
+def test_lines_break_where_a_browser_breaks_them(text, width, lines):
+    block = typeset(text, Font("sans", 16, False), width)
+    assert (block.lines, block.height) == (lines, 20 * len(lines))
