@@ -31,7 +31,7 @@ from impasto.gateway.grpc_service import create_server
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
-from impasto.projections import database
+from impasto.projections import database, writing
 from impasto.projections.queries import ReadModels
 from impasto.render.typesetting import typeset
 from impasto.tools.call import Services
@@ -97,6 +97,10 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     stack.push_async_callback(log.close)
     async with await _once_up("postgres", setup.children, lambda: database.connect(setup.postgres)) as connection:
         await database.migrate(connection)
+        if await writing.is_ahead(connection, log):
+            _log.warning("log_was_restored")
+            await log.begin_epoch()
+            await writing.reset(connection, log.identity)
     stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
     setup.children.start(
         Child("projector", [sys.executable, "-P", "-m", "impasto.engine.projector"], stores, has_own_log=False)

@@ -6,8 +6,7 @@ import signal
 from playwright.sync_api import expect
 
 from tests.support.operations import box, remove
-from tests.support.server import run_async
-from tests.support.stores import check_l7, stores
+from tests.support.stores import check_l7
 
 
 class Line:
@@ -108,14 +107,11 @@ def test_p3_after_a_backup_is_restored_unsaved_edits_come_back_as_field_changes(
     canvas = server.owner.create()
     canvas.edit(box("old", text="Old"))
 
-    async def begin_another_epoch():
-        async with stores(server) as (log, _):
-            await (await log.bucket("settings")).put("epoch", b"restored")
-
     server.stop()
     shutil.copytree(server.path / "nats", tmp_path / "backup")
     server.start()
     canvas.edit(box("newer", 300, text="Newer"), box("untouched", 600))
+    check_l7(canvas)
     line = Line()
     tab = open_tab(canvas, prepare=line.attach)
     line.cut()
@@ -126,8 +122,6 @@ def test_p3_after_a_backup_is_restored_unsaved_edits_come_back_as_field_changes(
     shutil.rmtree(server.path / "nats")
     shutil.copytree(tmp_path / "backup", server.path / "nats")
     server.start()
-    run_async(begin_another_epoch())
-    server.restart()
     line.is_up = True
     tab.wait_for("saved")
     assert {key: (e["y"], e["text"]) for key, e in canvas.elements().items()} == {

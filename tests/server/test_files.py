@@ -113,7 +113,8 @@ def test_l6_an_image_is_stored_under_its_hash_and_never_in_an_event(agent):
 
 def test_an_svg_image_cannot_read_a_local_file(agent, tmp_path):
     (secret := tmp_path / "secret.png").write_bytes(png("red"))
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20"><rect width="40" height="20" fill="blue"/><image href="{secret}" width="40" height="20"/></svg>'
+    marks = f'<rect width="40" height="20" fill="blue"/><image href="{secret}" width="40" height="20"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">{marks}</svg>'
     agent.edit({"op": "add", "kind": "image", "src": data_url(svg.encode(), "image/svg+xml"), "x": 0, "y": 0})
     shown = picture(agent.call("get_canvas_snapshot"))
     assert shown.getpixel((shown.width // 2, shown.height // 2)) == (0, 0, 255)

@@ -13,7 +13,7 @@ from impasto.eventlog.log import EventLog, Head
 from impasto.projections import database
 from impasto.projections.queries import ReadModels
 from impasto.sync.layout import to_document
-from tests.support.server import run_async
+from tests.support.server import eventually, run_async
 from tests.support.yjs import Client
 
 
@@ -45,6 +45,10 @@ def sql(server, statement, *parameters):
     with psycopg.connect(server.postgres_url, **database.CONNECTION_OPTIONS) as connection:
         cursor = connection.execute(statement, parameters)
         return cursor.fetchall() if cursor.description else None
+
+
+def eventually_projected(server):
+    eventually(lambda: (status := server.owner.get("/api/status"))["projected"] == status["logged"], 300)
 
 
 def recorded_calls(server, canvas_id):

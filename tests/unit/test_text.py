@@ -18,9 +18,12 @@ def edited(chance, text):
     return text
 
 
-@pytest.mark.parametrize("seed", range(300))
-def test_undoing_every_edit_in_any_order_gives_the_first_text_and_redoing_them_the_last(seed):
-    chance = random.Random(seed)
+def test_undoing_every_edit_in_any_order_gives_the_first_text_and_redoing_them_the_last():
+    for seed in range(300):
+        undo_and_redo_all(random.Random(seed))
+
+
+def undo_and_redo_all(chance):
     first = text = edited(chance, "a start")
     history, turns, undone = TextHistory(text), list("uvwxyz"), set()
     for turn in turns:
@@ -31,10 +34,28 @@ def test_undoing_every_edit_in_any_order_gives_the_first_text_and_redoing_them_t
     for expected in (first, text):
         for turn in chance.sample(turns, len(turns)):
             undone ^= {turn}
-            splices = history.without(lambda other: other not in undone)
-            history.compensate(turn, splices)
+            splices, revived = history.without((set(turns) - undone).__contains__)
+            history.compensate(splices, revived)
             text = spliced(text, splices)
         assert text == expected
+
+
+def test_edits_between_undos_keep_their_authors():
+    for seed in range(300):
+        chance = random.Random(seed)
+        first = text = edited(chance, "a start")
+        history, counting, turns = TextHistory(text), set(), []
+        for step in range(20):
+            if turns and chance.random() < 0.5:
+                counting ^= {chance.choice(turns)}
+                splices, revived = history.without(counting.__contains__)
+                history.compensate(splices, revived)
+            else:
+                turns.append(str(step))
+                counting.add(str(step))
+                history.edit(str(step), splices := diff(text, edited(chance, text)))
+            text = spliced(text, splices)
+        assert spliced(text, history.without(set().__contains__)[0]) == first
 
 
 @pytest.mark.parametrize(

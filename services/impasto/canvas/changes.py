@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from impasto.canvas.schema import ELEMENTS, Key
-from impasto.canvas.splices import Splice, spliced
+from impasto.canvas.splices import Run, Splice, spliced
 from impasto.canvas.values import Record
 
 
@@ -15,6 +15,8 @@ class Change(Struct, omit_defaults=True, gc=False):
     """The same fields as they were. None for a new record."""
     splices: list[Splice] = []
     """The change to `text`, which `before` and `after` leave out."""
+    revived: list[Run] = []
+    """For an undo, which old characters the splices insert, counting all that the text has had as they were typed."""
     derived: list[str] = []
     """The fields that the server computed (rule P6)."""
     root: str = ELEMENTS

@@ -11,7 +11,7 @@ from impasto.canvas.geometry import Vector, on_page
 from impasto.canvas.kinds import KINDS, bound_ids, filled, schema_of
 from impasto.canvas.kinds.base import Kind
 from impasto.canvas.schema import ELEMENTS, PAGES, PLAIN_SCHEMAS, ROOTS, Key
-from impasto.canvas.splices import Splice, diff, spliced
+from impasto.canvas.splices import Run, Splice, diff, spliced
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 
@@ -25,7 +25,7 @@ class Draft:
         self.edited: dict[str, dict[str, Record]] = {root: {} for root in ROOTS}
         self.top_z = canvas.top_z
         self._authored: dict[Key, set[str]] = {}
-        self._splices: dict[Key, list[Splice]] = {}
+        self._splices: dict[Key, tuple[list[Splice], list[Run]]] = {}
 
     def get(self, root: str, record_id: str) -> Record | None:
         return self.edited[root].get(record_id) or self.canvas.records[root].get(record_id)
@@ -77,11 +77,11 @@ class Draft:
             self._settle(record_id, KINDS[record["kind"]], before, fields)
         return record
 
-    def splice(self, element_id: str, splices: list[Splice]) -> None:
+    def splice(self, element_id: str, splices: list[Splice], revived: list[Run]) -> None:
         """Change a text at known positions, where a diff might guess others."""
         text = self.canvas.elements[element_id]["text"]
         self.write(ELEMENTS, element_id, {"text": spliced(text, splices)})
-        self._splices[ELEMENTS, element_id] = splices
+        self._splices[ELEMENTS, element_id] = splices, revived
 
     def finish(self) -> list[Change]:
         """Let arrows follow what moved, and say what differs from the canvas."""
@@ -122,14 +122,16 @@ class Draft:
             return Change(record_id, record, root=root)
         schema = schema_of(root, stored)
         after = {name: value for name, value in record.items() if value != stored.get(name, schema.defaults[name])}
-        splices = []
+        splices: list[Splice] = []
+        revived: list[Run] = []
         if after.pop("text", None) is not None:
-            splices = self._splices.get((root, record_id)) or diff(stored["text"], record["text"])
+            splices, revived = self._splices.get((root, record_id)) or (diff(stored["text"], record["text"]), [])
         elif not after:
             return None
         authored = self._authored.get((root, record_id), ())
         before = {name: schema.value(stored, name) for name in after}
-        return Change(record_id, after, before, splices, [name for name in after if name not in authored], root)
+        derived = [name for name in after if name not in authored]
+        return Change(record_id, after, before, splices, revived, derived, root)
 
 
 def _set(record: Record, kind: Kind, fields: Record) -> None:

@@ -8,6 +8,9 @@ from os.path import commonprefix
 Splice = tuple[int, str, str]
 """Position, removed text, inserted text. In a list, each position counts after the splices before it."""
 
+Run = tuple[int, int]
+"""A start and a length."""
+
 _TOKEN = re.compile(r"[A-Za-z0-9_\u00c0-\u052f]+|.", re.DOTALL)
 _MAX_DIFFED_TOKENS = 1_000  # SequenceMatcher is quadratic.
 

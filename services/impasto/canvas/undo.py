@@ -32,8 +32,8 @@ class Entry(Struct, gc=False):
     turn: str
     actor: str
     change: Change
-    compensates: str | None = None
-    """For a change made by an undo or a redo: the ordinary turn that it is about."""
+    compensates: bool = False
+    """Whether an undo or a redo made it."""
 
 
 class Kept(NamedTuple):
@@ -64,7 +64,7 @@ class _RecordUndo:
     def __init__(self, draft: Draft, key: Key, turn: str, history: list[Entry], undone: Collection[str]) -> None:
         self._draft, self._key, self._turn, self._history, self._undone = draft, key, turn, history, undone
         self._creation = history[0]
-        self._edits = [entry for entry in history[1:] if entry.compensates is None and entry.change.authored()]
+        self._edits = [entry for entry in history[1:] if not entry.compensates and entry.change.authored()]
         self._own = [entry for entry in self._edits if entry.turn == turn]
 
     def fields(self) -> Iterator[Kept]:
@@ -128,7 +128,7 @@ class _RecordUndo:
         record = schema_of(self._key[0], self._record()).filled(self._creation.change.after)
         left = None
         for entry in self._history[1:]:
-            is_write = entry.compensates is None and any(name in unit for name in entry.change.authored())
+            is_write = not entry.compensates and any(name in unit for name in entry.change.authored())
             if is_write:
                 left = left or record
             record = record | entry.change.after
@@ -139,11 +139,11 @@ class _RecordUndo:
     def _text(self) -> Iterator[Kept]:
         text = TextHistory(self._creation.change.after["text"])
         for entry in self._history[1:]:
-            if entry.compensates is None:
+            if not entry.compensates:
                 text.edit(entry.turn, entry.change.splices)
             else:
-                text.compensate(entry.compensates, entry.change.splices)
-        self._draft.splice(self._key[1], text.without(self._counts))
+                text.compensate(entry.change.splices, entry.change.revived)
+        self._draft.splice(self._key[1], *text.without(self._counts))
         first = next(entry for entry in self._own if entry.change.splices)
         if later := [entry for entry in self._others_since(first.revision) if entry.change.splices]:
             yield Kept(self._key[1], ["text"], f"{later[-1].actor} typed in it later, and those characters stay")

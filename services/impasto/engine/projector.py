@@ -50,7 +50,7 @@ class Projector:
         async with await database.connect(self._url) as connection:
             await database.migrate(connection)
             position = await writing.position(connection, self._log.identity)
-            if position is None or self._rebuilds or position > await self._log.last_sequence():
+            if position is None or self._rebuilds:
                 await writing.reset(connection, self._log.identity)
                 position = 0
                 while self._rebuilds:

@@ -100,6 +100,11 @@ class EventLog:
     async def bucket(self, name: str) -> Bucket:
         return await Bucket.open(self._jetstream, name)
 
+    async def begin_epoch(self) -> None:
+        """Have browsers drop their copies of the documents, which may hold what this log does not."""
+        self.epoch = secrets.token_hex(8)
+        await (await self.bucket("settings")).put("epoch", self.epoch.encode())
+
     async def append(self, canvas: str, append: Append, after: int) -> Head:
         """Store an append, unless the canvas's last one is no longer at sequence `after` (rule L4)."""
         if not self.is_connected:

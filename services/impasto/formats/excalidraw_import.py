@@ -10,11 +10,12 @@ from PIL import ImageColor
 
 from impasto.canvas.drawing import Font
 from impasto.canvas.geometry import Box, Vector, box_around, rotated
+from impasto.canvas.kinds import KINDS
 from impasto.canvas.limits import MAX_POINTS
 from impasto.canvas.metrics import LABEL_ROOMS
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import Record, is_clear, is_color, rounded
-from impasto.formats.excalidraw_file import Binding, Drawing, Item, parse
+from impasto.formats.excalidraw_file import Binding, Drawing, Item, not_a_drawing, parse
 from impasto.formats.images import ImageFile, from_data_url
 from impasto.render.typesetting import typeset
 
@@ -94,7 +95,12 @@ class _Importer:
             fields["opacity"] = max(0, item.opacity) / 100
         if item.group_ids:
             fields["groups"] = item.group_ids[:32]
-        return {"op": "add", "id": item.id, "rotation": rounded(math.degrees(item.angle % math.tau)), **fields}
+        fields.setdefault("rotation", rounded(math.degrees(item.angle % math.tau)))
+        try:
+            KINDS[fields["kind"]].schema.check(fields)
+        except Refusal as refusal:
+            raise not_a_drawing(f"in element {item.id!r}: {refusal.reason.rstrip('.')}") from None
+        return {"op": "add", "id": item.id, **fields}
 
     def _shape(self, item: Item) -> Record:
         fields = {"kind": "shape", "shape": item.type, **_box(item), **self._stroke(item), "fill": self._fill(item)}
@@ -210,9 +216,10 @@ def _box(item: Item) -> Record:
 
 
 def _points(item: Item) -> list[list[float]]:
-    points: list[list[float]] = item.points if len(item.points) > 1 else [[0, 0], [item.width, item.height]]
+    diagonal: list[list[float]] = [[0, 0], [item.width, item.height]]
+    points = item.points if len(item.points) > 1 else diagonal
     step = math.ceil(len(points) / (MAX_POINTS - 1))
-    return [[rounded(item.x + point[0]), rounded(item.y + point[1])] for point in points[:-1:step] + points[-1:]]
+    return [[rounded(item.x + x), rounded(item.y + y)] for x, y, *_ in points[:-1:step] + points[-1:]]
 
 
 def _path(item: Item) -> str:

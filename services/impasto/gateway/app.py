@@ -48,6 +48,8 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
 def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:
     if isinstance(error, Refusal):
         refusal = error
+    elif isinstance(error, RecursionError):
+        refusal = invalid("INVALID_JSON", "The JSON is nested too deeply.", "/openapi.json describes the routes.")
     elif isinstance(error, HTTPException) and error.status_code < 500:
         causes = (
             "".join(f" {cause.get('key')}: {cause.get('message')}." for cause in error.extra)

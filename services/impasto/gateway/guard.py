@@ -17,7 +17,7 @@ from impasto.gateway.envelopes import send_envelope
 from impasto.gateway.tokens import Tokens
 from impasto.tools.call import Connection
 
-_PRIVATE = re.compile(r"/(api|mcp|sync)(/|$)")
+_PUBLIC = re.compile(r"/(|healthz|readyz|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
 _CANVAS_IN_PATH = re.compile(r"/(?:api/canvases|sync)/([^/]+)")
 _INSTANCE = re.compile(r"[\w.-]{0,64}", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -46,7 +46,7 @@ class Guard:
         structlog.contextvars.bind_contextvars(request=request_id())
         try:
             self._check_site(headers.get(b"host", b""), headers.get(b"origin"))
-            if _PRIVATE.match(scope["path"]):
+            if not _PUBLIC.fullmatch(scope["path"]):
                 scope.setdefault("state", {})["connection"] = self._authenticate(scope, headers)
         except Refusal as refusal:
             if scope["type"] == ScopeType.WEBSOCKET:

@@ -1,5 +1,6 @@
 """The web client's files. They hold nothing of any canvas, so they need no token."""
 
+import asyncio
 from pathlib import Path
 
 from litestar import Response, get
@@ -19,9 +20,10 @@ _PAGE_HEADERS = {
 }
 
 
-@get(["/", "/c/{canvas:str}"], include_in_schema=False, sync_to_thread=True)
-def page() -> Response[bytes]:
-    return Response((STATIC / "app" / "index.html").read_bytes(), media_type="text/html", headers=_PAGE_HEADERS)
+@get(["/", "/c/{canvas:str}"], include_in_schema=False)
+async def page() -> Response[bytes]:
+    html = await asyncio.to_thread((STATIC / "app" / "index.html").read_bytes)
+    return Response(html, media_type="text/html", headers=_PAGE_HEADERS)
 
 
 ROUTES = [

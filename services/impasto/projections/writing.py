@@ -10,7 +10,7 @@ from impasto.canvas.schema import ELEMENTS, SETTINGS
 from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
 from impasto.eventlog.events import Event, encode
-from impasto.eventlog.log import Head, Stored
+from impasto.eventlog.log import EventLog, Head, Stored
 from impasto.projections.database import Connection
 from impasto.projections.turns import Turn
 
@@ -36,7 +36,7 @@ class _CanvasRow(Struct):
 def history_entries(event: Event) -> list[Entry]:
     if event.revision is None or event.turn is None:
         return []
-    compensates = event.toggle.turn if event.toggle else None
+    compensates = event.toggle is not None
     return [Entry(event.revision, event.turn, event.actor.label, change, compensates) for change in event.changes]
 
 
@@ -44,6 +44,11 @@ async def position(connection: Connection, log: str) -> int | None:
     """None if the rows are not of this log."""
     row = await (await connection.execute("SELECT sequence FROM log_position WHERE log = %s", [log])).fetchone()
     return int(row[0]) if row else None
+
+
+async def is_ahead(connection: Connection, log: EventLog) -> bool:
+    """Rows from beyond the log's end mean that the log was restored from an older copy."""
+    return (await position(connection, log.identity) or 0) > await log.last_sequence()
 
 
 async def reset(connection: Connection, log: str) -> None:

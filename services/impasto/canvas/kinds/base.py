@@ -33,6 +33,7 @@ class Element(Removable):
     stroke: Color = INK
     opacity: Fraction = 1
     hidden: bool = False
+    locked: Annotated[bool, Meta(description="The editor will not move or change it until it is unlocked.")] = False
     groups: Annotated[list[Id], Meta(max_length=32, description="Group ids, innermost first.")] = []
 
 

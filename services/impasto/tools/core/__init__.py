@@ -1,5 +1,7 @@
-"""The default toolset."""
+"""The default toolset. Importing a module registers its tools."""
 
-from impasto.tools.core import canvases, discovery, editing, history, pictures, reading
+import pkgutil
+from importlib import import_module
 
-__all__ = ["canvases", "discovery", "editing", "history", "pictures", "reading"]
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

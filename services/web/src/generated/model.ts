@@ -16,6 +16,7 @@ export interface ShapeFields {
   stroke: string;
   opacity: number;
   hidden: boolean;
+  locked: boolean;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -48,6 +49,7 @@ export interface TextFields {
   stroke: string;
   opacity: number;
   hidden: boolean;
+  locked: boolean;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -75,6 +77,7 @@ export interface ArrowFields {
   stroke: string;
   opacity: number;
   hidden: boolean;
+  locked: boolean;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -109,6 +112,7 @@ export interface LineFields {
   stroke: string;
   opacity: number;
   hidden: boolean;
+  locked: boolean;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -132,6 +136,7 @@ export interface FreehandFields {
   stroke: string;
   opacity: number;
   hidden: boolean;
+  locked: boolean;
   groups: string[];
   strokeWidth: number;
   points: [number, number][];
@@ -153,6 +158,7 @@ export interface ImageFields {
   stroke: string;
   opacity: number;
   hidden: boolean;
+  locked: boolean;
   groups: string[];
   src: string;
 }
@@ -196,12 +202,12 @@ export interface FieldsOf {
 export type KindName = "shape" | "text" | "arrow" | "line" | "freehand" | "image";
 
 export const DEFAULTS: FieldsOf = {
-  shape: {"removed": false, "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "radius": 8, "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null},
-  text: {"removed": false, "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
-  arrow: {"removed": false, "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "startHead": "none", "endHead": "arrow"},
-  line: {"removed": false, "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
-  freehand: {"removed": false, "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "groups": [], "strokeWidth": 2, "points": []},
-  image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "groups": [], "src": ""},
+  shape: {"removed": false, "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "radius": 8, "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null},
+  text: {"removed": false, "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
+  arrow: {"removed": false, "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "startHead": "none", "endHead": "arrow"},
+  line: {"removed": false, "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
+  freehand: {"removed": false, "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "points": []},
+  image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": ""},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff"},
   pages: {"removed": false, "name": "", "z": "a0"},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "fill": "#ffffff"},

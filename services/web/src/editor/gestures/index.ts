@@ -38,6 +38,6 @@ export function startGesture(editor: Editor, pointer: Pointer, target: Target, p
 function selecting(editor: Editor, pointer: Pointer, { id, handle }: Target): Gesture {
   const [selected] = editor.selected();
   if (selected?.kind === "arrow" && (handle === "from" || handle === "to")) return moveEnd(editor, selected, handle);
-  if (selected && handle) return resize(editor, selected, handle.split(",").map(Number) as Point);
+  if (selected && handle) return resize(editor, pointer, selected, handle.split(",").map(Number) as Point);
   return id === undefined ? marquee(editor, pointer) : drag(editor, pointer, id);
 }

@@ -1,18 +1,19 @@
 import { centreOf, rotated, rounded } from "../../model/geometry";
 import type { Element, Fields, Point } from "../../model/records";
 import type { Editor } from "../Editor";
-import { type Gesture, reshaping } from "./gesture";
+import { type Gesture, type Pointer, reshaping } from "./gesture";
 
 const SMALLEST = 8;
 
 /** Drag the handle at `[u, v]` on the element's unit square. The side opposite stays where it is. */
-export function resize(editor: Editor, element: Element, [u, v]: Point): Gesture {
+export function resize(editor: Editor, start: Pointer, element: Element, [u, v]: Point): Gesture {
   const centre = centreOf(element);
   return reshaping(editor, [element], (_, pointer): Fields => {
-    const [px, py] = rotated(pointer.page, centre, -element.rotation);
-    const side = (share: number, at: number, start: number, length: number) =>
-      share === 0.5 ? length : Math.max(SMALLEST, share ? at - start : start + length - at);
-    let [width, height] = [side(u, px, element.x, element.width), side(v, py, element.y, element.height)];
+    const travel: Point = [pointer.page[0] - start.page[0], pointer.page[1] - start.page[1]];
+    const [dx, dy] = rotated(travel, [0, 0], -element.rotation);
+    const side = (share: number, by: number, length: number) =>
+      share === 0.5 ? length : Math.max(SMALLEST, share ? length + by : length - by);
+    let [width, height] = [side(u, dx, element.width), side(v, dy, element.height)];
     if (u !== 0.5 && v !== 0.5 && element.width && element.height && pointer.shift !== (element.kind === "image")) {
       const scale = Math.max(width / element.width, height / element.height);
       [width, height] = [element.width * scale, element.height * scale];

@@ -1,0 +1,30 @@
+# `scripts/setup` installs just itself, as .venv/bin/just.
+
+# Run the server
+run *options:
+    scripts/impasto serve {{ options }}
+
+# Run the tests, or those that pytest's arguments choose
+test *arguments:
+    scripts/test {{ arguments }}
+
+# Check style, types and the direction of imports
+lint:
+    scripts/lint
+
+# Run the benchmarks beside the peers, or only the named ones
+bench *names: setup
+    .venv/bin/python -m loadtests {{ names }}
+
+# Write the generated types, reference pages and gRPC descriptors again
+generate: setup
+    .venv/bin/python scripts/generate.py
+
+# Pin the dependencies of pyproject.toml, with hashes, in requirements.txt
+lock: setup
+    .venv/bin/uv export --quiet --all-groups --no-emit-project --no-header --no-annotate -o requirements.txt
+    rm uv.lock
+
+[private]
+setup:
+    @scripts/setup

@@ -1,0 +1,112 @@
+"""Starting Impasto and its peers, and summing up repeated runs."""
+
+import asyncio
+import json
+import os
+import shutil
+import socket
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psutil
+import rattler
+
+from tests.support.server import Server
+
+HERE = Path(__file__).parent
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
+
+Row = dict[str, object]
+"""A benchmark's `measure` yields these, each with the same keys."""
+
+
+@cache
+def node() -> str:
+    """The peers need Node 22, which comes from conda-forge if the machine's is older."""
+    if not (HERE / "node_modules").exists():
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund", "--loglevel=error"], cwd=HERE, check=True, stdout=2)
+    if int(subprocess.check_output(["node", "-p", "parseInt(process.versions.node)"])) >= 22:
+        return str(shutil.which("node"))
+    program = HERE / ".node" / "bin" / "node"
+
+    async def install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"], ["nodejs 22.*"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, HERE / ".node", execute_link_scripts=False)
+
+    if not program.exists():
+        asyncio.run(install())
+    return str(program)
+
+
+def run_node(script: str, **options: Any) -> Any:
+    """Run a load generator. It takes one JSON argument and prints JSON."""
+    return json.loads(subprocess.check_output([node(), HERE / script, json.dumps(options)], timeout=600))
+
+
+@contextmanager
+def impasto(*options: str) -> Iterator[Server]:
+    """As it ships: fsync, validation, projections and logging are all on."""
+    with tempfile.TemporaryDirectory(prefix="impasto-bench-") as folder:
+        server = Server(Path(folder) / "data", *options).start()
+        try:
+            yield server
+        finally:
+            server.stop()
+        assert not server.errors(), server.errors()
+
+
+@contextmanager
+def peer(script: str, **environment: str) -> Iterator[tuple[int, int]]:
+    """Gives its port and its process id."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory(prefix="impasto-peer-") as home:
+        settings = os.environ | {"HOST": "127.0.0.1", "PORT": str(port), "HOME": home} | environment
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen([node(), HERE / script], env=settings, cwd=home, stdout=quiet, stderr=quiet)
+        try:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.05)
+            yield port, process.pid
+        finally:
+            process.kill()
+            process.wait()
+
+
+def excalidraw_server() -> Any:
+    return peer("node_modules/mcp-excalidraw-server/dist/server.js")
+
+
+def family(pid: int) -> list[psutil.Process]:
+    return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and all under it, so ours includes NATS and PostgreSQL."""
+    return sum(sum(process.cpu_times()[:4]) for process in family(pid))
+
+
+def milliseconds(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2f}"
+
+
+def spread(values: Sequence[float]) -> str:
+    """The median, with the least and the greatest."""
+    return f"{figure(statistics.median(values))} ({figure(min(values))} to {figure(max(values))})"
