@@ -48,9 +48,20 @@ class Label(NamedTuple):
 class Picture(NamedTuple):
     src: str
     box: Box
+    crop: Sequence[float] = (0, 0, 1, 1)
+    """The part of the file that fills the box, as fractions."""
 
 
-Mark = Path | Label | Picture
+class Embedded(NamedTuple):
+    """An SVG that the server makes, stretched over a box."""
+
+    function: str
+    """`module:name`, called in the worker. It gives an SVG with a viewBox, or raises a refusal."""
+    arguments: tuple[str | float | bool, ...]
+    box: Box
+
+
+Mark = Path | Label | Picture | Embedded
 
 
 def font_of(element: Record) -> Font:

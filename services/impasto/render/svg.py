@@ -1,10 +1,12 @@
 """A frame as SVG. It refers to nothing outside itself, and users' text stays text."""
 
+import base64
 import re
 from collections.abc import Iterator, Mapping
 from html import escape
+from pkgutil import resolve_name
 
-from impasto.canvas.drawing import Font, Label, Mark, Path, rounded_rectangle
+from impasto.canvas.drawing import Embedded, Font, Label, Mark, Path, rounded_rectangle
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.metrics import ARROW, LINE_HEIGHT
@@ -58,6 +60,9 @@ class _Painter:
         if isinstance(mark, Label):
             plate = _rectangle(mark.box.grown(ARROW["labelPadding"]), self._background) if mark.on_background else ""
             return plate + "".join(_text(mark))
+        if isinstance(mark, Embedded):
+            svg = base64.b64encode(resolve_name(mark.function)(*mark.arguments).encode()).decode()
+            return f'<image {_place(mark.box)} preserveAspectRatio="none" href="data:image/svg+xml;base64,{svg}"/>'
         if mark.src not in self._images:
             return _rectangle(mark.box, _MISSING_IMAGE)
         return f'<image {_place(mark.box)} preserveAspectRatio="none" href="{self._images[mark.src]}"/>'

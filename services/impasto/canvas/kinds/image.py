@@ -7,7 +7,7 @@ from msgspec import Meta
 from impasto.canvas.drawing import Mark, Picture, Typesetter
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.base import Element, Kind
-from impasto.canvas.values import Color, Record
+from impasto.canvas.values import Color, Fraction, Record
 
 
 class ImageFields(Element):
@@ -18,6 +18,10 @@ class ImageFields(Element):
             pattern=r"^([0-9a-f]{64})?$", max_length=64, description="An upload's hash. A tool also takes a data: URL."
         ),
     ] = ""
+    crop: Annotated[
+        tuple[Fraction, Fraction, Fraction, Fraction],
+        Meta(description="The part that shows: x, y, width and height, as fractions of the file."),
+    ] = (0, 0, 1, 1)
 
 
 class Image(Kind):
@@ -28,4 +32,4 @@ class Image(Kind):
         return bool(element["src"]) and bool(min(element["width"], element["height"]) >= 2)
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
-        return [Picture(element["src"], Box(0, 0, element["width"], element["height"]))]
+        return [Picture(element["src"], Box(0, 0, element["width"], element["height"]), element["crop"])]

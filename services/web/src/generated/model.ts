@@ -161,6 +161,7 @@ export interface ImageFields {
   locked: boolean;
   groups: string[];
   src: string;
+  crop: number[];
 }
 
 export interface SettingsFields {
@@ -207,7 +208,7 @@ export const DEFAULTS: FieldsOf = {
   arrow: {"removed": false, "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "startHead": "none", "endHead": "arrow"},
   line: {"removed": false, "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
   freehand: {"removed": false, "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "points": []},
-  image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": ""},
+  image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": "", "crop": [0, 0, 1, 1]},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff"},
   pages: {"removed": false, "name": "", "z": "a0"},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "fill": "#ffffff"},
