@@ -92,14 +92,14 @@ export async function addImage(
 }
 
 export function zoomToFit(editor: Editor): void {
-  const { elements, boards, settings, showHistory } = editor.state;
+  const { elements, boards, settings, covered } = editor.state;
   const primary =
     settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
   const boxes = [...elements.map(bounds), ...boards, ...primary];
   const screen = {
-    x: 40,
+    x: 40 + covered.left,
     y: 84,
-    width: innerWidth - 80 - (showHistory && editor.canEdit ? 300 : 0),
+    width: innerWidth - 80 - covered.left - covered.right,
     height: innerHeight - 168,
   };
   editor.set({

@@ -2,7 +2,8 @@ import { KINDS } from "../kinds";
 import type { Point } from "../model/records";
 import type { Editor } from "./Editor";
 import { nudge, removeSelected, zoomToFit } from "./actions";
-import { zoomed } from "./camera";
+import { toPage, zoomed } from "./camera";
+import { allCommands, isAvailable } from "./commands/registry";
 import { TOOLS } from "./tools";
 
 const DIRECTIONS: Record<string, Point> = {
@@ -23,6 +24,12 @@ export function handleShortcut(editor: Editor, event: KeyboardEvent): void {
 
 function actionFor(editor: Editor, event: KeyboardEvent): (() => void) | undefined {
   const { key, shiftKey } = event;
+  const pressed = [(event.ctrlKey || event.metaKey) && "Mod", event.altKey && "Alt", shiftKey && "Shift", key];
+  const chord = pressed.filter(Boolean).join("+").toLowerCase();
+  const command = allCommands().find(
+    (each) => each.keys?.some((keys) => keys.toLowerCase() === chord) && isAvailable(editor, each),
+  );
+  if (command) return () => command.run(editor, toPage(editor.state.camera, [innerWidth / 2, innerHeight / 2]));
   const zoom = (factor: number) => () => editor.set({ camera: zoomed(editor.state.camera, factor) });
   if (event.ctrlKey || event.metaKey) {
     if (key === "a") return () => editor.set({ selection: editor.state.elements.map(({ id }) => id) });

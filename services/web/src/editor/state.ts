@@ -5,8 +5,6 @@ import type { Status } from "../sync/Connection";
 import type { Participant } from "../sync/Presence";
 import type { Camera } from "./camera";
 
-export type Tool = "select" | "hand" | "rectangle" | "ellipse" | "diamond" | "arrow" | "line" | "freehand" | "text";
-
 /** All that the editor shows. The canvas's own part is copied here from the replica. */
 export interface EditorState {
   loaded: boolean;
@@ -20,7 +18,7 @@ export interface EditorState {
   /** The page's elements as they now look, gestures included, from back to front. */
   elements: Element[];
   camera: Camera;
-  tool: Tool;
+  tool: string;
   selection: string[];
   /** The element whose text is being typed. */
   editing: string | null;
@@ -33,6 +31,8 @@ export interface EditorState {
   /** Rises whenever the list of turns or proposals may have changed. */
   historyVersion: number;
   showHistory: boolean;
+  /** How many pixels of the stage lie under panels at each side. Zooming to fit keeps clear of them. */
+  covered: { left: number; right: number };
 }
 
 export const initialState = (): EditorState => ({
@@ -54,4 +54,5 @@ export const initialState = (): EditorState => ({
   others: [],
   historyVersion: 0,
   showHistory: innerWidth >= 1000,
+  covered: { left: 0, right: innerWidth >= 1000 ? 300 : 0 },
 });

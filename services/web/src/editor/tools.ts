@@ -10,9 +10,24 @@ import {
   Square,
   Type,
 } from "lucide-react";
-import type { Tool } from "./state";
+import type { Editor } from "./Editor";
+import type { Target } from "./gestures";
+import type { Gesture, Pointer } from "./gestures/gesture";
 
-export const TOOLS: { tool: Tool; label: string; key: string; icon: LucideIcon; writes: boolean }[] = [
+export interface Tool {
+  tool: string;
+  label: string;
+  key: string;
+  icon: LucideIcon;
+  writes: boolean;
+  start?(editor: Editor, pointer: Pointer, target: Target): Gesture;
+}
+
+export function registerTool(tool: Tool): void {
+  TOOLS.push(tool);
+}
+
+export const TOOLS: Tool[] = [
   { tool: "select", label: "Select", key: "v", icon: MousePointer2, writes: false },
   { tool: "hand", label: "Hand", key: "h", icon: Hand, writes: false },
   { tool: "rectangle", label: "Rectangle", key: "r", icon: Square, writes: true },

@@ -1,6 +1,7 @@
 import type { Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { startText } from "../actions";
+import { TOOLS } from "../tools";
 import { drawArrow, moveEnd } from "./connect";
 import { drawFreehand, drawLine, drawShape } from "./draw";
 import type { Gesture, Pointer } from "./gesture";
@@ -32,6 +33,8 @@ export function startGesture(editor: Editor, pointer: Pointer, target: Target, p
       return { move() {}, end: () => startText(editor, pointer.page) };
     case "select":
       return selecting(editor, pointer, target);
+    default:
+      return TOOLS.find((each) => each.tool === tool)!.start!(editor, pointer, target);
   }
 }
 

@@ -56,7 +56,7 @@ export function Overlay() {
 const boxOutline = (box: Parameters<typeof onPage>[0], camera: Camera) =>
   `${polyline(OUTLINES.rectangle.map((corner) => toScreen(camera, onPage(box, corner))))}Z`;
 
-const outline = (element: Element, camera: Camera) =>
+export const outline = (element: Element, camera: Camera) =>
   element.kind === "arrow"
     ? polyline(absolutePoints(element).map((point) => toScreen(camera, point)))
     : boxOutline(element, camera);

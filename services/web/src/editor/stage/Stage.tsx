@@ -6,7 +6,7 @@ import { Overlay } from "./Overlay";
 import { listenForInput } from "./input";
 import "./stage.css";
 
-export function Stage() {
+export function Stage({ children }: { children?: React.ReactNode }) {
   const editor = useEditor();
   const stage = useRef<HTMLDivElement>(null);
   const tool = useEditorState((state) => state.tool);
@@ -15,21 +15,24 @@ export function Stage() {
 
   const paper = { "--paper": background === "none" ? "transparent" : background } as CSSProperties;
   return (
-    <div
-      ref={stage}
-      className="stage"
-      data-tool={tool}
-      data-endless={!width}
-      style={paper}
-      aria-label="Canvas"
-      role="application"
-    >
-      <World>
-        <Boards />
-        <Elements />
-      </World>
-      <Overlay />
-    </div>
+    <>
+      <div
+        ref={stage}
+        className="stage"
+        data-tool={tool}
+        data-endless={!width}
+        style={paper}
+        aria-label="Canvas"
+        role="application"
+      >
+        <World>
+          <Boards />
+          <Elements />
+        </World>
+        <Overlay />
+      </div>
+      <div className="over-stage">{children}</div>
+    </>
   );
 }
 
