@@ -56,6 +56,22 @@ def model_ts() -> str:
     return "\n".join(lines) + "\n"
 
 
+def schemas_ts() -> str:
+    """What the properties panel is built from."""
+    lines = [f"// {NOTICE}\n", 'import type { FieldSchema } from "../editor/panels/properties/fields";', ""]
+    lines.append("export const SCHEMAS: Record<string, Record<string, FieldSchema>> = {")
+    kept = ("type", "format", "enum", "minimum", "maximum", "maxLength", "pattern", "description")
+    for name, fields in record_schemas().items():
+        derived = {*KINDS[name].computed, *KINDS[name].bindings} if name in KINDS else set()
+        lines.append(f"  {name}: {{")
+        for field, schema in fields.items():
+            marks = {"readOnly": field in derived, "internal": field in SCHEMAS[name].internal}
+            shown = {key: schema[key] for key in kept if key in schema} | {key: on for key, on in marks.items() if on}
+            lines.append(f"    {field}: {json.dumps(shown)},")
+        lines.append("  },")
+    return "\n".join([*lines, "};\n"])
+
+
 def tools_ts() -> str:
     tools = (f"  {name}: {typescript(schema_of(tool.arguments))};" for name, tool in sorted(TOOLS.items()))
     return "\n".join([f"// {NOTICE}\n", "export interface ToolArguments {", *tools, "}\n"])
@@ -122,6 +138,7 @@ def descriptors() -> bytes:
 def generated() -> dict[Path, bytes]:
     return {
         ROOT / "services/web/src/generated/model.ts": model_ts().encode(),
+        ROOT / "services/web/src/generated/schemas.ts": schemas_ts().encode(),
         ROOT / "services/web/src/generated/tools.ts": tools_ts().encode(),
         ROOT / "docs/tools.md": tools_md().encode(),
         ROOT / "docs/model.md": model_md().encode(),

@@ -1,9 +1,9 @@
 """Which fields a record may have, and the records that are not elements."""
 
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, is_color, is_order
@@ -20,16 +20,24 @@ Key = tuple[str, str]
 class Fields(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
     """Declares fields. Every field has a default, so that any subset of them is valid."""
 
+    internal: ClassVar[tuple[str, ...]] = ()
+    """Fields that the properties panel leaves out, as bookkeeping or as having no effect. Subclasses add to it."""
+
 
 class Removable(Fields):
+    internal: ClassVar[tuple[str, ...]] = ("removed", "kind", "page", "z")
+
     removed: bool = False
 
 
 class Settings(Fields):
+    internal = ("archived",)
+
     name: Name = "Untitled"
     width: Extent | None = None
     height: Extent | None = None
     background: Color = "#ffffff"
+    archived: Annotated[bool, Meta(description="Left out of the list of canvases. It still opens.")] = False
 
 
 class Page(Removable):
@@ -55,6 +63,7 @@ class Schema:
         self.fields = fields
         declared = msgspec.structs.fields(fields)
         self.defaults: Record = msgspec.json.decode(msgspec.json.encode(fields()))
+        self.internal = {name for ancestor in fields.__mro__ for name in vars(ancestor).get("internal", ())}
         self._colors = [field.encode_name for field in declared if field.type is Color]
 
     def check(self, fields: Record) -> None:

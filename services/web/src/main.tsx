@@ -2,6 +2,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { declareFonts } from "./ui/fonts";
+import "./ui/theme";
 import "./ui/base.css";
 
 declareFonts();

@@ -169,6 +169,7 @@ export interface SettingsFields {
   width: number | null;
   height: number | null;
   background: string;
+  archived: boolean;
 }
 
 export interface PagesFields {
@@ -209,7 +210,7 @@ export const DEFAULTS: FieldsOf = {
   line: {"removed": false, "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
   freehand: {"removed": false, "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "points": []},
   image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": "", "crop": [0, 0, 1, 1]},
-  settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff"},
+  settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "archived": false},
   pages: {"removed": false, "name": "", "z": "a0"},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "fill": "#ffffff"},
 };
