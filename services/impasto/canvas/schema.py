@@ -9,7 +9,8 @@ from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, is_color, is_order
 
 ELEMENTS, PAGES, BOARDS, SETTINGS = "elements", "pages", "boards", "settings"
-ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS)
+COMMENTS = "comments"
+ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS, COMMENTS)
 SETTINGS_ID = "canvas"
 PRIMARY_BOARD = "primary"
 
@@ -55,6 +56,23 @@ class Board(Removable):
     fill: Color = "#ffffff"
 
 
+class Comment(Removable):
+    """The first comment of a thread holds its pin and whether it is resolved."""
+
+    thread: Id | None = None
+    body: str = ""
+    author: str = ""
+    author_id: str = ""
+    by_agent: bool = False
+    time: float = 0
+    resolved: bool = False
+    page: Id = "page1"
+    element: Id | None = None
+    anchor: tuple[float, float] = (1, 0)
+    x: Coordinate = 0
+    y: Coordinate = 0
+
+
 class Schema:
     """Checks field values, the same way for a tool and for a Yjs client."""
 
@@ -91,4 +109,5 @@ PLAIN_SCHEMAS = {
     SETTINGS: Schema("the settings", Settings),
     PAGES: Schema("a page", Page),
     BOARDS: Schema("a board", Board),
+    COMMENTS: Schema("a comment", Comment),
 }
