@@ -28,6 +28,7 @@ from impasto.eventlog.log import EventLog
 from impasto.gateway.app import create_app
 from impasto.gateway.context import Gateway
 from impasto.gateway.grpc_service import create_server
+from impasto.gateway.socket_protocol import SocketProtocol
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
@@ -68,13 +69,13 @@ async def _serve(setup: Setup) -> None:
     stopping = asyncio.Event()
     starting = asyncio.current_task()
     assert starting is not None
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, starting.cancel)
     with suppress(asyncio.CancelledError):
         async with AsyncExitStack() as stack:
             gateway = await _open_stores(setup, stack)
             await _listen(setup, gateway, stack)
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)
             await stopping.wait()
             _log.info("stopping")
@@ -160,7 +161,7 @@ async def _listen(setup: Setup, gateway: Gateway, stack: AsyncExitStack) -> None
         create_app(gateway, setup.host),
         interface="asgi3",
         lifespan="off",
-        ws="websockets-sansio",
+        ws=SocketProtocol,
         ws_max_size=MAX_FILE_BYTES,
         ws_per_message_deflate=False,
         log_config=None,

@@ -97,7 +97,8 @@ def check_l7(canvas):
             assert (await loader.state()).save() == replayed.save(), "snapshot plus tail differs"
             for source in (loader, Loader(log, None, canvas.id)):
                 document = await source.document()
-                stored = {root: {key: document.read((root, key)) for key in held} for root, held in records.items()}
+                with document.transaction():
+                    stored = {root: {key: document.read((root, key)) for key in held} for root, held in records.items()}
                 assert differences(stored, as_document(records)) == [], "the stored Yjs document differs"
             return replayed.canvas
 

@@ -1,11 +1,11 @@
 """A canvas's Yjs document. Only its writer touches it, and always from the event loop's thread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
-from pycrdt import Doc, Map, Text
+from pycrdt import Doc, Map
 
 from impasto.canvas.refusal import blocked
 from impasto.canvas.schema import ELEMENTS, ROOTS, Key
@@ -41,6 +41,7 @@ class Document:
         self._index = Index(saved.index if saved else None)
         self._users = dict(saved.clients) if saved else {}
         self._new_users: dict[int, str] = {}
+        self._transaction: Any = None
         self._committed: list[bytes] = []
         self._last_diff: tuple[bytes, bytes] | None = None
         self.revision = saved.revision if saved else 0
@@ -71,13 +72,15 @@ class Document:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All that goes into one append. A commit's cost grows with the number of client ids, so there is one."""
+        """Reads and writes go inside one. A commit's cost grows with the number of client ids, so an append has one."""
         committed = self._committed
         subscription = self._doc.observe(lambda event: committed.append(event.update))
         try:
-            with self._doc.transaction():
+            with self._doc.transaction() as transaction:
+                self._transaction = transaction._txn
                 yield
         finally:
+            self._transaction = None
             self._doc.unobserve(subscription)
 
     async def take_committed(self) -> DocumentUpdate | None:
@@ -112,39 +115,43 @@ class Document:
     def apply(self, update: bytes) -> None:
         self._doc.apply_update(update)
 
-    def read(self, key: Key, names: set[str] | None = None) -> Record | None:
+    # pycrdt's Python wrappers cost ten times the Rust calls inside them, so the methods below make the calls directly.
+
+    def read(self, key: Key, names: Iterable[str] | None = None) -> Record | None:
         """Fields of a record under their names in the document. One that the document lacks is left out."""
-        entry = self._roots[key[0]].get(key[1])
-        if entry is None:
+        transaction, entries = self._transaction, self._roots[key[0]].integrated
+        if not entries.has(transaction, key[1]):
             return None
+        entry: Any = entries.get(transaction, key[1])
         fields = {}
-        for name in entry if names is None else names:
-            if (value := entry.get(name, _ABSENT)) is not _ABSENT:
-                fields[name] = str(value) if isinstance(value, Text) else whole(value)
+        for name in entry.keys(transaction) if names is None else names:
+            if entry.has(transaction, name):
+                value = entry.get(transaction, name)
+                fields[name] = value.get_string(transaction) if name == "text" and key[0] == ELEMENTS else whole(value)
         return fields
 
     def write(self, key: Key, held: Record | None, record: Record, splices: list[Splice] | None = None) -> None:
         """Make the document's record, which now has the fields `held`, equal to `record`."""
-        fields = to_document(key[1], record)
-        if held is None:
-            if key[0] == ELEMENTS:
-                fields["text"] = Text(fields["text"])
-            self._roots[key[0]][key[1]] = Map(fields)
-        elif differing := [name for name, value in fields.items() if held.get(name, _ABSENT) != value]:
-            entry = self._roots[key[0]][key[1]]
-            for name in differing:
-                if name == "text":
-                    _splice(entry[name], held[name], splices or diff(held[name], fields[name]))
-                else:
-                    entry[name] = fields[name]
+        transaction, entries = self._transaction, self._roots[key[0]].integrated
+        entry: Any = (
+            entries.insert_map_prelim(transaction, key[1]) if held is None else entries.get(transaction, key[1])
+        )
+        for name, value in to_document(key[1], record).items():
+            if held is not None and held.get(name, _ABSENT) == value:
+                continue
+            if name != "text" or key[0] != ELEMENTS:
+                entry.insert(transaction, name, value)
+            elif held is None:
+                entry.insert_text_prelim(transaction, name).insert(transaction, 0, value)
+            else:
+                self._splice(entry.get(transaction, name), held[name], splices or diff(held[name], value))
 
-
-def _splice(shared: Text, text: str, splices: list[Splice]) -> None:
-    for splice in splices:
-        position, removed, inserted = splice
-        offset = len(text[:position].encode())  # pycrdt counts UTF-8 bytes.
-        if removed:
-            del shared[offset : offset + len(removed.encode())]
-        if inserted:
-            shared.insert(offset, inserted)
-        text = spliced(text, [splice])
+    def _splice(self, shared: Any, text: str, splices: list[Splice]) -> None:
+        for splice in splices:
+            position, removed, inserted = splice
+            offset = len(text[:position].encode())  # pycrdt counts UTF-8 bytes.
+            if removed:
+                shared.remove_range(self._transaction, offset, len(removed.encode()))
+            if inserted:
+                shared.insert(self._transaction, offset, inserted)
+            text = spliced(text, [splice])

@@ -89,7 +89,11 @@ def _deletions(reader: Reader) -> dict[int, list[tuple[int, int]]]:
         client = number()
         if client in by_client:
             raise damaged("The update has a repeated client id.")
-        ranges = by_client[client] = sorted((start := number(), start + number()) for _ in range(number()))
+        ranges = by_client[client] = []
+        for _ in range(number()):
+            start = number()
+            ranges.append((start, start + number()))
+        ranges.sort()
         previous_end = 0
         for start, end in ranges:
             if start < previous_end or start == end:

@@ -60,11 +60,15 @@ class Reader:
 
     def value(self, depth: int = 0) -> Any:
         """A JSON-like value. A whole number comes back as an int."""
-        tag = self.byte()
+        tag = self.data[self.position]
+        self.position += 1
         if tag == 125:
-            first = self.byte()
+            first = self.data[self.position]
+            self.position += 1
             magnitude = first & 63 | (self.number() << 6 if first & 128 else 0)
             return -magnitude if first & 64 else magnitude
+        if tag == 117 and depth < _MAX_DEPTH:
+            return [self.value(depth + 1) for _ in range(self.number())]
         if tag == 119:
             return self.string()
         if tag in (124, 123):
@@ -75,8 +79,6 @@ class Reader:
             return _CONSTANTS[tag]
         if depth == _MAX_DEPTH:
             raise damaged(f"The update has a value nested more than {_MAX_DEPTH} deep.")
-        if tag == 117:
-            return [self.value(depth + 1) for _ in range(self.number())]
         if tag == 118:
             return {self.string(): self.value(depth + 1) for _ in range(self.number())}
         raise damaged("The update has a value that is not JSON, such as undefined, a BigInt or bytes.")
