@@ -189,6 +189,22 @@ export interface BoardsFields {
   fill: string;
 }
 
+export interface CommentsFields {
+  removed: boolean;
+  thread: string | null;
+  body: string;
+  author: string;
+  authorId: string;
+  byAgent: boolean;
+  time: number;
+  resolved: boolean;
+  page: string;
+  element: string | null;
+  anchor: [number, number];
+  x: number;
+  y: number;
+}
+
 export interface FieldsOf {
   shape: ShapeFields;
   text: TextFields;
@@ -199,6 +215,7 @@ export interface FieldsOf {
   settings: SettingsFields;
   pages: PagesFields;
   boards: BoardsFields;
+  comments: CommentsFields;
 }
 
 export type KindName = "shape" | "text" | "arrow" | "line" | "freehand" | "image";
@@ -213,6 +230,7 @@ export const DEFAULTS: FieldsOf = {
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "archived": false},
   pages: {"removed": false, "name": "", "z": "a0"},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "fill": "#ffffff"},
+  comments: {"removed": false, "thread": null, "body": "", "author": "", "authorId": "", "byAgent": false, "time": 0, "resolved": false, "page": "page1", "element": null, "anchor": [1, 0], "x": 0, "y": 0},
 };
 
 export const LINE_HEIGHT = 1.25 as const;
