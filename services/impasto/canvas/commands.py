@@ -11,6 +11,8 @@ class Create(Struct, tag="create"):
     operations: list[Record] = []
     imported: bool = False
     warnings: list[str] = []
+    records: dict[str, dict[str, Record]] = {}
+    """By root: the pages, boards and elements of a canvas that this one is a copy of."""
 
 
 class Edit(Struct, tag="edit"):
@@ -26,4 +28,17 @@ class Decide(Struct, tag="decide"):
     accept: bool
 
 
-Command = Create | Edit | Undo | Decide
+class Comment(Struct, tag="comment"):
+    """Opens a thread at an element or a point or, with `on`, replies to, resolves or removes a comment."""
+
+    text: str | None = None
+    on: str | None = None
+    resolved: bool | None = None
+    remove: bool = False
+    element: str | None = None
+    anchor: tuple[float, float] = (1, 0)
+    page: str | None = None
+    point: tuple[float, float] | None = None
+
+
+Command = Create | Edit | Undo | Decide | Comment

@@ -94,7 +94,7 @@ class Draft:
         authored = self._authored[ELEMENTS, element_id]
         if self.top_z is None or record["z"] > self.top_z:
             self.top_z = record["z"]
-        if before is None or not kind.inputs.isdisjoint(written):
+        if before is None or kind.depends_on(written):
             full = kind.schema.filled(record)
             meant = kind.interpret(before and kind.schema.filled(before), full, written)
             full |= meant

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from impasto.canvas.values import Record, rounded
@@ -98,6 +99,26 @@ def midpoint(points: Sequence[Vector]) -> Vector:
     """The middle corner of a path or, where it has none, the centre of its middle segment."""
     a, b = points[(len(points) - 1) // 2], points[len(points) // 2]
     return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
+def length_of(points: Sequence[Vector]) -> float:
+    return sum(map(math.dist, points, points[1:]))
+
+
+def along(points: Sequence[Vector], share: float | None) -> Vector:
+    """The point at a share of a path's length or, for None, its midpoint."""
+    if share is None:
+        return midpoint(points)
+    left = share * length_of(points)
+    for a, b in pairwise(points):
+        if 0 < (step := math.dist(a, b)) >= left:
+            return a[0] + (b[0] - a[0]) * left / step, a[1] + (b[1] - a[1]) * left / step
+        left -= step
+    return points[-1]
+
+
+def label_centre(arrow: Record) -> Vector:
+    return along(absolute_points(arrow), arrow.get("labelAt"))
 
 
 def path_fields(points: Sequence[Vector]) -> Record:

@@ -19,12 +19,24 @@ _CIRCLE = [
     for step in range(64)
 ]
 
+_RIM = [[x, round(0.12 + (y - 0.5) * 0.24, 4)] for x, y in _CIRCLE[:33:2]]
+# One stroke draws a cylinder: over the top, along the rim and back, then round the bottom.
+_CYLINDER = [
+    *([x, round(0.24 - y, 4)] for x, y in reversed(_RIM)),
+    *_RIM[1:],
+    *reversed(_RIM[:-1]),
+    *([x, round(y + 0.76, 4)] for x, y in _RIM),
+]
+
 OUTLINES: dict[str, list[list[float]]] = {
     "rectangle": [[0, 0], [1, 0], [1, 1], [0, 1]],
     "ellipse": _CIRCLE,
     "diamond": [[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]],
     "triangle": [[0.5, 0], [1, 1], [0, 1]],
     "hexagon": [[0.2, 0], [0.8, 0], [1, 0.5], [0.8, 1], [0.2, 1], [0, 0.5]],
+    "parallelogram": [[0.15, 0], [1, 0], [0.85, 1], [0, 1]],
+    "trapezoid": [[0.15, 0], [0.85, 0], [1, 1], [0, 1]],
+    "cylinder": _CYLINDER,
 }
 """Each shape's corners on the unit square."""
 
@@ -34,5 +46,8 @@ LABEL_ROOMS: dict[str, list[float]] = {
     "diamond": [0.25, 0.25, 0.5, 0.5],
     "triangle": [0.25, 0.5, 0.5, 0.5],
     "hexagon": [0.15, 0.1, 0.7, 0.8],
+    "parallelogram": [0.12, 0, 0.76, 1],
+    "trapezoid": [0.12, 0, 0.76, 1],
+    "cylinder": [0, 0.24, 1, 0.7],
 }
 """The part of the unit square, as x, y, width and height, that holds a shape's label."""

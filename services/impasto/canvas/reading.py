@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from impasto.canvas.geometry import Box, bounds
-from impasto.canvas.kinds import bound_ids, filled
+from impasto.canvas.kinds import KINDS, bound_ids, filled
 from impasto.canvas.scene import Scene, board_of, public
 from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
 from impasto.canvas.values import Record
@@ -48,11 +48,15 @@ def find(
         tests.append(lambda element: bounds(element).touches(region))
     if query is not None:
         needle = query.casefold()
-        tests.append(lambda element: needle in element["text"].casefold() or needle in element["name"].casefold())
+        tests.append(lambda element: needle in _words(element).casefold() or needle in element["name"].casefold())
     pool = scene.records[ELEMENTS] if ids is None else {key: scene.require(ELEMENTS, key) for key in ids}
     for position, (element_id, element) in enumerate(islice(pool.items(), start, None), start):
         if not element.get("removed") and all(test(element) for test in tests):
             yield position, element_id, element
+
+
+def _words(element: Record) -> str:
+    return KINDS[element["kind"]].words(element)
 
 
 def full_page(found: Iterator[Found], budget: int) -> tuple[list[Record], int | None]:
@@ -108,7 +112,7 @@ def _line(element_id: str, element: Record) -> str:
         )
         if ends:
             line += f" {element.get('from') or '.'} -> {element.get('to') or '.'}"
-    if label := element["text"] or element["name"]:
+    if label := _words(element) or element["name"]:
         # As a JSON string, so that a label cannot pass for further lines of the outline.
         line += " " + msgspec.json.encode(label if len(label) <= _LABEL else label[:_LABEL] + "…").decode()
     return line + (" hidden" if element.get("hidden") else "")

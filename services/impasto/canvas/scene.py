@@ -75,7 +75,7 @@ def board_of(element: Record, boards: list[tuple[str, Record]]) -> str:
 def public(element_id: str, element: Record) -> Record:
     """An element as users read it: with its id, its bindings, and absolute points."""
     kind = KINDS[element["kind"]]
-    shown = {"id": element_id, **element} | {name: element.get(name) for name in kind.bindings}
+    shown = {"id": element_id, **kind.public_form(element)} | {name: element.get(name) for name in kind.bindings}
     shown.pop("removed", None)
     if "points" in kind.schema.defaults:
         shown["points"] = absolute_points(element)

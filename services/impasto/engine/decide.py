@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from impasto.canvas import guards
+from impasto.canvas import comments, guards
 from impasto.canvas.changes import Change
-from impasto.canvas.commands import Create, Decide, Edit, Undo
+from impasto.canvas.commands import Comment, Create, Decide, Edit, Undo
 from impasto.canvas.draft import Draft
 from impasto.canvas.drawing import Typesetter
 from impasto.canvas.limits import MAX_PROPOSALS
@@ -70,6 +70,8 @@ class Decider:
         if isinstance(command, Decide):
             return self._settle_proposal(command)
         turn = self._joined_turn() or self._world.new_id(10)
+        if isinstance(command, Comment):
+            return self._event(self._comment(command), turn, opens_turn=request.turn is None)
         if request.expected_revision is not None and request.expected_revision > self._canvas.revision:
             reason = (
                 f"expectedRevision is {request.expected_revision}, but the canvas is only at {self._canvas.revision}."
@@ -128,7 +130,10 @@ class Decider:
             raise invalid("DUPLICATE_ID", "That canvas exists already.", "Try again.")
         PLAIN_SCHEMAS[SETTINGS].check(command.settings)
         draft.create(SETTINGS, SETTINGS_ID, command.settings)
-        draft.create(PAGES, "page1", {"name": "Page 1"})
+        for root, records in command.records.items():
+            draft.edited[root].update(records)
+        if not command.records:
+            draft.create(PAGES, "page1", {"name": "Page 1"})
         effect = self._edit(draft, command.operations)
         answer = {"elements": len(command.operations), "warnings": command.warnings} if command.imported else {}
         return _Effect("created", effect.changes, answer, effect.generated)
@@ -150,6 +155,13 @@ class Decider:
             if change.after.get("minHeight") is not None
         ]
         return _Effect("edited", changes, {"ids": ids, "warnings": warnings[:20]}, editor.generated)
+
+    def _comment(self, command: Comment) -> _Effect:
+        world, draft = self._world, Draft(self._canvas, self._world.typeset)
+        written = comments.write(draft, command, self._request.actor, lambda: world.new_id(5), world.now())
+        effect = _Effect("edited", *written)
+        guards.check_size(self._canvas, effect.changes)
+        return effect
 
     def _undo(self, draft: Draft, command: Undo) -> _Effect:
         named = self._past.turn(command.turn)

@@ -28,13 +28,16 @@ from impasto.canvas.kinds.base import Kind, Labelled, Surroundings
 from impasto.canvas.metrics import ARROW
 from impasto.canvas.values import Fraction, Id, Length, Points, Record, rounded
 
-Head = Literal["none", "arrow", "triangle", "dot", "bar"]
+Head = Literal["none", "arrow", "triangle", "dot", "bar", "cross"]
 Anchor = Annotated[tuple[Fraction, Fraction], Meta(description="The point of the bound element that the end aims at.")]
 
+_DIAGONALS = (math.pi / 4, -math.pi / 4)
 _ROUTE = frozenset({"x", "y", "width", "height", "rotation", "points"})
 
 
 class ArrowFields(Labelled):
+    internal = ("fill",)
+
     height: Length = 0
     font_size: Annotated[float, Meta(ge=1, le=2000)] = 14
     source: Id | None = field(default=None, name="from")
@@ -43,7 +46,9 @@ class ArrowFields(Labelled):
     to_anchor: Anchor = (0.5, 0.5)
     waypoints: Annotated[Points, Meta(description="Absolute points to pass through, unbound ends included.")] = []
     points: Points = []
-    path: Literal["straight", "curved"] = "straight"
+    path: Literal["straight", "curved", "elbow"] = "straight"
+    avoid: Annotated[bool, Meta(description="Once bound, it goes round other elements.")] = True
+    label_at: Annotated[Fraction, Meta(description="Derived: how far along the route the label is.")] | None = None
     start_head: Head = "none"
     end_head: Head = "arrow"
 
@@ -52,7 +57,7 @@ class Arrow(Kind):
     name = "arrow"
     fields = ArrowFields
     inputs = _ROUTE | {"from", "to", "fromAnchor", "toAnchor", "waypoints"}
-    computed = _ROUTE
+    computed = _ROUTE | {"labelAt"}
     bindings = ("from", "to")
 
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
@@ -143,6 +148,10 @@ def _head(arrow: Record, head: str, previous: Vector, tip: Vector) -> list[Mark]
         data = f"{polyline([(tip[0] - r, tip[1])])}a{r} {r} 0 0 1 {2 * r} 0a{r} {r} 0 0 1 {-2 * r} 0Z"
     elif head == "bar":
         data = polyline([back(math.pi / 2, length / 2), back(-math.pi / 2, length / 2)])
+    elif head == "cross":
+        x, y = back(0, length / 2)
+        arms = [(math.cos(angle + turn) * length / 2, math.sin(angle + turn) * length / 2) for turn in _DIAGONALS]
+        data = "".join(polyline([(x - dx, y - dy), (x + dx, y + dy)]) for dx, dy in arms)
     else:
         wings = [back(ARROW["headSpread"], length), tip, back(-ARROW["headSpread"], length)]
         data = polyline(wings) + ("Z" if head == "triangle" else "")

@@ -76,6 +76,21 @@ class Kind:
         self.schema = Schema(f"kind {self.name}", self.fields)
         self.blank: Record = {name: self.schema.defaults[name] for name in ALWAYS_STORED} | {"kind": self.name}
 
+    def depends_on(self, written: Collection[str]) -> bool:
+        return not self.inputs.isdisjoint(written)
+
+    def stored_form(self, element: Record | None, fields: Record) -> Record:
+        """A caller's fields as they are stored. They are not checked yet, and this alone may refuse."""
+        return fields
+
+    def public_form(self, element: Record) -> Record:
+        """A stored element as users read it."""
+        return element
+
+    def words(self, element: Record) -> str:
+        """What a search looks in, and an outline shows."""
+        return str(element["text"])
+
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
         """Further fields that the author of a write meant by it."""
         return {}

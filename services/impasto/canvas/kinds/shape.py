@@ -14,7 +14,9 @@ from impasto.canvas.values import Color, Length, Record
 
 
 class ShapeFields(Labelled):
-    shape: Literal["rectangle", "ellipse", "diamond", "triangle", "hexagon"] = "rectangle"
+    shape: Literal[
+        "rectangle", "ellipse", "diamond", "triangle", "hexagon", "parallelogram", "trapezoid", "cylinder"
+    ] = "rectangle"
     width: Length = 120
     height: Length = 60
     fill: Color = "#ffffff"

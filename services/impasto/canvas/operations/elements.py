@@ -20,7 +20,7 @@ class Add(OpenOperation, tag="add", kw_only=True):
 
     def run_with(self, editor: Editor, fields: Record) -> None:
         kind = kind_named(self.kind)
-        fields = _checked(editor, kind, fields) | {"kind": kind.name}
+        fields = _checked(editor, kind, kind.stored_form(None, fields)) | {"kind": kind.name}
         element_id = editor.fresh_id(ELEMENTS, self.id)
         neighbour = editor.require(ELEMENTS, self.near) if self.near is not None else None
         ends = [fields[name] for name in kind.bindings if fields.get(name)]
@@ -59,7 +59,8 @@ class Update(OpenOperation, tag="update"):
         element = editor.require(ELEMENTS, self.id)
         if fields.pop("kind", element["kind"]) != element["kind"]:
             raise invalid("INVALID_FIELD", "An element's kind cannot change.", "Remove it and add a new one.")
-        editor.write(ELEMENTS, self.id, _checked(editor, KINDS[element["kind"]], fields))
+        kind = KINDS[element["kind"]]
+        editor.write(ELEMENTS, self.id, _checked(editor, kind, kind.stored_form(element, fields)))
 
 
 class Remove(Operation, tag="remove"):

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from impasto.canvas import comments
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.reading import find, full_page, outline_page, size_of
 from impasto.canvas.scene import Scene
@@ -75,4 +76,4 @@ def _structure(scene: Scene) -> Record:
             shown = shown[: len(shown) * 3 // 4]
         structure |= {name: shown} if records else {}
         structure |= {f"more{name.title()}": len(records) - len(shown)} if len(shown) < len(records) else {}
-    return structure
+    return structure | comments.reminder(scene)
