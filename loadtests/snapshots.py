@@ -1,0 +1,118 @@
+"""A 1600-pixel PNG of labelled boxes, in milliseconds, beside Excalidraw's exportToBlob in a warm Chromium.
+
+Impasto's time is a whole get_canvas_snapshot call over HTTP. Excalidraw's is taken inside its page, so it leaves out
+the trip to an agent. Every picture is of a drawing that has just changed.
+"""
+
+import math
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Page, sync_playwright
+
+from loadtests.harness import HERE, ROUNDS, Row, impasto, milliseconds, node, spread
+from tests.support.browser import launch
+from tests.support.operations import box, update
+from tests.support.server import Server, User
+from tests.support.stores import eventually_projected
+
+PIXELS = 1600
+WORDS = ["Orders", "Billing", "Search", "Gateway", "Cache", "Queue", "Users", "Mailer", "Reports", "Storage"]
+FILLS = ["#a5d8ff", "#b2f2bb", "#ffec99", "#ffc9c9"]
+_PAGE = '<!doctype html><script>EXCALIDRAW_ASSET_PATH = "/"</script><script type="module" src="page.js"></script>'
+
+
+def boxes(count: int) -> list[dict[str, Any]]:
+    chance, columns = random.Random(count), math.ceil(math.sqrt(count))
+    return [
+        box(f"b{number}", number % columns * 200, number // columns * 120)
+        | {"width": 160, "height": 80, "text": f"{chance.choice(WORDS)} {number}", "fill": chance.choice(FILLS)}
+        for number in range(count)
+    ]
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def excalidraw() -> Iterator[Page]:
+    """Served from loopback, fonts too. Requests to any other host are blocked."""
+    node()
+    with tempfile.TemporaryDirectory(prefix="impasto-peer-") as site, sync_playwright() as playwright:
+        options = ["--bundle", "--format=esm", "--minify", "--conditions=production", "--log-level=error"]
+        bundler = HERE / "node_modules/.bin/esbuild"
+        subprocess.run([bundler, HERE / "excalidraw_page.mjs", *options, f"--outfile={site}/page.js"], check=True)
+        shutil.copytree(HERE / "node_modules/@excalidraw/excalidraw/dist/prod/fonts", Path(site, "fonts"))
+        Path(site, "index.html").write_text(_PAGE)
+        with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=site)) as http:
+            threading.Thread(target=http.serve_forever, daemon=True).start()
+            url, browser = f"http://127.0.0.1:{http.server_port}/", launch(playwright)
+            try:
+                page = browser.new_page()
+                page.route(lambda asked: not asked.startswith(url), lambda route: route.abort())
+                page.goto(url)
+                yield page
+            finally:
+                browser.close()
+                http.shutdown()
+
+
+def _drawn(server: Server, count: int) -> User:
+    canvas, operations = server.agent().create(), boxes(count)
+    for start in range(0, count, 5000):
+        canvas.edit(*operations[start : start + 5000])
+    eventually_projected(server)
+    return canvas
+
+
+def _ours(canvas: User, step: int) -> float:
+    canvas.edit(update("b1", x=201 + step))
+
+    def look() -> None:
+        answer = canvas.call("get_canvas_snapshot", maxSize=PIXELS)
+        assert max(answer["width"], answer["height"]) == PIXELS
+
+    return milliseconds(look)
+
+
+def _theirs(page: Page, step: int) -> float:
+    made = page.evaluate("([pixels, x]) => snapshot(pixels, x)", [PIXELS, 201 + step])
+    assert abs(made["size"] - PIXELS) <= 1
+    return float(made["milliseconds"])
+
+
+def measure() -> Iterator[Row]:
+    with impasto() as server:
+        with excalidraw() as page:
+            for count in (100, 1000):
+                canvas = _drawn(server, count)
+                page.evaluate("boxes => load(boxes)", boxes(count))
+                pairs = [(_ours(canvas, step), _theirs(page, step)) for step in range(2 + 5 * ROUNDS)]
+                ours, theirs = zip(*pairs[2:], strict=True)
+                ratio = statistics.median(theirs) / statistics.median(ours)
+                yield _row(count, [pairs[0][0], *ours], spread(theirs), f"{ratio:.1f}")
+        for count in (10_000, 100_000):
+            canvas = _drawn(server, count)
+            yield _row(count, [_ours(canvas, step) for step in range(1 + ROUNDS)], "not run", "")
+
+
+def _row(count: int, ours: list[float], theirs: str, ratio: str) -> Row:
+    return {
+        "boxes": f"{count:,}",
+        "Impasto, first call": f"{ours[0]:,.0f}",
+        "Impasto": spread(ours[1:]),
+        "Excalidraw": theirs,
+        "times as fast": ratio,
+    }
