@@ -175,7 +175,7 @@ class NodeClient:
 
     def __init__(self, user, client_id):
         script = Path(__file__).with_name("yjs_client.cjs")
-        command = ["node", script, sync_url(user), user.id, user.token, str(client_id)]
+        command = ["node", script, sync_url(user), user.id, user.token, str(client_id), *ROOTS]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def __getattr__(self, name):

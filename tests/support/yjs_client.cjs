@@ -4,7 +4,7 @@ const Y = load("yjs");
 const { WebsocketProvider } = load("y-websocket");
 const WebSocket = load("ws");
 
-const [url, canvas, token, clientId] = process.argv.slice(2);
+const [url, canvas, token, clientId, ...roots] = process.argv.slice(2);
 let held = null;
 
 class HoldingSocket extends WebSocket {
@@ -42,7 +42,7 @@ const commands = {
   },
   type: (id, text, { at }) => textOf(id).insert(at === undefined ? textOf(id).length : units(id, at), text),
   erase: (id, { at, length }) => textOf(id).delete(units(id, at), units(id, at + length) - units(id, at)),
-  records: () => Object.fromEntries(["settings", "pages", "boards", "elements"].map((r) => [r, doc.getMap(r).toJSON()])),
+  records: () => Object.fromEntries(roots.map((root) => [root, doc.getMap(root).toJSON()])),
   announce: (state) => provider.awareness.setLocalState(state),
   states: () => [...provider.awareness.getStates().values()],
   closes: () => closes,

@@ -33,16 +33,16 @@ class Room:
         draft.create("elements", "a", {"kind": "shape", "text": "Hi 😀 there"})
         self.canvas.apply(draft.finish(), PERSON, "t")
 
-    async def open(self):
+    def open(self):
         with self.document.transaction():
             for key in self.canvas.touched_since(0):
                 self.document.write(key, None, self.canvas.get(key))
-        self.log.append(await self.document.take_committed())
+        self.log.append(self.document.take_committed())
         client = Client(None, client_id=7)
         client.apply(self.log[0].update)
         return client
 
-    async def receive(self, update):
+    def receive(self, update):
         reading = self.document.admit(update, "user", self.canvas)
         with self.document.transaction():
             self.document.apply(update)
@@ -53,7 +53,7 @@ class Room:
             for key in merge.edited():
                 merge.write_back(key)
         self.canvas.apply(changes, PERSON, "t")
-        self.log += filter(None, [await self.document.take_committed()])
+        self.log += filter(None, [self.document.take_committed()])
 
     def check(self):
         replica = Client(None)
@@ -81,23 +81,34 @@ def damage(chance, update):
 
 
 def test_a_damaged_update_is_refused_without_trace_or_leaves_all_copies_equal():
-    async def run():
+    def run():
         chance, refused = random.Random(1), 0
         for _ in range(3000):
             room = Room()
-            client = await room.open()
+            client = room.open()
             update = client.made(lambda client=client: chance.choice(EDITS)(client))
             before = room.document.save()
             try:
-                await room.receive(damage(chance, update))
+                room.receive(damage(chance, update))
             except (Refusal, GapError):
                 refused += 1
                 assert room.document.save() == before
-                await room.receive(update)
+                room.receive(update)
             room.check()
         return refused
 
-    assert 1500 < run_async(run()) < 3000
+    assert 1500 < run() < 3000
+
+
+def test_the_index_is_the_same_after_a_replay():
+    room = Room()
+    client = room.open()
+    for edit in EDITS[:2]:
+        room.receive(client.made(lambda edit=edit: edit(client)))
+    replayed = Document()
+    for stored in room.log:
+        run_async(replayed.replay(stored))
+    assert replayed.save().index == room.document.save().index
 
 
 def test_deep_nesting_never_reaches_pycrdt():

@@ -10,6 +10,7 @@ import structlog
 from impasto.canvas.changes import Change
 from impasto.canvas.commands import Create, Edit
 from impasto.canvas.draft import Draft
+from impasto.canvas.grid import is_cell
 from impasto.canvas.refusal import Refusal, internal
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Record
@@ -116,7 +117,9 @@ class Batch:
         canvas, name = self._state.canvas, operation.get("op")
         if name == "add":
             return canvas.space is not None or ("x" in operation and "y" in operation)
-        return name in ("update", "remove", "connect")
+        named = (operation.get("from"), operation.get("to")) if name == "connect" else (operation.get("id"),)
+        # An unknown id sets off a search for near matches.
+        return name in ("update", "remove", "connect") and all(str(key) in canvas.elements for key in named)
 
     def _mirror(self, changes: list[Change]) -> None:
         document, canvas = self._document, self._state.canvas
@@ -187,18 +190,19 @@ class Batch:
             self._offer_restore(peer, event)
 
     def _turn_of(self, peer: Peer, changes: list[Change], now: float) -> tuple[str, bool]:
-        """A gesture is a turn of its own. Keystrokes in one element share a turn until the typist pauses (rule U1)."""
+        """A gesture is a turn of its own. Keystrokes in one field share a turn until the typist pauses (rule U1)."""
         last, peer.typing = peer.typing, None
         edits = [change for change in changes if change.authored()]
-        typed = len(edits) == 1 and edits[0].authored() == ["text"]
-        if typed and last and last[1] == edits[0].id and now - last[2] < _TYPING_PAUSE_SECONDS:
+        names = edits[0].authored() if len(edits) == 1 else []
+        typed = (edits[0].id, names[0]) if len(names) == 1 and (names[0] == "text" or is_cell(names[0])) else None
+        if last and last[1] == typed and now - last[2] < _TYPING_PAUSE_SECONDS:
             turn, opens = last[0], False
             if turn in self._recent.latest_toggle or turn not in self._recent.latest_of_turn:
                 turn, opens = self._world.new_id(10), True
         else:
             turn, opens = self._world.new_id(10), True
-        if typed or (len(edits) == 1 and edits[0].after.get("kind") == "text"):
-            peer.typing = turn, edits[0].id, now
+        if typed or (names and edits[0].after.get("kind") == "text"):
+            peer.typing = turn, typed or (edits[0].id, "text"), now
         return turn, opens
 
     def _offer_restore(self, peer: Peer, event: Event) -> None:

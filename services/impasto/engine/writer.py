@@ -198,7 +198,7 @@ class Writer:
                 if batch.weight > _MAX_BATCH_WEIGHT or (document and document.revision < self.state.canvas.revision):
                     break
                 await batch.pacer.pause()
-        update = await document.take_committed() if document else None
+        update = document.take_committed() if document else None
         if self.recent.unstored or update:
             await self._append(update)
         self._batch = None
@@ -233,7 +233,7 @@ class Writer:
             # Only the last part moves the document's revision, so a crash in between repeats harmless work.
             if start + MIRRORED_AT_ONCE >= len(keys):
                 document.revision = canvas.revision
-            if update := await document.take_committed():
+            if update := document.take_committed():
                 self.recent.add(Event(FORMAT_VERSION, "caught_up", round(self._world.now(), 3), _SERVER))
                 await self._append(update)
 

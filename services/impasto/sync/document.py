@@ -17,7 +17,7 @@ from impasto.pacing import compute
 from impasto.sync.admission import check_values
 from impasto.sync.index import Index, Reading
 from impasto.sync.layout import to_document
-from impasto.sync.update import check_state_vector, decode_update
+from impasto.sync.update import check_state_vector, decode_deletions, decode_update
 from impasto.sync.wire import damaged
 
 SERVER_CLIENT = 0
@@ -42,7 +42,7 @@ class Document:
         self._users = dict(saved.clients) if saved else {}
         self._new_users: dict[int, str] = {}
         self._transaction: Any = None
-        self._committed: list[bytes] = []
+        self._committed: list[tuple[bytes, bytes]] = []
         self._last_diff: tuple[bytes, bytes] | None = None
         self.revision = saved.revision if saved else 0
         if saved:
@@ -74,7 +74,7 @@ class Document:
     def transaction(self) -> Iterator[None]:
         """Reads and writes go inside one. A commit's cost grows with the number of client ids, so an append has one."""
         committed = self._committed
-        subscription = self._doc.observe(lambda event: committed.append(event.update))
+        subscription = self._doc.observe(lambda event: committed.append((event.update, event.delete_set)))
         try:
             with self._doc.transaction() as transaction:
                 self._transaction = transaction._txn
@@ -83,12 +83,13 @@ class Document:
             self._transaction = None
             self._doc.unobserve(subscription)
 
-    async def take_committed(self) -> DocumentUpdate | None:
+    def take_committed(self) -> DocumentUpdate | None:
         """The last transaction as it is logged and broadcast: what clients sent, with the server's own writes."""
         if not self._committed:
             return None
-        update = DocumentUpdate(self._committed.pop(), self.revision, self._new_users)
-        await compute(len(update.update) > _LARGE_BYTES, self._add_to_index, update.update)
+        content, deletions = self._committed.pop()
+        update = DocumentUpdate(content, self.revision, self._new_users)
+        self._index.add(decode_deletions(deletions))  # What the server overwrote, and what lost a merge.
         self._new_users, self._last_diff = {}, None
         return update
 
@@ -136,17 +137,21 @@ class Document:
         entry: Any = (
             entries.insert_map_prelim(transaction, key[1]) if held is None else entries.get(transaction, key[1])
         )
+        if held is None:
+            self._index.note_record(SERVER_CLIENT, key)
         for name, value in to_document(key[1], record).items():
             if held is not None and held.get(name, _ABSENT) == value:
                 continue
             if name != "text" or key[0] != ELEMENTS:
                 entry.insert(transaction, name, value)
+                self._index.note_field(SERVER_CLIENT, key, name)
             elif held is None:
-                entry.insert_text_prelim(transaction, name).insert(transaction, 0, value)
+                self._index.note_field(SERVER_CLIENT, key, name)
+                self._splice(key, entry.insert_text_prelim(transaction, name), "", [(0, "", value)])
             else:
-                self._splice(entry.get(transaction, name), held[name], splices or diff(held[name], value))
+                self._splice(key, entry.get(transaction, name), held[name], splices or diff(held[name], value))
 
-    def _splice(self, shared: Any, text: str, splices: list[Splice]) -> None:
+    def _splice(self, key: Key, shared: Any, text: str, splices: list[Splice]) -> None:
         for splice in splices:
             position, removed, inserted = splice
             offset = len(text[:position].encode())  # pycrdt counts UTF-8 bytes.
@@ -154,4 +159,5 @@ class Document:
                 shared.remove_range(self._transaction, offset, len(removed.encode()))
             if inserted:
                 shared.insert(self._transaction, offset, inserted)
+                self._index.note_letters(SERVER_CLIENT, key, inserted)
             text = spliced(text, [splice])

@@ -74,13 +74,10 @@ class Index:
     def __init__(self, saved: bytes | None = None) -> None:
         keys, fields, clocks = msgspec.msgpack.decode(saved, type=_Saved) if saved else ([], [], {})
         self._keys: list[Key] = keys
-        self._known = set(keys)
+        self._records = {key: number << 32 for number, key in enumerate(keys)}
         self._fields: list[str] = fields
         self._field_numbers = {name: number for number, name in enumerate(fields)}
         self._clocks = {client: _Clock(*parts) for client, parts in clocks.items()}
-
-    def __contains__(self, key: Key) -> bool:
-        return key in self._known
 
     def save(self) -> bytes:
         clocks = {client: (c.starts.tobytes(), c.slots.tobytes(), c.deleted) for client, c in self._clocks.items()}
@@ -106,6 +103,32 @@ class Index:
             clock.deleted[start:end] = b"\1" * (end - start)
         return reading
 
+    # The server says what it writes, in order, which is several times quicker than decoding its update.
+
+    def note_record(self, client: int, key: Key) -> None:
+        self._clock(client).extend(self._new_record(key), 1)
+
+    def note_field(self, client: int, key: Key, name: str) -> None:
+        role = _TEXT if name == "text" and key[0] == ELEMENTS else self._field_role(name)
+        self._clock(client).extend(self._records[key] | role, 1)
+
+    def note_letters(self, client: int, key: Key, text: str) -> None:
+        _add_letters(self._clock(client), self._records[key] | _LETTER, text)
+
+    def _clock(self, client: int) -> _Clock:
+        return self._clocks.get(client) or self._clocks.setdefault(client, _Clock())
+
+    def _new_record(self, key: Key) -> int:
+        slot = self._records[key] = len(self._keys) << 32
+        self._keys.append(key)
+        return slot
+
+    def _field_role(self, name: str) -> int:
+        if name not in self._field_numbers:
+            self._field_numbers[name] = len(self._fields)
+            self._fields.append(name)
+        return _FIRST_FIELD + self._field_numbers[name]
+
     def _ticks(self, client: int) -> int:
         clock = self._clocks.get(client)
         return len(clock.deleted) if clock else 0
@@ -122,7 +145,8 @@ class Index:
                 self._clocks[client].truncate(count)
             else:
                 self._clocks.pop(client, None)
-        self._known.difference_update(self._keys[keys:])
+        for key in self._keys[keys:]:
+            del self._records[key]
         for name in self._fields[fields:]:
             del self._field_numbers[name]
         del self._keys[keys:], self._fields[fields:]
@@ -166,7 +190,7 @@ class Index:
         slot = self._beside(left, right) if left or right else self._first_child(item, reading)
         role = slot & _ROLE
         touch = self._touch(slot, reading)
-        clock = self._clocks.get(client) or self._clocks.setdefault(client, _Clock())
+        clock = self._clock(client)
         if role >= _FIRST_FIELD:
             name = self._fields[role - _FIRST_FIELD]
             if content_type == VALUES:
@@ -203,12 +227,10 @@ class Index:
                 raise damaged(f"There is no root {quoted(parent)}. The roots are: {', '.join(ROOTS)}.")
             if name is None or (content_type, content) != (TYPE, MAP_TYPE):
                 raise damaged(f"Each entry of {parent} is a Y.Map, and stays one.")
-            if (parent, name) in self._known:
+            if (parent, name) in self._records:
                 raise damaged(f"The id {quoted(name)} is taken, and a record cannot be replaced.")
-            self._keys.append((parent, name))
-            self._known.add((parent, name))
             reading.touches[parent, name] = Touch(created=True)
-            return (len(self._keys) - 1) << 32
+            return self._new_record((parent, name))
         assert parent is not None
         slot = self._slot(parent)
         if slot & _ROLE == _TEXT and name is None:
@@ -221,10 +243,7 @@ class Index:
                 raise damaged("An element's text is one Y.Text, made with the element.")
             touch.has_text = True
             return slot | _TEXT
-        if name not in self._field_numbers:
-            self._field_numbers[name] = len(self._fields)
-            self._fields.append(name)
-        return slot | _FIRST_FIELD + self._field_numbers[name]
+        return slot | self._field_role(name)
 
     def _touch(self, slot: int, reading: Reading) -> Touch:
         key, role = self._keys[slot >> 32], slot & _ROLE

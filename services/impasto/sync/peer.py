@@ -33,8 +33,8 @@ class Peer:
         """Once one update is turned down, those behind it are dropped unread."""
         self.resyncs = 0
         self.awaiting_resync = False
-        self.typing: tuple[str, str, float] | None = None
-        """The turn, element and time of its last keystroke."""
+        self.typing: tuple[str, tuple[str, str], float] | None = None
+        """The turn, element, field and time of its last keystroke."""
         self.closing: tuple[int, str] | None = None
         self.ended = asyncio.Event()
         self._unsent: deque[bytes] = deque()

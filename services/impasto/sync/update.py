@@ -37,6 +37,11 @@ def decode_update(data: bytes) -> Update:
     return update
 
 
+def decode_deletions(data: bytes) -> Update:
+    """A delete set on its own, as pycrdt reports it for a transaction."""
+    return Update({}, _deletions(Reader(data)))
+
+
 def _items(reader: Reader) -> dict[int, list[Item]]:
     number = reader.number
     by_client: dict[int, list[Item]] = {}
