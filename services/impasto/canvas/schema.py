@@ -53,6 +53,7 @@ class Board(Removable):
     y: Coordinate = 0
     width: Extent = 800
     height: Extent = 600
+    z: Order = "a0"
     fill: Color = "#ffffff"
 
 

@@ -48,6 +48,7 @@ async def who_am_i(request: AnyRequest) -> Record:
         "kind": caller.kind,
         "role": caller.role,
         "canvasId": caller.canvas,
+        "url": gateway_of(request.scope).toolbox.services.url,
     }
 
 

@@ -18,6 +18,7 @@ from impasto.gateway import (
     openapi,
     page_routes,
     sync_route,
+    thumbnails,
     tool_routes,
 )
 from impasto.gateway.context import AnyRequest, Gateway
@@ -25,7 +26,17 @@ from impasto.gateway.envelopes import response
 from impasto.gateway.guard import Guard
 from impasto.gateway.mcp_route import McpRoute
 
-_MODULES = (tool_routes, file_routes, history_routes, access_routes, admin_routes, sync_route, page_routes, openapi)
+_MODULES = (
+    tool_routes,
+    file_routes,
+    history_routes,
+    access_routes,
+    admin_routes,
+    sync_route,
+    thumbnails,
+    page_routes,
+    openapi,
+)
 _CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
 _SMALL_BODY = 64 * 1024
 
@@ -36,7 +47,7 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
     routes: list[Any] = [route for module in _MODULES for route in module.ROUTES]
     app = Litestar(
         [*routes, McpRoute(gateway.toolbox).handler()],
-        state=State({"gateway": gateway}),
+        state=State({"gateway": gateway, "thumbnails": thumbnails.Thumbnails()}),
         exception_handlers={Exception: _as_envelope},
         openapi_config=openapi.CONFIG,
         request_max_body_size=_SMALL_BODY,

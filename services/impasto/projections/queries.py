@@ -35,31 +35,47 @@ class View:
         self._connection = connection
         self.sequence = sequence
 
-    async def _rows(self, statement: LiteralString, *parameters: Any) -> list[tuple[Any, ...]]:
+    async def rows(self, statement: LiteralString, *parameters: Any) -> list[tuple[Any, ...]]:
         return await (await self._connection.execute(statement, parameters)).fetchall()
 
     async def canvases(
-        self, owners: Collection[str] | None, only: str | None, query: str, offset: int, limit: int
+        self, owners: Collection[str] | None, only: str | None, query: str, offset: int, limit: int, *, archived: bool
     ) -> list[Record]:
         """Newest first. `owners` and `only` narrow the list where they are given."""
-        rows = await self._rows(
+        rows = await self.rows(
             """SELECT id, name, revision, elements, updated FROM canvases c
                WHERE coalesce(owner = ANY(%s::text[]), true) AND coalesce(id = %s, true)
                  AND (%s OR EXISTS (SELECT FROM records WHERE canvas = c.id AND strpos(search, %s) > 0))
+                 AND %s = (SELECT fields @> '{"archived": true}' FROM records
+                           WHERE (canvas, root, id) = (c.id, 'settings', 'canvas'))
                ORDER BY updated DESC, id OFFSET %s LIMIT %s""",
-            *(None if owners is None else list(owners), only, not query, query.casefold(), offset, limit),
+            *(None if owners is None else list(owners), only, not query, query.casefold(), archived, offset, limit),
         )
         return [dict(zip(("canvasId", "name", "revision", "elements", "updated"), row, strict=True)) for row in rows]
 
+    async def owner_and_revision(self, canvas: str) -> tuple[str | None, int]:
+        rows = await self.rows("SELECT owner, revision FROM canvases WHERE id = %s", canvas)
+        return rows[0] if rows else (None, 0)
+
+    async def live_records(self, canvas: str) -> dict[str, dict[str, Record]]:
+        """PostgreSQL joins them into one text a root, which is far quicker to decode than a row each."""
+        rows = await self.rows(
+            """SELECT root, json_object_agg(id, fields)::text FROM records
+               WHERE canvas = %s AND (root = 'pages' OR NOT fields @> '{"removed": true}') GROUP BY root""",
+            canvas,
+        )
+        found = await asyncio.to_thread(lambda: {root: msgspec.json.decode(body) for root, body in rows})
+        return {root: found.get(root, {}) for root in ROOTS}
+
     async def records(self, canvas: str) -> dict[str, dict[str, Record]]:
         records: dict[str, dict[str, Record]] = {root: {} for root in ROOTS}
-        for root, key, fields in await self._rows("SELECT root, id, fields FROM records WHERE canvas = %s", canvas):
+        for root, key, fields in await self.rows("SELECT root, id, fields FROM records WHERE canvas = %s", canvas):
             records[root][key] = fields
         return records
 
     async def events(self, canvas: str, after: int, limit: int) -> list[Event]:
         """Those with a revision, in order, up to about 4 MB of them."""
-        rows = await self._rows(
+        rows = await self.rows(
             """SELECT body FROM (
                  SELECT revision, body, sum(octet_length(body)) OVER (ORDER BY revision) - octet_length(body) AS before
                  FROM events WHERE canvas = %s AND revision > %s AND revision <= %s) e
@@ -70,15 +86,15 @@ class View:
 
     async def receipt(self, canvas: str, user: str, request_id: str) -> Event | None:
         statement = 'SELECT body FROM events WHERE canvas = %s AND "user" = %s AND request_id = %s'
-        return next((decode_event(body) for (body,) in await self._rows(statement, canvas, user, request_id)), None)
+        return next((decode_event(body) for (body,) in await self.rows(statement, canvas, user, request_id)), None)
 
     async def turn(self, canvas: str, turn: str) -> Turn | None:
-        rows = await self._rows("SELECT summary FROM turns WHERE canvas = %s AND id = %s", canvas, turn)
+        rows = await self.rows("SELECT summary FROM turns WHERE canvas = %s AND id = %s", canvas, turn)
         return _decode_turn(rows[0][0]) if rows else None
 
     async def turns(self, canvas: str, before: int | None, limit: int) -> list[Turn]:
         """Ordinary turns that changed something, newest first."""
-        rows = await self._rows(
+        rows = await self.rows(
             """SELECT summary FROM turns WHERE canvas = %s AND revision < %s AND NOT summary::jsonb ? 'toggle'
                ORDER BY revision DESC LIMIT %s""",
             *(canvas, before or 2**62, limit),
@@ -86,12 +102,12 @@ class View:
         return [_decode_turn(summary) for (summary,) in rows]
 
     async def keys_changed_by(self, canvas: str, turn: str) -> set[Key]:
-        rows = await self._rows("SELECT body FROM events WHERE canvas = %s AND turn = %s", canvas, turn)
+        rows = await self.rows("SELECT body FROM events WHERE canvas = %s AND turn = %s", canvas, turn)
         return {change.key for (body,) in rows for change in decode_event(body).changes}
 
     async def histories(self, canvas: str, keys: Collection[Key]) -> tuple[dict[Key, list[Entry]], set[str]]:
         """Every change to these records, and which of the turns that made them are undone."""
-        rows = await self._rows(
+        rows = await self.rows(
             """SELECT c.entry, (SELECT undone FROM turns t WHERE (t.canvas, t.id) = (c.canvas, c.turn))
                FROM jsonb_array_elements(%s) k, LATERAL (
                  SELECT * FROM changes WHERE (canvas, root, id) = (%s, k->>0, k->>1) OFFSET 0) c

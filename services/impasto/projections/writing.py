@@ -175,7 +175,7 @@ def _take(canvas: _CanvasRow, records: dict[tuple[str, ...], Record], stored: St
 
 
 def _search_text(record: Record) -> str:
-    return "" if record.get("removed") else f"{record['name']}\n{record.get('text', '')}".casefold()
+    return "" if record.get("removed") else f"{record.get('name', '')}\n{record.get('text', '')}".casefold()
 
 
 async def due_for_snapshot(connection: Connection, least_changes: int) -> list[tuple[str, int, int]]:

@@ -1,11 +1,13 @@
 import { Tooltip } from "radix-ui";
 import { useEffect, useState } from "react";
 import { Toaster } from "sonner";
+import { AgentsPage } from "./access/AgentsPage";
 import { Refusal, messageOf } from "./api/http";
 import { type Session, signIn } from "./api/session";
 import { EditorPage } from "./editor/EditorPage";
 import { Home } from "./home/Home";
-import { Notice } from "./ui/Notice";
+import { CrashNotice, Loading, Notice, ReloadButton } from "./ui/Notice";
+import { useTheme } from "./ui/theme";
 
 const canvasId = /^\/c\/([\w-]+)/.exec(location.pathname)?.[1];
 const signingIn = signIn(canvasId);
@@ -16,13 +18,25 @@ export function App() {
   useEffect(() => void signingIn.then(setSession, setError), []);
 
   if (error) return <SignInFailure error={error} />;
-  if (!session) return null;
+  if (!session) return <Loading>Signing in…</Loading>;
   return (
-    <Tooltip.Provider delayDuration={400}>
-      {canvasId ? <EditorPage canvasId={canvasId} session={session} /> : <Home session={session} />}
-      <Toaster position="bottom-center" offset={76} toastOptions={{ className: "toast" }} />
+    <Tooltip.Provider delayDuration={400} disableHoverableContent>
+      <CrashNotice>
+        <Page session={session} />
+      </CrashNotice>
+      <Toasts />
     </Tooltip.Provider>
   );
+}
+
+function Page({ session }: { session: Session }) {
+  if (canvasId) return <EditorPage canvasId={canvasId} session={session} />;
+  return location.pathname.startsWith("/agents") ? <AgentsPage session={session} /> : <Home session={session} />;
+}
+
+function Toasts() {
+  const theme = useTheme().isDark ? "dark" : "light";
+  return <Toaster position="bottom-center" offset={76} mobileOffset={{ bottom: 76 }} theme={theme} />;
 }
 
 function SignInFailure({ error }: { error: unknown }) {
@@ -34,7 +48,15 @@ function SignInFailure({ error }: { error: unknown }) {
       </Notice>
     );
   }
+  const isMissing = error instanceof Refusal && error.code === "UNKNOWN_CANVAS";
+  const home = (
+    <a className="button primary" href="/">
+      All canvases
+    </a>
+  );
   return (
-    <Notice title="This page cannot be opened">{error instanceof Refusal ? error.reason : messageOf(error)}</Notice>
+    <Notice title="This page cannot be opened" action={isMissing ? home : <ReloadButton />}>
+      {messageOf(error)}
+    </Notice>
   );
 }

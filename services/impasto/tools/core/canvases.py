@@ -1,21 +1,26 @@
-"""Listing, making and importing canvases."""
+"""Listing, making, copying and importing canvases."""
 
+import asyncio
 import base64
 import hashlib
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta
 
 from impasto.canvas.commands import Create
+from impasto.canvas.kinds import bound_ids
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import invalid
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES
 from impasto.canvas.values import Extent, Name, Record, whole
 from impasto.engine.rights import forbidden
 from impasto.formats.images import check_file_size
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor, Query
-from impasto.tools.files import store_image
+from impasto.tools.files import load_image, store_image
 from impasto.tools.registry import Arguments, WriteArguments, tool
 
 _PAGE = 100
@@ -25,6 +30,7 @@ _ID_LENGTH = 12
 class ListCanvases(Arguments):
     query: Query = ""
     cursor: Cursor = "0"
+    archived: Annotated[bool, Meta(description="Lists the archived canvases in place of the others.")] = False
 
 
 @tool("core")
@@ -32,7 +38,9 @@ async def list_canvases(call: Call, arguments: ListCanvases) -> Record:
     """List canvases, newest first. query searches names and text."""
     caller, offset = call.caller, int(arguments.cursor)
     async with call.engine.models.at(call.engine.log.last_written) as view:
-        found = await view.canvases(caller.owners, caller.canvas, arguments.query, offset, _PAGE + 1)
+        found = await view.canvases(
+            caller.owners, caller.canvas, arguments.query, offset, _PAGE + 1, archived=arguments.archived
+        )
     canvases = found[:_PAGE]
     while size_of(canvases) > PAGE_BUDGET:
         canvases.pop()
@@ -82,6 +90,36 @@ async def import_file(call: Call, arguments: ImportFile) -> Record:
     settings = imported.settings | {"name": name.strip() or "Imported drawing"}
     command = Create(call.caller.account, settings, imported.operations, True, imported.warnings)
     return await call.submit(command, outside=outside) | {"canvasId": canvas, "url": call.link(canvas)}
+
+
+class DuplicateCanvas(WriteArguments):
+    name: Annotated[Name, Meta(description='By default the same name, followed by "copy".')] = ""
+
+
+@tool("canvases")
+async def duplicate_canvas(call: Call, arguments: DuplicateCanvas) -> Record:
+    """Make a new canvas with this one's pages, boards, elements and images, and none of its history or comments."""
+    source, scene, blobs = call.canvas, await call.scene(), call.engine.log.blobs
+    call.encoded = msgspec.json.encode(msgspec.structs.replace(arguments, canvas_id=source))
+    canvas = _new_canvas(call, arguments)
+    records, images = await asyncio.to_thread(_contents, scene)
+    for content_hash in images:
+        if image := await load_image(call.services, source, content_hash):
+            await blobs.put(canvas, *image)
+    name = arguments.name.strip() or f"{scene.settings['name'][:195]} copy"
+    command = Create(call.caller.account, scene.settings | {"name": name, "archived": False}, records=records)
+    return await call.submit(command) | {"canvasId": canvas, "url": call.link(canvas)}
+
+
+def _contents(scene: Scene) -> tuple[dict[str, dict[str, Record]], set[str]]:
+    """The records that a copy starts with, and the hashes of their images."""
+    records = {root: dict(scene.live(root)) for root in (PAGES, BOARDS, ELEMENTS)}
+    elements = records[ELEMENTS]
+    images = {element["src"] for element in elements.values() if element.get("src")}
+    # An arrow keeps its binding to a removed element (rule P4), so that element comes along, still removed.
+    for target in {target for element in elements.values() for target in bound_ids(element)} - elements.keys():
+        elements[target] = scene.records[ELEMENTS][target]
+    return records, images
 
 
 def _new_canvas(call: Call, arguments: WriteArguments) -> str:

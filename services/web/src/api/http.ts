@@ -23,11 +23,22 @@ interface Options extends RequestInit {
   query?: Record<string, string | undefined>;
 }
 
-export async function request<Answer>(path: string, { query, ...init }: Options = {}): Promise<Answer> {
+async function send(path: string, { query, ...init }: Options): Promise<Response> {
   const parameters = Object.entries({ ...query, instance }).filter(([, value]) => value !== undefined);
-  const envelope = await (await fetch(`${path}?${new URLSearchParams(parameters)}`, init)).json();
+  return fetch(`${path}?${new URLSearchParams(parameters)}`, init);
+}
+
+async function opened<Answer>(response: Response): Promise<Answer> {
+  const envelope = await response.json();
   if (!envelope.ok) throw new Refusal(envelope.code, envelope.reason, envelope.hint);
   return envelope;
+}
+
+export const request = async <Answer>(path: string, options: Options = {}) => opened<Answer>(await send(path, options));
+
+export async function requestFile(path: string, options: Options = {}): Promise<Blob> {
+  const response = await send(path, options);
+  return response.ok ? response.blob() : opened(response);
 }
 
 export function post<Answer>(path: string, body: unknown, query?: Options["query"]): Promise<Answer> {

@@ -22,6 +22,7 @@ export function Dialog({ title, description, width = 520, onClose, children }: P
           className="dialog"
           style={{ "--dialog-width": `${width}px` } as CSSProperties}
           {...(!description && { "aria-describedby": undefined })}
+          onOpenAutoFocus={focusFirstInput}
           onCloseAutoFocus={() => opener?.focus()}
           onKeyDown={(event) => event.stopPropagation()}
         >
@@ -41,4 +42,12 @@ export function Dialog({ title, description, width = 520, onClose, children }: P
 function focusedControl(): HTMLElement | null {
   const menuButton = document.querySelector<HTMLElement>("[aria-haspopup=menu][aria-expanded=true]");
   return menuButton ?? (document.activeElement as HTMLElement | null);
+}
+
+function focusFirstInput(event: Event): void {
+  const input = (event.currentTarget as HTMLElement).querySelector<HTMLInputElement>("input.input");
+  if (!input) return;
+  event.preventDefault();
+  input.focus();
+  input.select();
 }

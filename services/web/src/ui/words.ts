@@ -14,3 +14,12 @@ export function timeAgo(seconds: number): string {
 
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A name is one line. */
+export const oneLine = (text: string) => text.replace(/\p{Cc}/gu, " ").trim().toWellFormed();
+
+/** "strokeWidth" becomes "Stroke width". */
+export function inWords(name: string): string {
+  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ");
+  return words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
+}

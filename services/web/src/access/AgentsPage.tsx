@@ -1,0 +1,77 @@
+import { Bot, KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import { listCanvases } from "../api/canvases";
+import type { Session } from "../api/session";
+import { type Token, listTokens } from "../api/tokens";
+import { Site, makesAgents } from "../home/Site";
+import { Empty } from "../ui/Empty";
+import { useLoaded } from "../ui/useLoaded";
+import { NewAgentDialog, trustOf } from "./NewAgentDialog";
+import { TokenList } from "./TokenList";
+
+const CANVAS_PAGES = 10;
+
+async function load() {
+  const [tokens, { canvases }] = await Promise.all([listTokens(), listCanvases("", false, CANVAS_PAGES)]);
+  return { agents: tokens.filter(({ kind }) => kind === "agent"), canvases };
+}
+
+export const AgentsPage = ({ session }: { session: Session }) => (
+  <Site title="Agents" session={session}>
+    {makesAgents(session) ? (
+      <Agents session={session} />
+    ) : (
+      <>
+        <div className="title-row">
+          <h1>Agents</h1>
+        </div>
+        <Empty icon={KeyRound} title="Only an owner connects agents">
+          Ask the owner of this server for a token.
+        </Empty>
+      </>
+    )}
+  </Site>
+);
+
+function Agents({ session }: { session: Session }) {
+  const { value, failure, reload } = useLoaded(load);
+  const [isMaking, setMaking] = useState(false);
+
+  function describe(token: Token): string {
+    const canvas = value?.canvases.find(({ canvasId }) => canvasId === token.canvasId);
+    return `${trustOf(token).label} · ${token.canvasId ? `only “${canvas?.name ?? token.canvasId}”` : "all canvases"}`;
+  }
+
+  return (
+    <>
+      <div className="title-row">
+        <h1>Agents</h1>
+        <button className="button primary" onClick={() => setMaking(true)}>
+          <Plus size={16} aria-hidden /> Connect an agent
+        </button>
+      </div>
+      <p className="muted">Give each agent its own token. Its name marks what it draws, and you can revoke it alone.</p>
+      {failure && (
+        <p className="problem" role="alert">
+          {failure}
+        </p>
+      )}
+      {value?.agents.length === 0 && (
+        <Empty icon={Bot} title="No agents yet">
+          Connect Claude Code, Claude Desktop, Cursor, or any program that speaks MCP or HTTP.
+        </Empty>
+      )}
+      {value && value.agents.length > 0 && (
+        <TokenList label="Agent tokens" tokens={value.agents} describe={describe} onRevoked={reload} />
+      )}
+      {isMaking && (
+        <NewAgentDialog
+          session={session}
+          canvases={value?.canvases ?? []}
+          onMade={reload}
+          onClose={() => setMaking(false)}
+        />
+      )}
+    </>
+  );
+}

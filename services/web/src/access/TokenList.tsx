@@ -1,0 +1,69 @@
+import { Bot, Link } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { messageOf } from "../api/http";
+import { type Token, revokeToken } from "../api/tokens";
+import { Dialog } from "../ui/Dialog";
+import { timeAgo } from "../ui/words";
+import "./access.css";
+
+interface Props {
+  label: string;
+  tokens: Token[];
+  describe: (token: Token) => string;
+  canvas?: string;
+  onRevoked: (token: Token) => void;
+}
+
+const CONSEQUENCES = {
+  human: "Everyone who uses this link loses access at once, and so does every link that they made.",
+  agent: "The agent loses access at once. What it drew stays.",
+};
+
+export function TokenList({ label, tokens, describe, canvas, onRevoked }: Props) {
+  const [asked, setAsked] = useState<Token>();
+  const revoke = (token: Token) => {
+    setAsked(undefined);
+    revokeToken(token.id, canvas).then(
+      () => onRevoked(token),
+      (error) => toast.error(messageOf(error)),
+    );
+  };
+  return (
+    <>
+      <ul className="tokens" aria-label={label}>
+        {tokens.map((token) => (
+          <li key={token.id}>
+            {token.kind === "agent" ? <Bot size={16} aria-hidden /> : <Link size={16} aria-hidden />}
+            <div>
+              <p className="clipped">{token.name}</p>
+              <p className="note">
+                {describe(token)} · made {timeAgo(token.created)}
+              </p>
+            </div>
+            <button className="button small" aria-label={`Revoke ${token.name}`} onClick={() => setAsked(token)}>
+              Revoke
+            </button>
+          </li>
+        ))}
+      </ul>
+      {asked && (
+        <Dialog
+          title={`Revoke “${asked.name}”?`}
+          description={CONSEQUENCES[asked.kind]}
+          width={420}
+          onClose={() => setAsked(undefined)}
+        >
+          <footer>
+            <button className="button" onClick={() => setAsked(undefined)}>
+              Cancel
+            </button>
+            <button className="button danger" onClick={() => revoke(asked)}>
+              Revoke
+            </button>
+          </footer>
+        </Dialog>
+      )}
+    </>
+  );
+}
