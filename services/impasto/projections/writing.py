@@ -6,6 +6,7 @@ from typing import Any, LiteralString
 import msgspec
 from msgspec import Struct
 
+from impasto.canvas.kinds import KINDS
 from impasto.canvas.schema import ELEMENTS, SETTINGS
 from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
@@ -175,7 +176,10 @@ def _take(canvas: _CanvasRow, records: dict[tuple[str, ...], Record], stored: St
 
 
 def _search_text(record: Record) -> str:
-    return "" if record.get("removed") else f"{record.get('name', '')}\n{record.get('text', '')}".casefold()
+    if record.get("removed"):
+        return ""
+    words = KINDS[record["kind"]].words(record) if "kind" in record else ""
+    return f"{record.get('name', '')}\n{words}".casefold()
 
 
 async def due_for_snapshot(connection: Connection, least_changes: int) -> list[tuple[str, int, int]]:
