@@ -188,6 +188,7 @@ export interface BoardsFields {
   y: number;
   width: number;
   height: number;
+  z: string;
   fill: string;
 }
 
@@ -231,7 +232,7 @@ export const DEFAULTS: FieldsOf = {
   image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": "", "crop": [0, 0, 1, 1]},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "archived": false},
   pages: {"removed": false, "name": "", "z": "a0"},
-  boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "fill": "#ffffff"},
+  boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
   comments: {"removed": false, "thread": null, "body": "", "author": "", "authorId": "", "byAgent": false, "time": 0, "resolved": false, "page": "page1", "element": null, "anchor": [1, 0], "x": 0, "y": 0},
 };
 

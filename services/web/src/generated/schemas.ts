@@ -183,6 +183,7 @@ export const SCHEMAS: Record<string, Record<string, FieldSchema>> = {
     y: {"type": "number", "minimum": -1000000000, "maximum": 1000000000},
     width: {"type": "number", "minimum": 1, "maximum": 1000000},
     height: {"type": "number", "minimum": 1, "maximum": 1000000},
+    z: {"type": "string", "maxLength": 1024, "pattern": "^[0-9A-Za-z]+$", "internal": true},
     fill: {"type": "string", "format": "color", "maxLength": 64},
   },
   comments: {

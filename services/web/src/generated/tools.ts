@@ -4,12 +4,13 @@ export interface ToolArguments {
   call_tool: { name: string; arguments?: Record<string, unknown>; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   create_canvas: { name: string; width?: number; height?: number; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
+  duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_canvas: { operations: Record<string, unknown>[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; canvasId?: string; agentId?: string };
   get_canvas_snapshot: { page?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; canvasId?: string; agentId?: string };
   get_changes: { since: number; waitSeconds?: number; cursor?: string; canvasId?: string; agentId?: string };
   import_file: { name: string; content: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
-  list_canvases: { query?: string; cursor?: string; canvasId?: string; agentId?: string };
+  list_canvases: { query?: string; cursor?: string; archived?: boolean; canvasId?: string; agentId?: string };
   list_tools: { toolset?: string; canvasId?: string; agentId?: string };
   read_canvas: { ids?: string[]; page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; query?: string; cursor?: string; detail?: "full" | "outline"; canvasId?: string; agentId?: string };
   undo_turn: { turnId: string; canvasId?: string; agentId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
