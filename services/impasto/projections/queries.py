@@ -39,15 +39,22 @@ class View:
         return await (await self._connection.execute(statement, parameters)).fetchall()
 
     async def canvases(
-        self, owners: Collection[str] | None, only: str | None, query: str, offset: int, limit: int, *, archived: bool
+        self,
+        owners: Collection[str] | None,
+        only: str | None,
+        query: str,
+        offset: int,
+        limit: int,
+        *,
+        archived: bool | None = None,
     ) -> list[Record]:
-        """Newest first. `owners` and `only` narrow the list where they are given."""
+        """Newest first. `owners`, `only` and `archived` narrow the list where they are given."""
         rows = await self.rows(
             """SELECT id, name, revision, elements, updated FROM canvases c
                WHERE coalesce(owner = ANY(%s::text[]), true) AND coalesce(id = %s, true)
                  AND (%s OR EXISTS (SELECT FROM records WHERE canvas = c.id AND strpos(search, %s) > 0))
-                 AND %s = (SELECT fields @> '{"archived": true}' FROM records
-                           WHERE (canvas, root, id) = (c.id, 'settings', 'canvas'))
+                 AND coalesce(%s::boolean = (SELECT fields @> '{"archived": true}' FROM records
+                                             WHERE (canvas, root, id) = (c.id, 'settings', 'canvas')), true)
                ORDER BY updated DESC, id OFFSET %s LIMIT %s""",
             *(None if owners is None else list(owners), only, not query, query.casefold(), archived, offset, limit),
         )
