@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
+from impasto.canvas import grid
 from impasto.canvas.actors import Actor
 from impasto.canvas.changes import Change
 from impasto.canvas.kinds import KINDS, filled, schema_of
 from impasto.canvas.limits import MAX_ELEMENTS, MAX_PAGES_OR_BOARDS
 from impasto.canvas.refusal import Refusal, blocked, invalid
-from impasto.canvas.schema import ELEMENTS, Key
+from impasto.canvas.schema import COMMENTS, ELEMENTS, MAX_COMMENTS, Key
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record, is_clear
 
@@ -17,7 +18,7 @@ _LISTED = 10
 
 def check_room(canvas: Canvas, root: str, added: int) -> None:
     """Refuse to go past the limit on records. Removed elements do not count."""
-    limit = MAX_ELEMENTS if root == ELEMENTS else MAX_PAGES_OR_BOARDS
+    limit = {ELEMENTS: MAX_ELEMENTS, COMMENTS: MAX_COMMENTS}.get(root, MAX_PAGES_OR_BOARDS)
     held = (
         canvas.live_elements if root == ELEMENTS else sum(not r.get("removed") for r in canvas.records[root].values())
     )
@@ -86,13 +87,16 @@ def protected_losses(canvas: Canvas, changes: Iterable[Change], actor: Actor) ->
 
 _VISIBILITY_FIELDS = frozenset(
     {"hidden", "opacity", "text", "color", "fill", "stroke", "strokeWidth", "width", "height", "waypoints", "src"}
+    | {"padding"}
 )
 
 
 def _is_loss(change: Change, before: Record) -> bool:
-    if change.after.get("removed"):
+    if change.after.get("removed") or change.after.get("archived"):
         return True
-    if change.root != ELEMENTS or _VISIBILITY_FIELDS.isdisjoint(change.authored()):
+    if change.root != ELEMENTS:
+        return False
+    if _VISIBILITY_FIELDS.isdisjoint(change.authored()) and not grid.touches_grid(change.after):
         return False
     return not _visible_parts(filled(before)) <= _visible_parts(filled(change.applied_to(before)))
 
@@ -103,4 +107,6 @@ def _visible_parts(element: Record) -> set[str]:
     parts = {"body"} if KINDS[element["kind"]].has_ink(element) else set()
     if element["text"].strip(" \t\r\n\u00a0\u200b\u2060\u3000\ufeff") and not is_clear(element.get("color", "black")):
         parts.add("text")
+    if element["kind"] == "table" and not is_clear(element["color"]):
+        parts |= grid.filled_cells(element)
     return parts

@@ -13,6 +13,8 @@ COMMENTS = "comments"
 ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS, COMMENTS)
 SETTINGS_ID = "canvas"
 PRIMARY_BOARD = "primary"
+MAX_COMMENT, MAX_COMMENTS = 3_000, 10_000
+"""The characters of one comment, and the comments of one canvas."""
 
 Key = tuple[str, str]
 """A record's root and id."""

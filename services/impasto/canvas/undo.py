@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from impasto.canvas import grid
 from impasto.canvas.changes import Change
 from impasto.canvas.draft import Draft
 from impasto.canvas.kinds import KINDS, schema_of
-from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, SETTINGS, Key
+from impasto.canvas.schema import BOARDS, COMMENTS, ELEMENTS, PAGES, SETTINGS, Key
 from impasto.canvas.text_undo import TextHistory
 from impasto.canvas.values import Record
 
@@ -121,7 +122,12 @@ class _RecordUndo:
             names.add("waypoints")
         if values.get("minHeight") is not None:  # A label had made the box taller than its author asked for.
             values["height"] = values["minHeight"]
-        self._draft.write(*self._key, {name: values[name] for name in unit if name in names})
+        schema = schema_of(self._key[0], self._record())
+        fields = {name: schema.value(values, name) for name in unit if name in names}
+        if later := [e for e in self._others_since(last.revision) if grid.strands(fields, e.change.authored())]:
+            yield Kept(self._key[1], wrote(last), f"{later[-1].actor} wrote in it later")
+        else:
+            self._draft.write(*self._key, fields)
 
     def _as_last_left(self, unit: tuple[str, ...]) -> Record:
         """The record after the last write to these fields that counts or, if none does, before the first."""
@@ -150,7 +156,7 @@ class _RecordUndo:
 
 
 def _remove_unless_needed(draft: Draft, doomed: dict[Key, int]) -> Iterator[Kept]:
-    """Spare whatever a surviving record was built on: the ends of an arrow, the page of an element."""
+    """Spare whatever a surviving record was built on: an arrow's ends, an element's page, a reply's thread."""
     canvas = draft.canvas
     survivors: list[Key] = [
         (ELEMENTS, follower)
@@ -160,6 +166,8 @@ def _remove_unless_needed(draft: Draft, doomed: dict[Key, int]) -> Iterator[Kept
     ]
     if any(root == PAGES for root, _ in doomed):
         survivors += [(root, key) for root in (ELEMENTS, BOARDS) for key in draft.live(root)]
+    if any(root == COMMENTS for root, _ in doomed):
+        survivors += [(COMMENTS, key) for key in draft.live(COMMENTS)]
     while survivors:
         key = survivors.pop()
         record = draft.all(key[0])[key[1]]
@@ -177,6 +185,8 @@ def _remove_unless_needed(draft: Draft, doomed: dict[Key, int]) -> Iterator[Kept
 
 def _needs(root: str, record: Record) -> list[tuple[str, Key]]:
     """The records that this one rests on, each with the field that says so."""
+    if root == COMMENTS:
+        return [("thread", (COMMENTS, record["thread"]))] if record["thread"] else []
     bindings = KINDS[record["kind"]].bindings if root == ELEMENTS else ()
     return [
         ("page", (PAGES, record["page"])),

@@ -21,6 +21,7 @@ from impasto.eventlog.events import Event
 from impasto.eventlog.log import CANVAS_ID, EventLog
 from impasto.memory import release_memory
 from impasto.projections.queries import ReadModels
+from impasto.sync.room import Room
 
 _T = TypeVar("_T")
 _ATTEMPTS = 6
@@ -41,6 +42,11 @@ class Engine:
     @property
     def open_canvases(self) -> int:
         return len(self._writers)
+
+    def audience(self, canvas_id: str | None) -> Room | None:
+        """The room of a canvas, if anyone is in it."""
+        writer = self._writers.get(canvas_id or "")
+        return writer.room if writer is not None and writer.room.peers else None
 
     async def writer(self, canvas_id: str, caller: Caller) -> Writer:
         """The writer of a canvas that this caller reaches."""

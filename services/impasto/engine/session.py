@@ -21,6 +21,7 @@ class Session:
             # Asking before telling makes even a stock client send its offline edits before it merges ours (rule P1).
             peer.send(protocol.sync(Message.STATE_VECTOR, writer.document().state_vector()))
             writer.room.send_presence(peer)
+            writer.room.agents.introduce(peer)
 
         try:
             await writer.look(enter, at_document=True)

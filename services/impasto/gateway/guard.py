@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast
 from urllib.parse import parse_qsl, urlsplit
@@ -17,9 +18,10 @@ from impasto.gateway.envelopes import send_envelope
 from impasto.gateway.tokens import Tokens
 from impasto.tools.call import Connection
 
-_PUBLIC = re.compile(r"/(|healthz|readyz|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
+_PUBLIC = re.compile(r"/(|agents|sw\.js|healthz|readyz|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
 _CANVAS_IN_PATH = re.compile(r"/(?:api/canvases|sync)/([^/]+)")
 _INSTANCE = re.compile(r"[\w.-]{0,64}", re.ASCII)
+_ALIAS = re.compile(r"[^()\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]{1,40}")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -82,7 +84,18 @@ class Guard:
             raise invalid(
                 "INVALID_ARGUMENTS", "An instance is up to 64 letters, digits, dots and dashes.", "Shorten it."
             )
+        if (alias := query.get("alias", "").strip()) and caller.kind == "human":
+            caller = replace(caller, name=_known_as(alias, caller.name))
         return Connection(caller, canvas, instance)
+
+
+def _known_as(alias: str, name: str) -> str:
+    """People on one share link tell themselves apart. The token's name stays, so no one passes for another user."""
+    if not _ALIAS.fullmatch(alias):
+        raise invalid(
+            "INVALID_ARGUMENTS", "An alias is one line of up to 40 characters, with no brackets.", "Change it."
+        )
+    return name if alias == name else f"{alias} ({name})"
 
 
 def bearer(authorization: str) -> str | None:

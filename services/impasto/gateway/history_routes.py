@@ -1,5 +1,6 @@
 """Turns and proposals, for the editor."""
 
+from itertools import islice
 from typing import Annotated
 
 import msgspec
@@ -8,12 +9,18 @@ from litestar.params import Parameter
 from msgspec import Struct
 
 from impasto.canvas.commands import Decide
+from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
 from impasto.engine.request import Request
 from impasto.engine.rights import forbidden
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.envelopes import response
 from impasto.gateway.guard import connection_of
+from impasto.gateway.undo_routes import step
+from impasto.projections.activity import events_of
+
+_LISTED_EVENTS, _LISTED_IDS, _SHOWN_BYTES = 200, 5_000, 8_000
 
 
 class Verdict(Struct, forbid_unknown_fields=True):
@@ -31,6 +38,35 @@ async def list_turns(
     caller.check_editor("read a canvas's history")
     async with engine.models.at((await engine.writer(canvas, caller)).state.head.sequence) as view:
         return {"ok": True, "turns": await view.turns(canvas, before, limit)}
+
+
+@get("/api/canvases/{canvas:str}/turns/{turn:str}", summary="Get a turn's calls, and the elements that it changed")
+async def read_turn(request: AnyRequest, canvas: str, turn: Annotated[str, Parameter(pattern=r"^[\w-]+$")]) -> Record:
+    engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
+    caller.check_editor("read a canvas's history")
+    async with engine.models.at((await engine.writer(canvas, caller)).state.head.sequence) as view:
+        events = await events_of(view, canvas, turn, _LISTED_EVENTS)
+    if not events:
+        raise invalid("UNKNOWN_TURN", f"This canvas has no turn {quoted(turn)}.", "Use the turnId of a write.")
+    changed = (c.id for event in events for c in event.changes if c.root == ELEMENTS and c.authored())
+    calls = [
+        {
+            "tool": event.tool,
+            "time": event.time,
+            "milliseconds": event.milliseconds,
+            "ok": bool(event.outcome and event.outcome["ok"]),
+            "arguments": _shown(bytes(event.arguments)),
+            "result": _shown(msgspec.json.encode(event.outcome)),
+        }
+        for event in events
+        if event.tool is not None
+    ]
+    return {"ok": True, "calls": calls, "ids": list(dict.fromkeys(islice(changed, _LISTED_IDS)))}
+
+
+def _shown(encoded: bytes) -> str:
+    """JSON as text, so that a long value can be cut anywhere."""
+    return encoded[:_SHOWN_BYTES].decode(errors="ignore") + "…" * (len(encoded) > _SHOWN_BYTES)
 
 
 @get("/api/canvases/{canvas:str}/proposals", summary="List the proposals that wait for a person")
@@ -70,4 +106,4 @@ async def decide_proposal(request: AnyRequest, canvas: str, proposal: str, data:
     return response(await engine.submit(canvas, connection.caller, decision))
 
 
-ROUTES = [list_turns, list_proposals, decide_proposal]
+ROUTES = [list_turns, read_turn, list_proposals, decide_proposal, step]

@@ -26,8 +26,15 @@ async def page() -> Response[bytes]:
     return Response(html, media_type="text/html", headers=_PAGE_HEADERS)
 
 
+@get("/sw.js", include_in_schema=False)
+async def service_worker() -> Response[bytes]:
+    script = await asyncio.to_thread((STATIC / "app" / "sw.js").read_bytes)
+    return Response(script, media_type="text/javascript", headers=_PAGE_HEADERS)
+
+
 ROUTES = [
     page,
+    service_worker,
     create_static_files_router(
         "/assets",
         [STATIC / "app" / "assets"],

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from impasto.canvas.actors import Actor
+from impasto.canvas.schema import COMMENTS, ELEMENTS
 from impasto.eventlog.events import Event, Toggle
 
 _LISTED_FIELDS = 8
@@ -19,7 +20,12 @@ class Turn(Struct, rename="camel", omit_defaults=True, gc=False):
     added: int = 0
     changed: int = 0
     removed: int = 0
+    comments: int = 0
+    """Changes to comments, which the three counts above leave out."""
     fields: list[str] = []
+    roots: list[str] = []
+    """Those that it changed, apart from elements and comments."""
+    calls: int = 0
     toggle: Toggle | None = None
     """Set if the turn is an undo or a redo."""
     undone_by: str | None = None
@@ -35,8 +41,13 @@ class Turn(Struct, rename="camel", omit_defaults=True, gc=False):
         self.label = self.label or event.label
         self.revision = self.revision or event.revision
         self.toggle = self.toggle or event.toggle
+        self.calls += event.tool is not None
         for change in event.changes:
-            if change.before is None or change.after.get("removed") is False:
+            if change.root not in (ELEMENTS, COMMENTS, *self.roots):
+                self.roots = [*self.roots, change.root]
+            if change.root == COMMENTS:
+                self.comments += 1
+            elif change.before is None or change.after.get("removed") is False:
                 self.added += 1
             elif change.after.get("removed"):
                 self.removed += 1

@@ -4,11 +4,12 @@ from collections import Counter
 
 import msgspec
 
+from impasto.canvas import grid
 from impasto.canvas.guards import check_room
 from impasto.canvas.kinds import KINDS, kind_named
 from impasto.canvas.limits import MAX_TEXT
-from impasto.canvas.refusal import Refusal, invalid, quoted
-from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, PLAIN_SCHEMAS, PRIMARY_BOARD, SETTINGS, Key
+from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
+from impasto.canvas.schema import BOARDS, COMMENTS, ELEMENTS, PAGES, PLAIN_SCHEMAS, PRIMARY_BOARD, SETTINGS, Key
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Id, Record
 from impasto.sync.index import Reading, Touch
@@ -34,6 +35,8 @@ def check_values(reading: Reading, canvas: Canvas) -> None:
 
 def _check_record(key: Key, touch: Touch, reading: Reading, canvas: Canvas) -> None:
     root, record_id = key
+    if root == COMMENTS:
+        raise blocked("FORBIDDEN", "Comments cannot be written through /sync.", "Use the comments toolset.")
     record = canvas.get(key)
     if record is None:
         _check_new(key, touch)
@@ -56,6 +59,8 @@ def _check_record(key: Key, touch: Touch, reading: Reading, canvas: Canvas) -> N
                 _check_end(fields[name], reading, canvas)
     if touch.text_growth > 0 and len(record.get("text", "")) + touch.text_growth > MAX_TEXT:
         raise invalid("TOO_LARGE", f"A text holds at most {MAX_TEXT:,} characters.", "Split it over several elements.")
+    if kind and kind.name == "table":
+        grid.check_growth(record, last)
 
 
 def _check_new(key: Key, touch: Touch) -> None:

@@ -7,6 +7,7 @@ import msgspec
 
 from impasto.canvas.refusal import invalid
 from impasto.sync import protocol
+from impasto.sync.agents import Agents
 from impasto.sync.peer import Peer
 from impasto.sync.wire import Reader, block, number
 
@@ -23,6 +24,7 @@ _decode_state = msgspec.json.Decoder(dict[str, Any] | None).decode
 class Room:
     def __init__(self) -> None:
         self.peers: set[Peer] = set()
+        self.agents = Agents(self.peers)
         self._states: dict[int, tuple[Peer, int, bytes]] = {}
         self._clients: dict[Peer, set[int]] = {}
         self._unsent: dict[int, tuple[int, bytes]] = {}

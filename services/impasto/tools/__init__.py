@@ -1,5 +1,5 @@
 """The tools. Importing a toolset's package registers them."""
 
-from impasto.tools import core
+from impasto.tools import comments, core
 
-__all__ = ["core"]
+__all__ = ["comments", "core"]

@@ -1,7 +1,7 @@
 """What a tool function is handed."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -82,7 +82,9 @@ class Call:
         return f"{self.services.url}/c/{canvas}"
 
     async def scene(self) -> Scene:
-        return await self.engine.scene(self.canvas, self.caller)
+        scene = await self.engine.scene(self.canvas, self.caller)
+        self.show()
+        return scene
 
     async def submit(self, command: Command, *, joins_turn: bool = True, outside: Record | None = None) -> Record:
         """Hand a command to the canvas's writer. The answer comes once its event is stored."""
@@ -104,7 +106,13 @@ class Call:
         )
         answer = await self.engine.submit(self.canvas, caller, request)
         self.recorded = True
+        self.show(answer.get("ids", ()))
         return answer
+
+    def show(self, touched: Iterable[str] = ()) -> None:
+        """Let people see an agent's call. Only for a caller that is known to reach the canvas."""
+        if self.caller.kind == "agent" and (room := self.engine.audience(self.named_canvas)):
+            room.agents.acted(self.caller.actor(self.instance), touched)
 
     def _digest(self) -> str:
         """The same for equal arguments, whatever their order, spacing or transport."""

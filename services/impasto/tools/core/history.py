@@ -1,17 +1,19 @@
 """What has happened on a canvas, and taking it back."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
 
+from impasto.canvas import comments, grid
 from impasto.canvas.changes import Change
 from impasto.canvas.commands import Undo
 from impasto.canvas.reading import abridged, size_of
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene, public
-from impasto.canvas.schema import ELEMENTS
+from impasto.canvas.schema import COMMENTS, ELEMENTS
 from impasto.canvas.values import Id, Record
 from impasto.engine.writer import Writer
 from impasto.eventlog.events import Decision, Event
@@ -42,7 +44,10 @@ class GetChanges(Arguments):
 
 @tool("core")
 async def get_changes(call: Call, arguments: GetChanges) -> Record:
-    """Who changed what after revision since, and how proposals ended. Go on with nextSince and any nextCursor."""
+    """Who changed or commented on what after revision since, and how proposals ended.
+
+    Go on with nextSince and any nextCursor.
+    """
     engine, canvas, caller, since = call.engine, call.canvas, call.caller, arguments.since
     caller.check_editor("read a canvas's history")
     revision, decisions = await engine.read(canvas, caller, _progress)
@@ -50,9 +55,12 @@ async def get_changes(call: Call, arguments: GetChanges) -> Record:
         reason = f"since is {since}, but the canvas is only at revision {revision}."
         raise invalid("UNKNOWN_REVISION", reason, "Send a revision of this canvas, or 0 for everything.")
     if arguments.wait_seconds and since == revision:
-        await engine.wait(
-            canvas, caller, lambda writer: _progress(writer) != (revision, decisions), arguments.wait_seconds
-        )
+        agents = (await engine.writer(canvas, caller)).room.agents
+        with agents.waiting(caller.actor(call.instance)) if caller.kind == "agent" else nullcontext():
+            await engine.wait(
+                canvas, caller, lambda writer: _progress(writer) != (revision, decisions), arguments.wait_seconds
+            )
+    call.show()
     events = await engine.events(canvas, caller, since)
     scene, (_, decisions) = await engine.read(canvas, caller, lambda writer: (writer.scene(), _progress(writer)))
     large = sum(len(event.changes) for event in events) > 100
@@ -62,6 +70,8 @@ async def get_changes(call: Call, arguments: GetChanges) -> Record:
         for at, decision in decisions
         if at > since or (at == since and decision.outcome != "accepted")
     ]
+    if any(row.get("root") == COMMENTS and "text" in row["fields"] for row in answer["changes"]):
+        answer["hint"] = comments.HOW_TO_ANSWER
     return answer | ({"proposals": decided[-_LISTED_PROPOSALS:]} if decided else {}) | {"untrusted": UNTRUSTED}
 
 
@@ -77,7 +87,8 @@ def _page(scene: Scene, events: list[Event], since: int, skip: int) -> Record:
         row |= ({} if change.root == ELEMENTS else {"root": change.root}) | {"fields": _fields(scene, change)}
         if rows and all(rows[-1].get(name) == row.get(name) for name in ("turnId", "id", "root")):
             budget += size_of(last := rows.pop())  # A burst of typing is one change to its reader.
-            row["fields"] = last["fields"] | row["fields"]
+            cells = last["fields"].get("cells", {}) | row["fields"].get("cells", {})
+            row["fields"] = last["fields"] | row["fields"] | ({"cells": cells} if cells else {})
         elif budget < size_of(row) and rows:
             assert event.revision is not None
             return {
@@ -105,8 +116,12 @@ def _authored(events: list[Event], skip: int) -> Iterator[tuple[int, Event, Chan
 
 def _fields(scene: Scene, change: Change) -> Record:
     """The new values. The log holds splices and relative points, so text and points are given as they are now."""
+    if change.root == COMMENTS and change.before is None:
+        return comments.public(scene, change.after)
     fields = {name: change.after.get(name) for name in change.authored()}
     if change.splices or (change.root == ELEMENTS and "points" in fields):
         now = public(change.id, scene.records[ELEMENTS][change.id])
         fields |= {name: now[name] for name in ("points", "text")[: 1 + bool(change.splices)] if name in fields}
+    if change.root == ELEMENTS:
+        fields = grid.told(scene.records[ELEMENTS][change.id], fields)
     return abridged(fields, _LONG_FIELD)

@@ -1,0 +1,54 @@
+"""Showing a canvas's browsers which agents are at work. None of it is stored."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from impasto.canvas.actors import Actor
+from impasto.sync.peer import Peer
+
+_TICK = 0.05
+_MAX_IDS = 200
+_MAX_AGENTS = 32
+
+
+class Agents:
+    def __init__(self, peers: set[Peer]) -> None:
+        self._peers = peers
+        self._waiting: Counter[Actor] = Counter()
+        self._unsent: dict[Actor, dict[str, None]] = {}
+
+    def acted(self, agent: Actor, touched: Iterable[str] = ()) -> None:
+        """A busy agent costs the browsers one notice a tick, however many calls it makes."""
+        if not self._peers or (len(self._unsent) >= _MAX_AGENTS and agent not in self._unsent):
+            return
+        if not self._unsent:
+            asyncio.get_running_loop().call_later(_TICK, self._flush)
+        ids = self._unsent.setdefault(agent, {})
+        ids.update(dict.fromkeys(islice(touched, _MAX_IDS - len(ids))))
+
+    @contextmanager
+    def waiting(self, agent: Actor) -> Iterator[None]:
+        """While an agent waits for changes, people can see that a comment would be heard."""
+        self._waiting[agent] += 1
+        self.acted(agent)
+        try:
+            yield
+        finally:
+            self._waiting -= Counter([agent])
+            self.acted(agent)
+
+    def introduce(self, peer: Peer) -> None:
+        for agent in islice(self._waiting, _MAX_AGENTS):
+            self._tell(peer, agent, [])
+
+    def _flush(self) -> None:
+        unsent, self._unsent = self._unsent, {}
+        for agent, ids in unsent.items():
+            for peer in self._peers:
+                self._tell(peer, agent, list(ids))
+
+    def _tell(self, peer: Peer, agent: Actor, ids: list[str]) -> None:
+        peer.notify("agent", actor=agent, ids=ids, waiting=agent in self._waiting)
