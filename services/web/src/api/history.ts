@@ -1,4 +1,6 @@
-import { callTool, post, request } from "./http";
+import type { ToolArguments } from "../generated/tools";
+import { alias } from "../sync/alias";
+import { post, request } from "./http";
 
 export interface Actor {
   user: string;
@@ -17,8 +19,17 @@ export interface Turn {
   added?: number;
   changed?: number;
   removed?: number;
+  comments?: number;
   fields?: string[];
+  roots?: string[];
+  calls?: number;
   undoneBy?: string;
+}
+
+export interface TurnDetails {
+  /** `arguments` and `result` are JSON, cut short if long. */
+  calls: { tool: string; time: number; milliseconds: number; ok: boolean; arguments: string; result: string }[];
+  ids: string[];
 }
 
 export interface Proposal {
@@ -30,9 +41,24 @@ export interface Proposal {
 }
 
 export interface Undone {
+  ids: string[];
   changed: number;
   kept: { id: string; fields: string[]; reason: string }[];
+  moreKept?: number;
 }
+
+export type Direction = "undo" | "redo";
+
+export const keyOf = ({ user, instance = "" }: Pick<Actor, "user" | "instance">) => `${user}#${instance}`;
+
+/** Call a tool under the name that this person chose. */
+export const callAs = <Name extends keyof ToolArguments, Answer = unknown>(name: Name, given: ToolArguments[Name]) =>
+  post<Answer>(`/api/tools/${name}`, given, { canvas: given.canvasId, alias: alias() });
+
+export const readTurn = (canvas: string, turn: string) => request<TurnDetails>(`/api/canvases/${canvas}/turns/${turn}`);
+
+export const takeStep = (canvas: string, direction: Direction) =>
+  post<Undone & { turn: Turn }>(`/api/canvases/${canvas}/steps`, { direction }, { alias: alias() });
 
 export const listTurns = async (canvas: string, limit: number) =>
   (await request<{ turns: Turn[] }>(`/api/canvases/${canvas}/turns`, { query: { limit: `${limit}` } })).turns;
@@ -41,7 +67,7 @@ export const listProposals = async (canvas: string) =>
   (await request<{ proposals: Proposal[] }>(`/api/canvases/${canvas}/proposals`)).proposals;
 
 export const decideProposal = (canvas: string, id: string, accept: boolean) =>
-  post(`/api/canvases/${canvas}/proposals/${id}`, { accept });
+  post(`/api/canvases/${canvas}/proposals/${id}`, { accept }, { alias: alias() });
 
 export const undoTurn = (canvasId: string, turnId: string): Promise<Undone> =>
-  callTool("undo_turn", { canvasId, turnId });
+  callAs("undo_turn", { canvasId, turnId });

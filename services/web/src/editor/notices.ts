@@ -21,7 +21,8 @@ export function showNotices(editor: Editor): void {
       action: { label: "Restore", onClick: restore },
     });
   });
-  editor.replica.on("cacheFailed", () =>
-    toast.warning("This browser cannot keep offline edits. Leave the tab open until it says Saved.", { id: "cache" }),
-  );
+  editor.replica.once("cacheFailed", () => {
+    toast.warning("This browser cannot keep offline edits. Leave the tab open until it says Saved.");
+    addEventListener("beforeunload", (event) => editor.replica.unsaved.length && event.preventDefault());
+  });
 }

@@ -10,6 +10,28 @@ export interface Unsaved {
   edits: Edit[];
 }
 
+/** Edits that were undone before the server had them, kept for redo. */
+export interface Withdrawn {
+  edits: Edit[];
+  /** The fields that each edit sets, as the undo left them. */
+  left: string[];
+  /** The last of the updates, in case it did reach the server. */
+  update: Uint8Array | null;
+}
+
+/** The next to redo is last. A null stands for an undo that went through the log. */
+export type RedoStack = (Withdrawn | null)[];
+
+interface Loaded {
+  epoch: string | undefined;
+  received: Uint8Array[];
+  unsaved: Unsaved[];
+  redoStack: RedoStack;
+}
+
+/** When an edit was made, in microseconds. */
+export const timeOf = (unsaved: Unsaved) => parseInt(unsaved.key);
+
 const COMPACT_AT = 200;
 
 /**
@@ -29,7 +51,7 @@ export class Cache {
   }
 
   /** Fill an empty document with what the server sent. */
-  async load(doc: Y.Doc): Promise<{ epoch: string | undefined; unsaved: Unsaved[] }> {
+  async load(doc: Y.Doc): Promise<Loaded> {
     const transaction = this.database.transaction(["received", "unsaved", "meta"], "readwrite");
     const received = transaction.objectStore("received");
     const updates: Uint8Array[] = await received.getAll();
@@ -38,8 +60,20 @@ export class Cache {
       void received.clear();
       void received.add(Y.encodeStateAsUpdate(doc));
     }
-    const epoch = await transaction.objectStore("meta").get("epoch");
-    return { epoch, unsaved: await transaction.objectStore("unsaved").getAll() };
+    const meta = transaction.objectStore("meta");
+    const [epoch, redoStack = []] = [await meta.get("epoch"), await meta.get("redoStack")];
+    return { epoch, received: updates, unsaved: await transaction.objectStore("unsaved").getAll(), redoStack };
+  }
+
+  setRedoStack(stack: RedoStack): Promise<unknown> {
+    return this.database.put("meta", stack, "redoStack");
+  }
+
+  async replaceUnsaved(old: Unsaved[], remade: Unsaved[]): Promise<void> {
+    const transaction = this.database.transaction("unsaved", "readwrite");
+    for (const { key } of old) void transaction.store.delete(key);
+    for (const unsaved of remade) void transaction.store.put(unsaved);
+    await transaction.done;
   }
 
   addUnsaved(unsaved: Unsaved): Promise<unknown> {

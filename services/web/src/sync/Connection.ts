@@ -1,9 +1,10 @@
 import { ObservableV2 } from "lib0/observable";
 import { Refusal, instance } from "../api/http";
 import { currentSession } from "../api/session";
-import type { Unsaved } from "./Cache";
+import { type Unsaved, timeOf } from "./Cache";
 import type { Replica } from "./Replica";
-import { type Binary, type Message, type Restorable, decode, encode } from "./protocol";
+import { alias } from "./alias";
+import { type AgentNotice, type Binary, type Message, type Restorable, decode, encode } from "./protocol";
 
 export type Status = "connecting" | "saved" | "saving" | "offline";
 
@@ -11,6 +12,9 @@ const EMPTY_STATE = new Uint8Array([0]);
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [200, 3000];
 /** The server echoes this tab's presence, which is renewed every 15 seconds. */
 const SILENCE_MS = 45_000;
+/** With an edit under way the line is given up sooner, so that a dead one does not go on saying "saving". */
+const [UNANSWERED_MS, SLOWEST_BYTES_PER_MS] = [10_000, 10];
+const LARGE_BYTES = 10_000;
 const TOO_BIG = 1009;
 
 interface Events {
@@ -19,6 +23,7 @@ interface Events {
   closed: () => void;
   presence: (update: Uint8Array) => void;
   history: () => void;
+  agent: (notice: AgentNotice) => void;
   restorable: (offer: Restorable) => void;
   refused: (reason: string) => void;
   /** The token no longer opens this canvas. */
@@ -34,6 +39,7 @@ export class Connection extends ObservableV2<Events> {
   /** The updates sent on this socket and not yet acknowledged. */
   private sent: Unsaved[] = [];
   private acknowledged = 0;
+  private heldAfter = Infinity;
   private retryMs = FIRST_RETRY_MS;
   private timer: number | undefined;
   private readonly listening = new AbortController();
@@ -60,18 +66,33 @@ export class Connection extends ObservableV2<Events> {
     this.phase = "ended";
   }
 
+  /** Keep back the edits made after this time, so that they cannot overtake an undo. Infinity lets them all go. */
+  holdAfter(time: number): void {
+    this.heldAfter = time;
+    this.push();
+  }
+
+  /** Connect afresh, under a new alias. */
+  reopen(): void {
+    if (!this.socket) return;
+    this.drop("connecting");
+    this.open();
+  }
+
   sendPresence(payload: Uint8Array): void {
     this.send({ type: "presence", payload });
   }
 
   private open(): void {
     if (this.socket || this.phase === "ended") return;
-    const url = `${location.origin.replace(/^http/, "ws")}/sync/${this.canvasId}?notices=1&instance=${instance}`;
+    const query = new URLSearchParams({ notices: "1", instance, alias: alias() });
+    const url = `${location.origin.replace(/^http/, "ws")}/sync/${this.canvasId}?${query}`;
     const socket = (this.socket = new WebSocket(url));
     socket.binaryType = "arraybuffer";
+    socket.onopen = () => this.watch();
     socket.onmessage = ({ data }) => {
-      this.after(SILENCE_MS, () => this.drop());
       this.handle(decode(data));
+      this.watch();
     };
     socket.onclose = ({ code }) => {
       if (code === TOO_BIG) this.refuse(this.sent[0], "That edit is over the limit of 32 MiB.");
@@ -79,15 +100,23 @@ export class Connection extends ObservableV2<Events> {
       if (this.phase === "connecting" || this.phase === "offline") void this.checkAccess();
       this.drop();
     };
-    this.after(SILENCE_MS, () => this.drop());
+    this.watch();
   }
 
-  private drop(): void {
+  /** Give the line up if it stays silent from now on. */
+  private watch(): void {
+    if (!this.socket) return;
+    const bytes = this.sent.reduce((sum, { update }) => sum + update.length, 0);
+    const isAwaited = this.socket.readyState === WebSocket.CONNECTING || (bytes && this.phase === "live");
+    this.after((isAwaited ? UNANSWERED_MS : SILENCE_MS) + bytes / SLOWEST_BYTES_PER_MS, () => this.drop());
+  }
+
+  private drop(phase: "offline" | "connecting" = "offline"): void {
     if (!this.socket) return;
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
     [this.socket, this.sent, this.acknowledged] = [undefined, [], 0];
-    this.enter("offline");
+    this.enter(phase);
     this.emit("closed", []);
     this.after(this.retryMs * (0.5 + Math.random()), () => this.open());
     this.retryMs = Math.min(LAST_RETRY_MS, this.retryMs * 2);
@@ -109,7 +138,7 @@ export class Connection extends ObservableV2<Events> {
       case "stored": {
         const done = this.sent.splice(0, message.count - this.acknowledged);
         this.acknowledged = message.count;
-        return this.replica.settle(done);
+        return this.replica.stored(done);
       }
       case "refused":
         if (message.update !== null) return this.refuse(this.sent[message.update - this.acknowledged], message.reason);
@@ -121,6 +150,8 @@ export class Connection extends ObservableV2<Events> {
         return this.emit("presence", [message.payload]);
       case "restorable":
         return this.emit("restorable", [message]);
+      case "agent":
+        return this.emit("agent", [message]);
       case "history":
         return this.emit("history", []);
     }
@@ -139,7 +170,9 @@ export class Connection extends ObservableV2<Events> {
   private push(): void {
     if ((this.phase === "loading" || this.phase === "live") && !this.mustRestart) {
       for (const unsaved of this.replica.unsaved.slice(this.sent.length)) {
-        this.sent.push(unsaved);
+        if (timeOf(unsaved) > this.heldAfter) break;
+        // More typing must not put off the verdict on the line. A large edit does, by the time that it takes to send.
+        if (this.sent.push(unsaved) === 1 || unsaved.update.length > LARGE_BYTES) this.watch();
         this.send({ type: "update", payload: unsaved.update });
       }
     }

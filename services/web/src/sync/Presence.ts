@@ -6,11 +6,17 @@ import type { Point } from "../model/records";
 /** What others see of someone. None of it is stored. */
 export interface PresenceState {
   name: string;
+  /** The actor's key, from which its colour follows. */
+  key: string;
   page: string;
   cursor: Point | null;
   selection: string[];
   /** Where a gesture in progress has put elements (rule P5). */
-  gesture: (Box & { id: string })[];
+  gesture: (Box & { id: string; rotation?: number })[];
+  /** The lines of what is being drawn, which is no element yet. */
+  sketch: Point[][];
+  /** The part of the page on their screen. */
+  view: Box | null;
 }
 
 export interface Participant extends PresenceState {
@@ -18,26 +24,36 @@ export interface Participant extends PresenceState {
   color: string;
 }
 
-const COLORS = ["#d6336c", "#0c8599", "#d9480f", "#2b8a3e", "#7048e8", "#1971c2", "#a61e4d", "#5c940d"];
+/** White text can be read on each. */
+const COLORS = ["#c2255c", "#0b7285", "#c2410c", "#237a34", "#7048e8", "#1971c2", "#9c36b5", "#846358"];
 const SEND_EVERY_MS = 33;
 const MAX_LISTED = 200;
+/** The server drops a state of more than 64 KiB. */
+const MAX_BYTES = 60_000;
+
+export const colorOf = (key: string) =>
+  COLORS[Array.from(key).reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)!) % 9973, 0) % COLORS.length]!;
 
 export class Presence {
   private readonly awareness = new Awareness(new Doc());
+  private state: Partial<PresenceState> = {};
   private timer: number | undefined;
 
   constructor(
     private readonly send: (update: Uint8Array) => void,
     onOthers: (others: Participant[]) => void,
   ) {
-    this.awareness.on("update", (_: unknown, origin: unknown) => origin === "local" && this.sendSoon());
-    this.awareness.on("change", (_: unknown, origin: unknown) => origin !== "local" && onOthers(this.others()));
+    const { awareness } = this;
+    awareness.on("update", (_: unknown, origin: unknown) => {
+      if (origin === "local") this.send(encodeAwarenessUpdate(awareness, [awareness.clientID]));
+    });
+    awareness.on("change", (_: unknown, origin: unknown) => origin !== "local" && onOthers(this.others()));
   }
 
+  /** Cheap enough for every frame: the work is done once for each message. */
   set(fields: Partial<PresenceState>): void {
-    const state = { ...this.awareness.getLocalState(), ...fields };
-    const [selection, gesture] = [state.selection?.slice(0, MAX_LISTED), state.gesture?.slice(0, MAX_LISTED)];
-    this.awareness.setLocalState({ ...state, selection, gesture });
+    Object.assign(this.state, fields);
+    if (this.timer === undefined) this.timer = window.setTimeout(() => this.publish(), SEND_EVERY_MS);
   }
 
   receive(update: Uint8Array): void {
@@ -55,12 +71,13 @@ export class Presence {
     for (const client of clients) this.awareness.meta.delete(client);
   }
 
-  private sendSoon(): void {
-    if (this.timer !== undefined) return;
-    this.timer = window.setTimeout(() => {
-      this.timer = undefined;
-      this.send(encodeAwarenessUpdate(this.awareness, [this.awareness.clientID]));
-    }, SEND_EVERY_MS);
+  private publish(): void {
+    this.timer = undefined;
+    const { selection = [], gesture = [] } = this.state;
+    for (let most = MAX_LISTED; ; most >>= 1) {
+      const state = { ...this.state, selection: selection.slice(0, most), gesture: gesture.slice(0, most) };
+      if (!most || JSON.stringify(state).length < MAX_BYTES) return this.awareness.setLocalState(state);
+    }
   }
 
   private others(): Participant[] {
@@ -70,19 +87,37 @@ export class Presence {
   }
 }
 
+const list = (value: unknown, most = MAX_LISTED) => (Array.isArray(value) ? value.slice(0, most) : []);
+const isNumber = (value: unknown) => typeof value === "number" && Math.abs(value) < 1e10;
+const isPoint = (value: unknown): value is Point => Array.isArray(value) && value.length === 2 && value.every(isNumber);
+
+function isBox(value: unknown): value is Box {
+  const { x, y, width, height } = (value ?? {}) as Box;
+  return [x, y, width, height].every(isNumber) && width >= 0 && height >= 0;
+}
+
 /** Any Yjs client may join, so nothing about a state's shape can be assumed. */
 function participant(client: number, state: Record<string, unknown>): Participant {
-  const list = (value: unknown) => (Array.isArray(value) ? value.slice(0, MAX_LISTED) : []);
-  const cursor = list(state.cursor);
+  const key = typeof state.key === "string" ? state.key.slice(0, 200) : `${client}`;
   return {
     client,
-    color: COLORS[client % COLORS.length]!,
-    name: typeof state.name === "string" ? state.name.slice(0, 40) : "Guest",
+    key,
+    color: colorOf(key),
+    name: (typeof state.name === "string" && state.name.slice(0, 80)) || "Guest",
     page: typeof state.page === "string" ? state.page : "",
-    cursor: cursor.length === 2 && cursor.every(Number.isFinite) ? (cursor as Point) : null,
+    cursor: isPoint(state.cursor) ? state.cursor : null,
     selection: list(state.selection).filter((id) => typeof id === "string"),
     gesture: list(state.gesture)
-      .filter((box) => typeof box?.id === "string" && [box.x, box.y, box.width, box.height].every(Number.isFinite))
-      .map(({ id, x, y, width, height }) => ({ id, x, y, width, height })),
+      .filter((box) => typeof box?.id === "string" && isBox(box))
+      .map(({ id, x, y, width, height, rotation }) => ({
+        id,
+        x,
+        y,
+        width,
+        height,
+        ...(isNumber(rotation) && { rotation }),
+      })),
+    sketch: list(state.sketch).map((line) => list(line, 2000).filter(isPoint)),
+    view: isBox(state.view) ? state.view : null,
   };
 }

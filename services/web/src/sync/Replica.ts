@@ -1,34 +1,45 @@
 import { ObservableV2 } from "lib0/observable";
 import * as Y from "yjs";
-import { type Fields, ROOTS, type Records, type Root } from "../model/records";
-import { Cache, type Unsaved } from "./Cache";
-import { type Edit, applyEdit, entriesOf, readRecord, storedFields } from "./edits";
+import { DEFAULTS } from "../generated/model";
+import { type Fields, type Filled, ROOTS, type Records, type Root } from "../model/records";
+import { Cache, type RedoStack, type Unsaved, timeOf } from "./Cache";
+import { type Edit, type Entry, applyEdit, entriesOf, readRecord, storedFields } from "./edits";
 
 const CACHE_DELAY_MS = 500;
+const COMPACT_AT = 20_000;
 
 interface Events {
   /** Records changed, by a local edit or a remote one. */
   records: () => void;
   /** The list of unsaved edits changed. */
   unsaved: () => void;
+  comments: () => void;
   cacheFailed: () => void;
 }
 
 /** This browser's copy of a canvas: the Yjs document, its records as plain objects, and the edits not yet stored. */
 export class Replica extends ObservableV2<Events> {
   readonly records: Records = { elements: new Map(), pages: new Map(), boards: new Map(), settings: new Map() };
+  /** Only the server writes these. */
+  readonly comments = new Map<string, Filled<"comments">>();
   unsaved: Unsaved[] = [];
+  redoStack: RedoStack = [];
+  /** When the latest edit was made. */
+  made = 0;
   epoch: string | undefined;
   private doc = new Y.Doc();
   private cache: Cache | undefined;
   private uncached: Uint8Array[] = [];
-  private made = 0;
+  /** The updates that add up to the document without its unsaved edits. */
+  private received: Uint8Array[] = [];
 
   /** It works without IndexedDB too, but unsaved edits then last only as long as the tab. */
   async load(name: string): Promise<void> {
     try {
       this.cache = await Cache.open(name);
-      ({ epoch: this.epoch, unsaved: this.unsaved } = await this.cache.load(this.doc));
+      const { epoch, received, unsaved, redoStack } = await this.cache.load(this.doc);
+      [this.epoch, this.received, this.unsaved, this.redoStack] = [epoch, received, unsaved, redoStack];
+      this.made = unsaved.length && timeOf(unsaved.at(-1)!);
     } catch {
       this.emit("cacheFailed", []);
     }
@@ -41,17 +52,33 @@ export class Replica extends ObservableV2<Events> {
   }
 
   /** One call is one transaction, and so one event in the log. */
-  edit(edits: Edit[]): void {
-    const unsaved = this.make(this.doc, edits);
+  edit(edits: Edit[], redoStack: RedoStack = []): void {
+    // The clock may be set back, but the order of edits may not.
+    const made = Math.max(Date.now() * 1000, this.made + 1);
+    const unsaved = make(this.doc, `${made}-${this.doc.clientID}`, edits);
     if (!unsaved) return;
+    this.made = made;
+    this.setRedoStack(redoStack);
     this.unsaved = [...this.unsaved, unsaved];
     this.inCache(this.cache?.addUnsaved(unsaved));
     this.emit("unsaved", []);
   }
 
+  setRedoStack(stack: RedoStack): void {
+    if (stack.length || this.redoStack.length) this.inCache(this.cache?.setRedoStack(stack));
+    this.redoStack = stack;
+  }
+
   receive(update: Uint8Array): void {
     Y.applyUpdate(this.doc, update);
-    if (this.uncached.push(update) === 1) setTimeout(() => this.settle([]), CACHE_DELAY_MS);
+    this.keep(update);
+    if (this.received.length > COMPACT_AT && !this.unsaved.length) this.received = [Y.encodeStateAsUpdate(this.doc)];
+  }
+
+  /** The server has stored these edits. It does not send back those that went out before its document came. */
+  stored(done: Unsaved[]): void {
+    for (const { update } of done) this.keep(update);
+    this.settle(done);
   }
 
   /** Forget unsaved edits, because they are stored or refused. */
@@ -61,6 +88,26 @@ export class Replica extends ObservableV2<Events> {
     const gone = new Set(done);
     this.unsaved = this.unsaved.filter((unsaved) => !gone.has(unsaved));
     this.emit("unsaved", []);
+  }
+
+  /**
+   * Drop a run of unsaved edits as if they had never been made. An opposite edit would not do: on arriving, it could
+   * overwrite what someone else did meanwhile. Only while offline.
+   */
+  withdraw(start: number, end: number): void {
+    const [old, doc, outdated] = [this.doc, new Y.Doc(), this.unsaved.slice(start)];
+    const kept = this.unsaved.slice(0, start);
+    doc.transact(() => [...this.received, ...kept.map(({ update }) => update)].forEach((u) => Y.applyUpdate(doc, u)));
+    const remade = this.unsaved.slice(end).flatMap(({ key, edits }) => make(doc, key, edits) ?? []);
+    this.unsaved = [...kept, ...remade];
+    this.inCache(this.cache?.replaceUnsaved(outdated, remade));
+    old.destroy();
+    this.adopt(doc);
+    this.emit("unsaved", []);
+  }
+
+  holds(update: Uint8Array): boolean {
+    return holds(this.doc, update);
   }
 
   /**
@@ -74,23 +121,17 @@ export class Replica extends ObservableV2<Events> {
     const isNewEpoch = epoch !== this.epoch;
     this.unsaved = outdated
       .filter(({ update }) => !holds(doc, update))
-      .flatMap(({ edits }) => this.make(doc, isNewEpoch ? withLostRecords(edits, old, doc) : edits) ?? []);
-    [this.epoch, this.uncached] = [epoch, []];
+      .flatMap(({ key, edits }) => make(doc, key, isNewEpoch ? withLostRecords(edits, old, doc) : edits) ?? []);
+    [this.epoch, this.received, this.uncached] = [epoch, [document], []];
     this.inCache(this.cache?.restart(epoch, document, outdated, this.unsaved));
     old.destroy();
     this.adopt(doc);
     this.emit("unsaved", []);
   }
 
-  private make(doc: Y.Doc, edits: Edit[]): Unsaved | undefined {
-    let update: Uint8Array | undefined;
-    const capture = (made: Uint8Array) => (update = made);
-    doc.on("update", capture);
-    doc.transact(() => edits.forEach((edit) => applyEdit(doc, edit)));
-    doc.off("update", capture);
-    // The clock may be set back, but the order of edits may not.
-    this.made = Math.max(Date.now() * 1000, this.made + 1, parseInt(this.unsaved.at(-1)?.key ?? "0") + 1);
-    return update && { key: `${this.made}-${doc.clientID}`, update, edits };
+  private keep(update: Uint8Array): void {
+    this.received.push(update);
+    if (this.uncached.push(update) === 1) setTimeout(() => this.settle([]), CACHE_DELAY_MS);
   }
 
   private adopt(doc: Y.Doc): void {
@@ -100,14 +141,19 @@ export class Replica extends ObservableV2<Events> {
       this.records[root].clear();
       this.read(root, entries.keys());
       entries.observeDeep((events) => {
-        this.read(
-          root,
-          new Set(events.flatMap((event) => (event.path.length ? [`${event.path[0]}`] : [...event.keys.keys()]))),
-        );
+        this.read(root, changedIds(events));
         this.emit("records", []);
       });
     }
     this.emit("records", []);
+    const comments = doc.getMap<Entry>("comments");
+    const readComments = (ids: Iterable<string>) => {
+      for (const id of ids) this.comments.set(id, { ...DEFAULTS.comments, ...storedFields(comments.get(id)!), id });
+      this.emit("comments", []);
+    };
+    this.comments.clear();
+    readComments(comments.keys());
+    comments.observeDeep((events) => readComments(changedIds(events)));
   }
 
   private read(root: Root, ids: Iterable<string>): void {
@@ -119,6 +165,18 @@ export class Replica extends ObservableV2<Events> {
     writing?.catch(() => this.emit("cacheFailed", []));
   }
 }
+
+function make(doc: Y.Doc, key: string, edits: Edit[]): Unsaved | undefined {
+  let update: Uint8Array | undefined;
+  const capture = (made: Uint8Array) => (update = made);
+  doc.on("update", capture);
+  doc.transact(() => edits.forEach((edit) => applyEdit(doc, edit)));
+  doc.off("update", capture);
+  return update && { key, update, edits };
+}
+
+const changedIds = (events: Y.YEvent<Y.AbstractType<unknown>>[]) =>
+  new Set(events.flatMap((event) => (event.path.length ? [`${event.path[0]}`] : [...event.keys.keys()])));
 
 /** Whether the server stored an update whose acknowledgement never arrived. */
 function holds(doc: Y.Doc, update: Uint8Array): boolean {

@@ -1,5 +1,6 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
+import type { Actor } from "../api/history";
 import type { Fields, Root } from "../model/records";
 
 const [SYNC, PRESENCE, NOTICE] = [0, 1, 100];
@@ -11,6 +12,15 @@ export interface Restorable {
   records: { root: Root; id: string; fields: Fields }[];
 }
 
+export interface AgentNotice {
+  type: "agent";
+  actor: Actor;
+  /** What it has just changed. */
+  ids: string[];
+  /** Whether it waits in get_changes, and so would hear a comment. */
+  waiting: boolean;
+}
+
 export type Binary = { type: (typeof SYNC_TYPES)[number] | "presence"; payload: Uint8Array };
 
 export type Message =
@@ -20,6 +30,7 @@ export type Message =
   | { type: "refused"; code: string; reason: string; update: number | null }
   | { type: "gap" }
   | { type: "history" }
+  | AgentNotice
   | Restorable;
 
 export function decode(data: ArrayBuffer): Message {

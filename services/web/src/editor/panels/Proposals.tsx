@@ -1,9 +1,9 @@
-import { Bot } from "lucide-react";
 import { useCallback, useEffect } from "react";
 import { toast } from "sonner";
-import { decideProposal, listProposals } from "../../api/history";
+import { decideProposal, keyOf, listProposals } from "../../api/history";
 import { messageOf } from "../../api/http";
 import { useEditor } from "../context";
+import { Avatar } from "../together/Avatar";
 import { useHistory } from "./useHistory";
 
 /** The oldest call that waits for a person, with what it would remove marked on the canvas. */
@@ -22,10 +22,8 @@ export function Proposals() {
   const decide = (accept: boolean) =>
     decideProposal(editor.canvasId, proposal.id, accept).catch((error) => toast.error(messageOf(error)));
   return (
-    <section className="panel proposal" aria-label="Proposal" aria-live="polite" data-kind="agent">
-      <span className="avatar">
-        <Bot size={15} aria-hidden />
-      </span>
+    <section className="panel proposal" aria-label="Proposal" aria-live="polite">
+      <Avatar actorKey={keyOf(proposal.actor)} name={proposal.actor.name} isAgent />
       <p>
         <strong>{proposal.actor.name}</strong> asks to {proposal.summary}.
         {rest.length > 0 && <span className="muted"> {rest.length} more waiting.</span>}

@@ -1,0 +1,83 @@
+import { MessageCircle } from "lucide-react";
+import { useState } from "react";
+import { Empty } from "../../ui/Empty";
+import { counted } from "../../ui/words";
+import { useEditor, useEditorState } from "../context";
+import { showSide } from "../panels/layout";
+import { Byline, subjectOf } from "./Conversation";
+import { placeOf, showThread } from "./comments";
+import { type Thread, useTogether } from "./store";
+
+const PAGE = 100;
+
+export function CommentsPanel() {
+  const editor = useEditor();
+  const [limit, setLimit] = useState(PAGE);
+  const pages = useEditorState((state) => state.pages);
+  const threads = useTogether((state) => state.threads);
+  const showsResolved = useTogether((state) => state.showsResolved);
+  const present = threads.filter((thread) => pages.some(({ id }) => id === placeOf(editor, thread).page));
+  const listed = present.filter(({ resolved }) => showsResolved || !resolved).reverse();
+  const resolvedCount = present.filter(({ resolved }) => resolved).length;
+  function open(thread: Thread) {
+    if (innerWidth < 700) showSide(null);
+    showThread(editor, thread);
+  }
+  return (
+    <div className="threads">
+      {resolvedCount > 0 && (
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={showsResolved}
+            onChange={() => useTogether.setState({ showsResolved: !showsResolved })}
+          />
+          Show {resolvedCount} resolved
+        </label>
+      )}
+      {listed.length === 0 && (
+        <Empty
+          icon={MessageCircle}
+          title="No open comments"
+          action={
+            editor.canEdit && (
+              <button
+                className="button small"
+                onClick={() => {
+                  if (innerWidth < 700) showSide(null);
+                  editor.set({ tool: "comment" });
+                }}
+              >
+                Add a comment
+              </button>
+            )
+          }
+        >
+          {editor.canEdit && "Pin one to an element or a point. Agents read comments, and can fix what you point at."}
+        </Empty>
+      )}
+      <ol>
+        {listed.slice(0, limit).map((thread) => (
+          <li key={thread.id}>
+            <button onClick={() => open(thread)}>
+              <Byline comment={thread} />
+              <span className="excerpt" dir="auto">
+                {thread.body.slice(0, 300)}
+              </span>
+              <span className="clipped muted">
+                {thread.resolved && "Resolved · "}
+                {thread.replies.length > 0 && `${counted(thread.replies.length + 1, "message")} · `}
+                {subjectOf(editor, thread)}
+              </span>
+            </button>
+          </li>
+        ))}
+      </ol>
+      {listed.length > limit && (
+        <button className="button small earlier" onClick={() => setLimit(limit * 2)}>
+          Show earlier
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import { useEffect } from "react";
+import { colorOf } from "../../sync/Presence";
+import { keepForOffline } from "../../sync/offline";
+import type { Editor } from "../Editor";
+import { CommentPins } from "./CommentPins";
+import { useCompany } from "./Participants";
+import { Traces } from "./Traces";
+import { watchComments } from "./comments";
+import { follow, sharePresence, watchAgents, watchFollowed } from "./presence";
+import { useTogether } from "./store";
+import { watchWithdrawn } from "./undo";
+
+/** Call it once, before the editor connects. */
+export function joinOthers(editor: Editor): void {
+  for (const start of [sharePresence, watchAgents, watchFollowed, watchComments, watchWithdrawn]) start(editor);
+}
+
+/** All that lies over the stage because others are here too. */
+export function Together() {
+  // Only now, so that filling the caches does not slow the opening of the canvas.
+  useEffect(keepForOffline, []);
+  return (
+    <>
+      <Traces />
+      <CommentPins />
+      <Following />
+    </>
+  );
+}
+
+function Following() {
+  const following = useTogether((state) => state.following);
+  const other = useCompany().find(({ id }) => id === following);
+  if (!other) return null;
+  const color = colorOf(other.actorKey);
+  return (
+    <div className="following" style={{ borderColor: color }}>
+      <p role="status" style={{ background: color }}>
+        <span className="clipped">Following {other.name}</span>
+        <button onClick={() => follow(null)}>Stop</button>
+      </p>
+    </div>
+  );
+}

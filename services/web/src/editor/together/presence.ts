@@ -1,0 +1,107 @@
+import { keyOf } from "../../api/history";
+import { absolutePoints, outlineOf } from "../../model/geometry";
+import type { Element, Point } from "../../model/records";
+import { colorOf } from "../../sync/Presence";
+import { alias, setAlias } from "../../sync/alias";
+import type { AgentNotice } from "../../sync/protocol";
+import type { Editor } from "../Editor";
+import { ownKey } from "./describe";
+import { lightUp, useTogether } from "./store";
+import { framing, goToPage, showElements, viewOf } from "./view";
+
+/** An agent has no connection to close, so it counts as here for a while after each call. */
+const AGENT_STAYS_MS = 60_000;
+const [MAX_SKETCHED, MAX_SKETCH_POINTS] = [20, 1200];
+
+export function sharePresence(editor: Editor): void {
+  showName(editor);
+  editor.presence.set({ key: ownKey(editor), view: viewOf(editor) });
+  editor.store.subscribe((state, before) => {
+    if (state.preview !== before.preview) editor.presence.set({ sketch: sketchOf(editor) });
+    // A follower's view stays put, or two who follow each other would zoom out for ever.
+    if (state.camera !== before.camera && useTogether.getState().following === null)
+      editor.presence.set({ view: viewOf(editor) });
+  });
+}
+
+export function rename(editor: Editor, name: string): void {
+  const before = alias();
+  setAlias(name);
+  if (alias() === before) return;
+  showName(editor);
+  editor.connection.reopen();
+}
+
+function showName(editor: Editor): void {
+  const name = alias() || editor.session.name;
+  useTogether.setState({ name });
+  editor.presence.set({ name });
+}
+
+/** What a moved box cannot show: elements that do not exist yet, and lines that are being reshaped. */
+function sketchOf({ state, replica }: Editor): Point[][] {
+  const drawn: Element[] = [];
+  for (const element of state.preview.values()) {
+    const record = replica.records.elements.get(element.id);
+    const isReshaped =
+      state.preview.size === 1 &&
+      "points" in element &&
+      record &&
+      "points" in record &&
+      record.points !== element.points;
+    if ((!record || isReshaped) && drawn.push(element) === MAX_SKETCHED) break;
+  }
+  return drawn.map((element) => {
+    const corners = "points" in element ? [] : outlineOf(element);
+    const line = "points" in element ? absolutePoints(element) : [...corners, corners[0]!];
+    const step = Math.ceil((line.length * drawn.length) / MAX_SKETCH_POINTS);
+    return line
+      .filter((_, index) => index % step === 0 || index === line.length - 1)
+      .map(([x, y]) => [Math.round(x * 10) / 10, Math.round(y * 10) / 10]);
+  });
+}
+
+export function watchAgents(editor: Editor): void {
+  const timers = new Map<string, number>();
+  const leave = (key: string) =>
+    useTogether.setState(({ agents }) => ({ agents: agents.filter((a) => a.key !== key) }));
+  editor.connection.on("closed", () => useTogether.setState({ agents: [] }));
+  editor.connection.on("agent", ({ actor, ids, waiting }: AgentNotice) => {
+    const [key, { agents }] = [keyOf(actor), useTogether.getState()];
+    const known = agents.find((agent) => agent.key === key);
+    const agent = { key, actor, waiting, ids: ids.length ? ids : (known?.ids ?? []) };
+    useTogether.setState({ agents: known ? agents.map((a) => (a === known ? agent : a)) : [...agents, agent] });
+    clearTimeout(timers.get(key));
+    if (!waiting) timers.set(key, window.setTimeout(leave, AGENT_STAYS_MS, key));
+    if (ids.length) lightUp(ids, colorOf(key), actor.name);
+  });
+}
+
+/** Keep the camera on whoever is followed, until this person moves it or the other leaves. */
+export function watchFollowed(editor: Editor): void {
+  let isMoving = false;
+  let seen: string | undefined;
+  function keepUp() {
+    const { following, agents } = useTogether.getState();
+    if (following === null) return void (seen = undefined);
+    const person = editor.state.others.find(({ client }) => client === following);
+    const agent = agents.find(({ key }) => key === following);
+    if (!person && !agent) return follow(null);
+    const now = JSON.stringify([following, person?.page, person?.view, agent?.ids]);
+    if (now === seen) return;
+    [seen, isMoving] = [now, true];
+    if (person) goToPage(editor, person.page);
+    if (person?.view) editor.set({ camera: framing(editor, person.view) });
+    if (agent) showElements(editor, agent.ids);
+    isMoving = false;
+  }
+  useTogether.subscribe(keepUp);
+  editor.store.subscribe((state, before) => {
+    if (isMoving || useTogether.getState().following === null) return;
+    if (state.camera !== before.camera || state.page !== before.page) follow(null);
+    else if (state.others !== before.others) keepUp();
+  });
+  addEventListener("keydown", ({ key }) => key === "Escape" && follow(null));
+}
+
+export const follow = (following: number | string | null) => useTogether.setState({ following });
