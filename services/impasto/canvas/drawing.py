@@ -18,6 +18,8 @@ class TextBlock(NamedTuple):
     lines: tuple[str, ...]
     width: float
     height: float
+    continued: frozenset[int] = frozenset()
+    """The numbers of the lines that carry on a paragraph."""
 
 
 class Typesetter(Protocol):

@@ -9,10 +9,23 @@ DASHES: dict[str, list[float]] = {"solid": [], "dashed": [4, 4], "dotted": [0.01
 """In stroke widths."""
 FREEHAND = {"sizePerWidth": 2.5, "thinning": 0.5, "smoothing": 0.5, "streamline": 0.4}
 
-FONT_STACKS = {
-    "sans": ["Inter", "Noto Sans SC", "Noto Emoji"],
-    "mono": ["JetBrains Mono", "Inter", "Noto Sans SC", "Noto Emoji"],
+EMOJI_FONT = "Noto Color Emoji"
+_FALLBACKS = ["Noto Sans Arabic", "Noto Sans Hebrew", EMOJI_FONT, "Noto Sans SC", "Noto Sans JP", "Noto Sans KR"]
+FONT_STACKS = {"sans": ["Inter", *_FALLBACKS], "mono": ["JetBrains Mono", "Inter", *_FALLBACKS]}
+HAN_FONTS = {"Noto Sans JP": r"[\u3041-\u30fa]", "Noto Sans KR": r"[\uac00-\ud7a3]"}
+"""Each language draws the Han characters in its own way. A text that matches has that font before the Chinese one."""
+
+_CJK = "2000-2BFF 2E80-9FFF F900-FAFF FE10-FE1F FE30-FE6F FF00-FFEF 1F100-1F2FF 20000-3FFFF"
+FONT_RANGES = {
+    "Noto Sans Arabic": "600-6FF 750-77F 870-8FF 200C-200F FB50-FDFF FE70-FEFC",
+    "Noto Sans Hebrew": "590-5FF 200C-200F FB1D-FB4F",
+    EMOJI_FONT: "23 2A 30-39 A9 AE 200D 203C 2049 20E3 2122 2139 2194-21AA 231A-23FF 24C2 25AA-27BF 2934-2935 "
+    "2B05-2B55 3030 303D 3297 3299 FE0F 1F000-1FAFF E0020-E007F",
+    "Noto Sans SC": _CJK,
+    "Noto Sans JP": _CJK,
+    "Noto Sans KR": f"{_CJK} 1100-11FF A960-A97F AC00-D7FF",
 }
+"""The code points that a font is tried for, so that a browser need not fetch it to find out."""
 
 _CIRCLE = [
     [round(0.5 + math.cos(step * math.tau / 64) / 2, 4), round(0.5 + math.sin(step * math.tau / 64) / 2, 4)]

@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import Refusal, invalid
-from impasto.cli import local
+from impasto.cli import exporting, local
 from impasto.client.api import Api
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 
@@ -90,6 +90,24 @@ def import_file(
     for warning in answer["warnings"]:
         print(f"Note: {warning}", file=sys.stderr)
     print(f"Imported {answer['elements']} elements as canvas {answer['canvasId']}: {answer['url']}#token={info.token}")
+
+
+@app.command()
+def export(
+    canvas: Annotated[str, Argument(help="The canvas's id, link or name.")],
+    file: Annotated[Path, Argument(dir_okay=False, help="Ends in .png, .jpeg, .svg, .pdf, .excalidraw or .json.")],
+    data: Data = DEFAULT_DATA,
+    page: Annotated[str | None, Option(help="A page's id. By default the first, or all for a PDF.")] = None,
+    board: Annotated[str | None, Option(help="A board's id, to export it alone.")] = None,
+    scale: Annotated[float | None, Option(help="Pixels to a canvas unit. By default 1.")] = None,
+    transparent: Annotated[bool, Option("--transparent", help="Leave out the background.")] = False,
+    max_size: Annotated[int | None, Option(help="The most pixels on the longer side.")] = None,
+) -> None:
+    """Save a canvas as a picture, a PDF or a file for another program."""
+    options = {"page": page, "board": board, "scale": scale, "transparent": transparent or None, "maxSize": max_size}
+    query = {name: str(value) for name, value in options.items() if value is not None}
+    exporting.save(DataFolder(data), canvas, file, query)
+    print(f"Saved {file}.")
 
 
 @app.command()

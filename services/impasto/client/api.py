@@ -17,12 +17,17 @@ class Api:
 
     def request(self, method: str, path: str, body: bytes | None = None, **query: str | None) -> Envelope:
         """Gives the envelope, a refusal too. Raises OSError if the server does not answer."""
+        return msgspec.json.decode(self.fetch(method, path, body, **query)[1], type=Envelope)
+
+    def fetch(self, method: str, path: str, body: bytes | None = None, **query: str | None) -> tuple[int, bytes]:
+        """Gives the status and the body."""
         parameters = urlencode({name: value for name, value in query.items() if value is not None})
         headers = {"authorization": f"Bearer {self._token}", "content-type": "application/json"}
         connection = http.client.HTTPConnection(self._address, timeout=600)
         try:
             connection.request(method, f"{path}?{parameters}" if parameters else path, body, headers)
-            return msgspec.json.decode(connection.getresponse().read(), type=Envelope)
+            response = connection.getresponse()
+            return response.status, response.read()
         except http.client.HTTPException as error:
             raise ConnectionResetError(str(error)) from error
         finally:

@@ -70,15 +70,29 @@ async def download_image(request: AnyRequest, canvas: str, src: str) -> Response
     "/api/canvases/{canvas:str}/{file:str}",
     summary="Export: file is export.png, .jpeg, .svg, .pdf, .excalidraw or .json",
 )
-async def export(request: AnyRequest, canvas: str, file: str, page: str | None = None) -> Response[bytes]:
-    stem, _, file_format = file.lower().partition(".")
+async def export(
+    request: AnyRequest,
+    canvas: str,
+    file: str,
+    page: str | None = None,
+    board: str | None = None,
+    scale: float | None = None,
+    transparent: bool = False,
+    max_size: Annotated[int | None, Parameter(query="maxSize")] = None,
+) -> Response[bytes]:
+    stem, _, file_format = file.lower().replace(".jpg", ".jpeg").partition(".")
     if stem != "export" or file_format not in files.MEDIA_TYPES:
         raise invalid(
             "NOT_FOUND", f"A canvas has no {quoted(file)}.", f"The export formats are: {', '.join(files.MEDIA_TYPES)}."
         )
+    asked = {"page": page, "board": board, "scale": scale, "transparent": transparent, "maxSize": max_size}
+    try:
+        options = msgspec.convert(asked, files.ExportOptions)
+    except msgspec.ValidationError as error:
+        raise invalid("INVALID_ARGUMENTS", f"{error}.", "scale is 0.01 to 16, and maxSize 16 to 16384.") from None
     gateway = gateway_of(request.scope)
     scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller)
-    content = await files.export(gateway.toolbox.services, canvas, scene, file_format, page)
+    content = await files.export(gateway.toolbox.services, canvas, scene, file_format, options)
     name = quote(f"{scene.settings['name']}.{file_format}", safe="")
     headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}", "cache-control": "no-store"}
     return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=_INERT | headers)

@@ -1,15 +1,28 @@
-"""Choosing what a picture shows."""
+"""Choosing what a picture shows, and at what size."""
 
+import math
+from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
-from impasto.canvas.geometry import Box, bounds, box_of, midpoint, union
-from impasto.canvas.kinds import KINDS
-from impasto.canvas.metrics import ARROW
-from impasto.canvas.scene import Scene
-from impasto.canvas.values import Record
+from impasto.canvas.drawing import Label
+from impasto.canvas.geometry import Box, bounds, box_of, union
+from impasto.canvas.kinds import KINDS, filled
+from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.scene import Scene, board_of
+from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
+from impasto.canvas.values import Record, is_clear
+from impasto.render.typesetting import typeset
 
+MAX_SIDE = 16_384
+MAX_PIXELS = 64_000_000
+MAX_PDF_POINTS = 14_400
+
+_DEFAULT_SIDE = 8_000
 _MARGIN = 32
 _EMPTY = Box(0, 0, 800, 600)
+
+Size = tuple[int, int]
 
 
 class Frame(NamedTuple):
@@ -19,35 +32,81 @@ class Frame(NamedTuple):
     background: str
     boards: list[Record]
     elements: list[Record]
+    transparent: bool = False
 
     def image_hashes(self) -> set[str]:
         return {element["src"] for element in self.elements if element.get("src")}
 
 
-def frame(scene: Scene, page: str | None, region: Box | None = None) -> Frame:
-    """With no region: everything on the page, and the whole of its boards."""
-    page_id = scene.page_id(page)
-    boards = [board for _, board in scene.boards(page_id)]
+def frame(scene: Scene, page: str | None, region: Box | None = None, board: str | None = None) -> Frame:
+    """A region, or a board up to its edges, or else everything on the page and the whole of its boards."""
+    page_id, background = page_of(scene, page, board), scene.settings["background"]
+    boards, primary = scene.boards(page_id), scene.primary_box()
     elements = [element for _, element in scene.drawn(page_id)]
+    if board == PRIMARY_BOARD:
+        elements = [element for element in elements if board_of(element, boards) == PRIMARY_BOARD]
+        boards, region = [], region or primary
+    elif board is not None:
+        chosen = scene.require(BOARDS, board)
+        boards, region = [], region or box_of(chosen)
+        background = background if is_clear(chosen["fill"]) else chosen["fill"]
+    shown = [record for _, record in boards]
     if region is None:
-        region = _everything(scene.primary_box(), boards, elements)
-    else:
-        elements = [element for element in elements if _reach(element).grown(_MARGIN).touches(region)]
-    return Frame(region, scene.settings["background"], boards, elements)
+        return Frame(_everything(primary, shown, elements), background, shown, elements)
+    near = region.grown(_MARGIN)
+    return Frame(region, background, shown, [element for element in elements if _reach(element).touches(near)])
+
+
+def every_page(scene: Scene) -> list[Frame]:
+    """The elements are dealt out first, so that the time does not grow with pages times elements."""
+    elements: dict[str, dict[str, Record]] = defaultdict(dict)
+    for element_id, element in scene.live(ELEMENTS):
+        elements[element["page"]][element_id] = element
+    pages = [page for page, _ in scene.pages()]
+    return [frame(replace(scene, records=scene.records | {ELEMENTS: elements[page]}), page) for page in pages]
+
+
+def page_of(scene: Scene, page: str | None, board: str | None) -> str:
+    if board is None or board == PRIMARY_BOARD:
+        return scene.page_id(page)
+    holder: str = scene.require(BOARDS, board)["page"]
+    if page is not None and scene.page_id(page) != holder:
+        reason = f"Board {quoted(board)} is on page {quoted(holder)}, not on {quoted(page)}."
+        raise invalid("INVALID_ARGUMENTS", reason, "Leave out the page.")
+    return scene.page_id(holder)
+
+
+def size_of(region: Box, file_format: str, scale: float | None, max_size: int | None) -> Size:
+    """`max_size` shrinks a picture to fit. A scale that was asked for is never changed for any other reason."""
+    longer = max(region.width, region.height)
+    most = {"svg": math.inf, "pdf": MAX_PDF_POINTS / longer}.get(file_format)
+    if most is None:
+        most = min(MAX_SIDE / longer, math.sqrt(MAX_PIXELS / (region.width * region.height)))
+        max_size = max_size or (None if scale else _DEFAULT_SIDE)
+    chosen = min(scale or min(1, most), (max_size or math.inf) / longer)
+    if chosen > most:
+        reason = (
+            f"At scale {chosen:g} the picture would be {region.width * chosen:.0f} by {region.height * chosen:.0f}."
+        )
+        raise invalid(
+            "TOO_LARGE", reason, f"The largest scale for it is {most * 0.995:.3g}. Or export SVG, or a board."
+        )
+    return max(1, round(region.width * chosen)), max(1, round(region.height * chosen))
 
 
 def _everything(primary: Box | None, boards: list[Record], elements: list[Record]) -> Box:
-    boxes = [*map(box_of, boards), *map(_reach, elements)]
     if primary is not None and not boards and all(primary.encloses(bounds(element)) for element in elements):
         return primary
-    return union([*boxes, *filter(None, [primary])]).grown(_MARGIN) if boxes else _EMPTY
+    boxes = [*map(box_of, boards), *map(_reach, elements), *filter(None, [primary])]
+    return union(boxes).grown(_MARGIN) if boxes else _EMPTY
 
 
 def _reach(element: Record) -> Box:
-    """Its box, with the label that an arrow may carry outside it."""
-    box = bounds(element)
-    if not (KINDS[element["kind"]].bindings and element["text"] and element.get("points")):
+    """Its box, with a thick stroke, and the label that an arrow may carry outside it."""
+    box, kind = bounds(element), KINDS[element["kind"]]
+    if element.get("strokeWidth", 0) > _MARGIN / 4:
+        box = box.grown(element["strokeWidth"] * 2)
+    if not (kind.bindings and element["text"]):
         return box
-    x, y = midpoint(element["points"])
-    half_width = min(ARROW["labelWidth"] / 2, len(element["text"]) * element.get("fontSize", 14) / 3)
-    return union([box, Box(box.x + x - half_width, box.y + y, 2 * half_width, 0)])
+    labels = [mark.box for mark in kind.draw(filled(element), typeset) if isinstance(mark, Label)]
+    return union([box, *(label._replace(x=element["x"] + label.x, y=element["y"] + label.y) for label in labels)])

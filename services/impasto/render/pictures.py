@@ -1,56 +1,48 @@
-"""A frame as a file. This runs in a worker process."""
+"""Frames as files. This runs in a worker process."""
 
-import base64
 import io
-import tempfile
-from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
-from typing import Literal
+from collections.abc import Mapping, Sequence
 
-import typst
-from PIL import ExifTags, Image, ImageOps
+from isal import isal_zlib
+from PIL import Image
 
-from impasto.render.fonts import FONT_FOLDER
-from impasto.render.framing import Frame
+from impasto.render.framing import Frame, Size
+from impasto.render.layers import File, rgba
+from impasto.render.raster import Surface, draw_pixels
 from impasto.render.svg import draw_svg
 
 
-def render(frame: Frame, images: Mapping[str, tuple[bytes, str]], file_format: str, size: tuple[int, int]) -> bytes:
-    """`size` is in pixels, or points for a PDF."""
-    svg = draw_svg(frame, {content_hash: _data_url(*image) for content_hash, image in images.items()})
+def render(frame: Frame, images: Mapping[str, File], file_format: str, size: Size) -> bytes:
     if file_format == "svg":
-        return svg.encode()
-    page = f"width:{size[0]}pt,height:{size[1]}pt"
-    source = f'#set page({page},margin:0pt,fill:none)\n#image(bytes(sys.inputs.svg),format:"svg",{page},fit:"stretch")'
-    # typst can read files under its root, so that holds nothing else.
-    with tempfile.TemporaryDirectory(prefix="impasto-render-") as root:
-        output: Literal["pdf", "png"] = "pdf" if file_format == "pdf" else "png"
-        (main := Path(root, "page.typ")).write_text(source)
-        made = typst.compile(
-            main, root=main.parent, font_paths=_fonts(), sys_inputs={"svg": svg}, format=output, ppi=72
-        )
-    if file_format != "jpeg":
-        return made
-    picture = Image.open(io.BytesIO(made)).convert("RGBA")
-    return _saved(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB"), "JPEG")
+        return draw_svg(frame, images, size).encode()
+    surface = draw_pixels(frame, images, size)
+    is_opaque = not frame.transparent and rgba(frame.background)[3] == 255
+    if file_format == "png" and is_opaque and not images:
+        return _flat_png(surface)
+    mode, layout = ("RGB", "BGRX") if is_opaque else ("RGBA", "BGRa")
+    picture, file = Image.frombytes(mode, size, surface.memory, "raw", layout), io.BytesIO()
+    if file_format == "png":
+        picture.save(file, "PNG", compress_level=2)
+        return file.getvalue()
+    if not is_opaque:
+        picture = Image.alpha_composite(Image.new("RGBA", size, "white"), picture).convert("RGB")
+    picture.save(file, "JPEG", quality=92, subsampling=0)
+    return file.getvalue()
 
 
-@cache
-def _fonts() -> typst.Fonts:
-    return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[str(FONT_FOLDER)])
+def render_pdf(pages: Sequence[tuple[Frame, Size]], images: Mapping[str, File], title: str) -> bytes:
+    from impasto.render.typst_pages import convert
+
+    return convert([(draw_svg(frame, images, size, has_fonts=True), size) for frame, size in pages], "pdf", title)
 
 
-def _data_url(content: bytes, media_type: str) -> str:
-    if media_type == "image/jpeg":
-        # Browsers turn a photo by its EXIF orientation, and the rasteriser does not.
-        photo = Image.open(io.BytesIO(content))
-        if photo.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-            content = _saved(ImageOps.exif_transpose(photo), "JPEG")
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def _saved(picture: Image.Image, file_format: str) -> bytes:
-    buffer = io.BytesIO()
-    picture.save(buffer, file_format, quality=92)
-    return buffer.getvalue()
+def _flat_png(surface: Surface) -> bytes:
+    """Flat colour packs as well without PNG's row filters, and trying them is most of Pillow's time."""
+    (width, height), stride = surface.size, 3 * surface.size[0] + 1
+    # The padding at the end of each row serves as the next row's filter byte: 0, for none.
+    rows = surface.image.tobytes("raw", "BGR", stride)
+    packer = isal_zlib.compressobj(2)
+    packed = packer.compress(b"\0") + packer.compress(memoryview(rows)[:-1]) + packer.flush()
+    chunks = [b"IHDR" + width.to_bytes(4) + height.to_bytes(4) + b"\x08\x02\0\0\0", b"IDAT" + packed, b"IEND"]
+    framed = ((len(chunk) - 4).to_bytes(4) + chunk + isal_zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)

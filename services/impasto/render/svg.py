@@ -1,97 +1,92 @@
 """A frame as SVG. It refers to nothing outside itself, and users' text stays text."""
 
 import base64
-import re
-from collections.abc import Iterator, Mapping
-from html import escape
-from pkgutil import resolve_name
+import io
+from collections.abc import Mapping
 
-from impasto.canvas.drawing import Embedded, Font, Label, Mark, Path, rounded_rectangle
-from impasto.canvas.geometry import Box
-from impasto.canvas.kinds import KINDS, filled
-from impasto.canvas.metrics import ARROW, LINE_HEIGHT
-from impasto.canvas.values import Record, is_clear
-from impasto.render import fonts
-from impasto.render.framing import Frame
-from impasto.render.typesetting import typeset
+from PIL import ExifTags, Image, ImageOps
 
-_NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
-_BOARD_EDGE, _BOARD_NAME, _MISSING_IMAGE = "#c9ced8", "#6b7280", "#e5e7eb"
+from impasto.canvas.drawing import Label, Path
+from impasto.render import lettering
+from impasto.render.framing import Frame, Size
+from impasto.render.layers import File, Inset, Layer, layers, rectangle, rgba
+from impasto.render.svg_glyphs import Outlines, words
 
 
-def draw_svg(frame: Frame, images: Mapping[str, str]) -> str:
-    """`images` has a data: URL for each hash."""
-    x, y, width, height = frame.region
-    painter = _Painter(frame.background, images)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
-        f'viewBox="{x:.2f} {y:.2f} {width:.2f} {height:.2f}" '
-        'stroke-linecap="round" stroke-linejoin="round" xml:space="preserve">',
-        _rectangle(frame.region.grown(max(width, height) / 100), frame.background),
-        *(painter.group(board, _board_marks(board)) for board in frame.boards),
-        *(painter.group(element, KINDS[element["kind"]].draw(filled(element), typeset)) for element in frame.elements),
-        "</svg>",
-    ]
-    return "".join(parts)
+def draw_svg(frame: Frame, images: Mapping[str, File], size: Size, *, has_fonts: bool = False) -> str:
+    """`has_fonts` says that the reader has the bundled fonts, so that text can be left to it."""
+    painter = _Painter(has_fonts)
+    backdrop = rectangle(frame.region.grown(max(frame.region[2:]) / 100), frame.background)
+    body = ("" if frame.transparent else path(backdrop)) + "".join(map(painter.layer, layers(frame, images)))
+    view = " ".join(f"{value:.2f}" for value in frame.region)
+    return document(painter.definitions() + body, size, f' viewBox="{view}" preserveAspectRatio="none"')
 
 
-def _board_marks(board: Record) -> list[Mark]:
-    font = Font("sans", 13, False)
-    name = Label(typeset(board["name"], font, None), font, _BOARD_NAME, Box(0, -22, board["width"], 0), "left")
-    return [Path(rounded_rectangle(board["width"], board["height"], 0), board["fill"], _BOARD_EDGE, 1), name]
+def document(content: str, size: Size, attributes: str = "") -> str:
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}"{attributes}>{content}</svg>'
+
+
+def path(mark: Path) -> str:
+    style = _paint("fill", mark.fill)
+    if mark.width:
+        style += (
+            f";{_paint('stroke', mark.stroke)};stroke-width:{mark.width};stroke-linecap:round;stroke-linejoin:round"
+        )
+    if mark.dashes:
+        style += f";stroke-dasharray:{' '.join(map(str, mark.dashes))}"
+    return f'<path d="{mark.data}" style="{style}"/>'
+
+
+def image(file: File, size: Size, name: str = "image") -> str:
+    """Held in an <image>, a user's SVG can neither run script nor load anything."""
+    content, media_type = file
+    if media_type == "image/jpeg":
+        # Browsers turn a photo by its EXIF orientation, and other readers do not.
+        photo = Image.open(io.BytesIO(content))
+        if photo.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            ImageOps.exif_transpose(photo).save(turned := io.BytesIO(), "JPEG", quality=92)
+            content = turned.getvalue()
+    url = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+    return f'<image id="{name}" width="{size[0]}" height="{size[1]}" preserveAspectRatio="none" href="{url}"/>'
+
+
+def _paint(name: str, color: str) -> str:
+    red, green, blue, alpha = rgba(color)
+    opacity = f";{name}-opacity:{alpha / 255:.3f}" if alpha < 255 else ""
+    return f"{name}:#{red:02x}{green:02x}{blue:02x}{opacity}" if alpha else f"{name}:none"
 
 
 class _Painter:
-    def __init__(self, background: str, images: Mapping[str, str]) -> None:
-        self._background, self._images = background, images
+    def __init__(self, has_fonts: bool) -> None:
+        self._outlines = Outlines()
+        self._line = words if has_fonts else self._outlines.draw
+        self._files: dict[tuple[File, Size], str] = {}
 
-    def group(self, record: Record, marks: list[Mark]) -> str:
+    def definitions(self) -> str:
+        images = "".join(image(file, size, name) for (file, size), name in self._files.items())
+        return f"{self._outlines.definitions()}<defs>{images}</defs>"
+
+    def layer(self, layer: Layer) -> str:
+        record = layer.record
         transform = f"translate({record['x']} {record['y']})"
         if record.get("rotation"):
             transform += f" rotate({record['rotation']} {record['width'] / 2} {record['height'] / 2})"
         opacity = f' opacity="{record["opacity"]}"' if record.get("opacity", 1) != 1 else ""
-        return f'<g transform="{transform}"{opacity}>{"".join(map(self._mark, marks))}</g>'
+        return f'<g transform="{transform}"{opacity}>{"".join(map(self._mark, layer.marks))}</g>'
 
-    def _mark(self, mark: Mark) -> str:
+    def _mark(self, mark: Path | Label | Inset) -> str:
         if isinstance(mark, Path):
-            dashes = f' stroke-dasharray="{" ".join(map(str, mark.dashes))}"' if mark.dashes else ""
-            paint = f'fill="{_color(mark.fill)}" stroke="{_color(mark.stroke)}" stroke-width="{mark.width}"'
-            return f'<path d="{mark.data}" {paint}{dashes}/>'
+            return path(mark)
         if isinstance(mark, Label):
-            plate = _rectangle(mark.box.grown(ARROW["labelPadding"]), self._background) if mark.on_background else ""
-            return plate + "".join(_text(mark))
-        if isinstance(mark, Embedded):
-            svg = base64.b64encode(resolve_name(mark.function)(*mark.arguments).encode()).decode()
-            return f'<image {_place(mark.box)} preserveAspectRatio="none" href="data:image/svg+xml;base64,{svg}"/>'
-        if mark.src not in self._images:
-            return _rectangle(mark.box, _MISSING_IMAGE)
-        return f'<image {_place(mark.box)} preserveAspectRatio="none" href="{self._images[mark.src]}"/>'
-
-
-def _text(label: Label) -> Iterator[str]:
-    """One positioned <text> for each run of one font. The rasteriser's own fallback fails on mixed lines."""
-    font = label.font
-    style = f'font-size="{font.size}" fill="{_color(label.color)}"' + (' font-weight="700"' if font.bold else "")
-    generic = "monospace" if font.family == "mono" else "sans-serif"
-    for number, line in enumerate(label.block.lines):
-        runs = fonts.runs(_NOT_XML.sub("", line), font.family, font.bold)
-        spare = label.box.width - sum(run.width for run in runs) * font.size
-        x = label.box.x + spare * {"left": 0, "center": 0.5, "right": 1}[label.align]
-        y = label.box.y + ((number + 0.5) * LINE_HEIGHT + fonts.baseline_offset(font.family)) * font.size
-        for run in runs:
-            if run.text.strip():
-                place = f'x="{x:.2f}" y="{y:.2f}"'
-                yield f'<text {place} font-family="{run.family}, {generic}" {style}>{escape(run.text)}</text>'
-            x += run.width * font.size
-
-
-def _color(color: str) -> str:
-    return "none" if is_clear(color) else escape(color.lower())
-
-
-def _place(box: Box) -> str:
-    return f'x="{box.x:.2f}" y="{box.y:.2f}" width="{box.width:.2f}" height="{box.height:.2f}"'
-
-
-def _rectangle(box: Box, fill: str) -> str:
-    return f'<rect {_place(box)} fill="{_color(fill)}"/>'
+            paint = _paint("fill", mark.color)
+            return "".join(self._line(line, mark.font.size, paint) for line in lettering.lines(mark))
+        box, whole = mark.box, mark.whole
+        size = max(1, round(whole.width)), max(1, round(whole.height))
+        name = self._files.setdefault((mark.file, size), f"image{len(self._files)}")
+        place = (
+            f"{whole.width / size[0]:.6g} 0 0 {whole.height / size[1]:.6g} {whole.x - box.x:.2f} {whole.y - box.y:.2f}"
+        )
+        return (
+            f'<svg x="{box.x:.2f}" y="{box.y:.2f}" width="{box.width:.2f}" height="{box.height:.2f}">'
+            f'<use href="#{name}" transform="matrix({place})"/></svg>'
+        )

@@ -1,52 +1,102 @@
-"""Breaking text into lines the way that a browser does with `white-space: pre-wrap; overflow-wrap: break-word`."""
+"""Breaking text into lines the way that Chromium does with `white-space: pre-wrap; overflow-wrap: break-word`."""
 
-from collections.abc import Callable, Iterator
-
-from icu4py.breakers import CharacterBreaker, LineBreaker
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 from impasto.canvas.drawing import Font, TextBlock
 from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.render import fonts
 
 _SLACK = 0.02
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_HANGING = " \t\u3000"
+"""At the end of a line these hang over its edge."""
+_SOFT_HYPHEN = "\xad"
+_ASCII_BREAKS = re.compile(
+    r"""
+      (?<=[ \t]) (?=[^ \t])
+    | (?<=[!"\#%&)*+,.:;=>\\\]|}~]) (?=[(<\[{])
+    | (?<=-) (?=[!-~]) (?![!$),./0-9:;?\]}])
+    | (?<=[0-9A-Za-z]-) (?=[0-9])
+    | (?<=\?) (?=[!-~]) (?![!"'),./:;?\]}])
+    """,
+    re.VERBOSE,
+)
+"""Chromium breaks after any space, and has a table of its own for pairs of ASCII characters."""
 
 
 def typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
-    def measure(part: str) -> float:
-        return fonts.width(part, font.family, font.bold) * font.size
-
+    stack = fonts.stack_for(text, font.family, font.bold)
+    room = float("inf") if max_width is None else (max_width + _SLACK) / font.size
     lines: list[str] = []
-    for paragraph in text.replace("\r", "").replace("\t", "    ").split("\n"):
-        if max_width is None or measure(paragraph) <= max_width + _SLACK:
+    continued: list[int] = []
+    widest = 0.0
+    for paragraph in printable(text).split("\n"):
+        if (width := fonts.width(paragraph, stack)) <= room or not paragraph:
             lines.append(paragraph)
         else:
-            lines += _wrapped(paragraph, max_width + _SLACK, measure)
-    return TextBlock(tuple(lines), max(map(measure, lines)), len(lines) * font.size * LINE_HEIGHT)
+            wrapped = list(_wrapped(paragraph, stack, room, width))
+            continued += range(len(lines) + 1, len(lines) + len(wrapped))
+            lines += wrapped
+            width = max(fonts.width(line, stack) for line in wrapped)
+        widest = max(widest, width)
+    return TextBlock(tuple(lines), widest * font.size, len(lines) * font.size * LINE_HEIGHT, frozenset(continued))
 
 
-def _wrapped(paragraph: str, max_width: float, measure: Callable[[str], float]) -> Iterator[str]:
-    line, used = "", 0.0
-    for word in _words(paragraph):
-        too_long = measure(word.rstrip(" ")) > max_width
-        if too_long and line:
-            yield line.rstrip(" ")
-            line, used = "", 0
-        for piece in CharacterBreaker(word, "en") if too_long else [word]:
-            # Spaces at the end of a line hang over its edge.
-            if line and piece.strip(" ") and used + measure(piece.rstrip(" ")) > max_width:
-                yield line.rstrip(" ")
-                line, used = "", 0
-            line += piece
-            used += measure(piece)
-    yield line.rstrip(" ")
+def printable(text: str) -> str:
+    return _CONTROLS.sub("", text)
 
 
-def _words(paragraph: str) -> Iterator[str]:
-    """Unicode's break opportunities, less the one that Chromium ignores: between a slash and ASCII."""
-    word = ""
-    for segment in LineBreaker(paragraph, "en"):
-        if word and not (word.endswith("/") and segment[0].isascii()):
-            yield word
-            word = ""
-        word += segment
-    yield word
+def _wrapped(paragraph: str, stack: fonts.Stack, room: float, width: float) -> Iterator[str]:
+    """Whole lines are measured, because kerning, joining and tabs make a line differ from the sum of its words."""
+    words = _breaks(paragraph)
+    letters: list[int] = []
+    start, usual_length = 0, max(room, 0) / (width or 1) * len(paragraph)
+
+    def line(end: int) -> str:
+        text = paragraph[start:end]
+        return text[:-1] + "-" if text[-1] == _SOFT_HYPHEN and end < len(paragraph) else text.rstrip(_HANGING)
+
+    def fits(end: int) -> bool:
+        return fonts.width(line(end), stack) <= room
+
+    while start < len(paragraph):
+        first_word = bisect_right(words, start)
+        ends, first = words, first_word
+        if words[first] - start > 2 * usual_length or not fits(words[first]):
+            letters = letters or _letter_ends(paragraph)
+            ends, first = letters, bisect_right(letters, start)
+        end = ends[_last(fits, ends, first, bisect_right(ends, start + usual_length + 1) - 1)]
+        if end > words[first_word]:
+            end = words[bisect_right(words, end) - 1]
+        yield line(end)
+        start = end
+
+
+def _last(fits: Callable[[int], bool], ends: Sequence[int], first: int, guess: int) -> int:
+    """The index of the last end that fits, and at least `first`. The search widens from a guess."""
+    low, step = max(first, guess), 1
+    high = low + 1
+    while low > first and not fits(ends[low]):
+        low, high, step = max(first, low - step), low, step * 2
+    while high < len(ends) and fits(ends[high]):
+        low, high, step = high, min(len(ends), high + step), step * 2
+    return bisect_left(ends, True, low + 1, high, key=lambda end: not fits(end)) - 1
+
+
+def _breaks(paragraph: str) -> list[int]:
+    """Where a line may end."""
+    found = [match.start() for match in _ASCII_BREAKS.finditer(paragraph)]
+    if paragraph.isascii():
+        return [*found, len(paragraph)]
+    from icu4py.breakers import LineBreaker
+
+    by_unicode = accumulate(map(len, LineBreaker(paragraph, "en@lb=normal")))
+    return sorted({*found, *(end for end in by_unicode if not paragraph[end - 1 : end + 1].isascii()), len(paragraph)})
+
+
+def _letter_ends(paragraph: str) -> list[int]:
+    ends = accumulate(map(len, fonts.clusters(paragraph)))
+    return [end for end in ends if end == len(paragraph) or paragraph[end] not in _HANGING]

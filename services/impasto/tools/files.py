@@ -1,14 +1,16 @@
 """Files in and out of a canvas: uploads, pictures and exports. Tools and HTTP routes share these."""
 
 import asyncio
-from typing import Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
 
 from impasto.canvas.geometry import Box
+from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
+from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
-from impasto.render.framing import Frame, frame
+from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
 from impasto.tools.call import Services
 
 Format = Literal["png", "jpeg", "svg", "pdf", "excalidraw", "json"]
@@ -21,7 +23,21 @@ MEDIA_TYPES = dict(
 )
 
 MAX_PIXELS_A_SIDE = 4096
-_MAX_PDF_POINTS = 14_400
+"""Of a snapshot."""
+_MAX_IMAGE_BYTES = 256 * 2**20
+
+Scale = Annotated[float, msgspec.Meta(ge=0.01, le=16)]
+Side = Annotated[int, msgspec.Meta(ge=16, le=MAX_SIDE)]
+
+
+class ExportOptions(msgspec.Struct, rename="camel", omit_defaults=True):
+    """The query of an export's URL."""
+
+    page: Id | None = None
+    board: Id | None = None
+    scale: Scale | None = None
+    transparent: bool = False
+    max_size: Side | None = None
 
 
 class Picture(NamedTuple):
@@ -41,29 +57,58 @@ async def load_image(services: Services, canvas: str, content_hash: str) -> tupl
     return await blobs.get(canvas, content_hash) if is_image else None
 
 
-async def _images(services: Services, canvas: str, shown: Frame) -> dict[str, tuple[bytes, str]]:
-    return {key: image for key in shown.image_hashes() if (image := await load_image(services, canvas, key))}
+async def _images(services: Services, canvas: str, frames: list[Frame]) -> dict[str, tuple[bytes, str]]:
+    images, total = {}, 0
+    for key in await asyncio.to_thread(lambda: {src for shown in frames for src in shown.image_hashes()}):
+        if image := await load_image(services, canvas, key):
+            images[key], total = image, total + len(image[0])
+        if total > _MAX_IMAGE_BYTES:
+            raise invalid("TOO_LARGE", "One picture can hold at most 256 MiB of images.", "Ask for a board or a page.")
+    return images
 
 
-async def picture(services: Services, canvas: str, shown: Frame, file_format: str, max_size: int) -> Picture:
-    """One pixel a unit, or fewer if the longer side would pass `max_size`."""
-    region = shown.region
-    scale = min(1, max_size / max(region.width, region.height))
-    size = max(1, round(region.width * scale)), max(1, round(region.height * scale))
-    images = await _images(services, canvas, shown)
-    return Picture(
-        await services.workers.run("impasto.render.pictures:render", shown, images, file_format, size), region, size
-    )
+async def picture(
+    services: Services,
+    canvas: str,
+    shown: Frame,
+    file_format: str,
+    max_size: int | None,
+    scale: float | None = None,
+    *,
+    background: bool = False,
+) -> Picture:
+    """A PNG, JPEG or SVG. Nobody waits on a `background` one, so it gives way to other work."""
+    size, images = size_of(shown.region, file_format, scale, max_size), await _images(services, canvas, [shown])
+    render = "impasto.render.pictures:render"
+    content = await services.workers.run(render, shown, images, file_format, size, background=background)
+    return Picture(content, shown.region, size)
 
 
-async def export(services: Services, canvas: str, scene: Scene, file_format: str, page: str | None) -> bytes:
+def check_export(scene: Scene, file_format: str, options: ExportOptions) -> None:
+    page_of(scene, options.page, options.board)
+    if file_format == "jpeg" and options.transparent:
+        raise invalid("INVALID_ARGUMENTS", "A JPEG cannot be transparent.", "Export PNG or SVG.")
+    if file_format in ("json", "excalidraw") and options.board is not None:
+        raise invalid("INVALID_ARGUMENTS", f"One board cannot be exported as {file_format}.", "Leave out the board.")
+
+
+async def export(services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions) -> bytes:
+    check_export(scene, file_format, options)
     if file_format == "json":
         return await asyncio.to_thread(lambda: msgspec.json.encode({"canvasId": canvas, **scene.public()}))
-    shown = await asyncio.to_thread(frame, scene, page)
+    frames = await asyncio.to_thread(_frames, scene, file_format, options)
+    if file_format not in ("pdf", "excalidraw"):
+        return (await picture(services, canvas, frames[0], file_format, options.max_size, options.scale)).content
+    images, run = await _images(services, canvas, frames), services.workers.run
     if file_format == "excalidraw":
-        images = await _images(services, canvas, shown)
-        return bytes(
-            await services.workers.run("impasto.formats.excalidraw_export:export", scene, scene.page_id(page), images)
-        )
-    limit = _MAX_PDF_POINTS if file_format == "pdf" else MAX_PIXELS_A_SIDE
-    return (await picture(services, canvas, shown, file_format, limit)).content
+        return bytes(await run("impasto.formats.excalidraw_export:export", scene, scene.page_id(options.page), images))
+    pages = [(shown, size_of(shown.region, "pdf", options.scale, options.max_size)) for shown in frames]
+    return bytes(await run("impasto.render.pictures:render_pdf", pages, images, scene.settings["name"]))
+
+
+def _frames(scene: Scene, file_format: str, options: ExportOptions) -> list[Frame]:
+    if file_format == "pdf" and options.page is None and options.board is None:
+        frames = every_page(scene)
+    else:
+        frames = [frame(scene, options.page, board=options.board)]
+    return [shown._replace(transparent=options.transparent) for shown in frames]

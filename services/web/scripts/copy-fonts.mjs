@@ -1,15 +1,37 @@
 // The server measures and draws with the same font files that the client is served.
-import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+
+const EMOJI = "Noto Color Emoji";
+const FAMILIES = ["Inter", "JetBrains Mono", ...["Arabic", "Hebrew", "SC", "JP", "KR"].map((s) => `Noto Sans ${s}`)];
+
+/** A TrueType file less one table: a 12-byte header, 16 bytes about each table, then the tables. */
+function without(tag, font) {
+  const all = Array.from({ length: font.readUInt16BE(4) }, (_, i) => font.subarray(12 + 16 * i, 28 + 16 * i));
+  const entries = all.filter((entry) => entry.toString("latin1", 0, 4) !== tag);
+  const [count, power] = [entries.length, Math.floor(Math.log2(entries.length))];
+  [count, 16 << power, power, 16 * count - (16 << power)].forEach((value, i) => font.writeUInt16BE(value, 4 + 2 * i));
+  let offset = 12 + 16 * count;
+  const tables = entries.map((entry) => {
+    const [start, length] = [entry.readUInt32BE(8), entry.readUInt32BE(12)];
+    const table = Buffer.concat([font.subarray(start, start + length)], Math.ceil(length / 4) * 4);
+    entry.writeUInt32BE(offset, 8);
+    offset += table.length;
+    return table;
+  });
+  return Buffer.concat([font.subarray(0, 12), ...entries, ...tables]);
+}
 
 const target = new URL("../../impasto/static/fonts/", import.meta.url);
 rmSync(target, { recursive: true, force: true });
 mkdirSync(target, { recursive: true });
 
-for (const family of ["Inter", "JetBrains Mono", "Noto Sans SC", "Noto Emoji"]) {
+for (const family of [...FAMILIES, EMOJI]) {
   const name = family.replaceAll(" ", "");
   const folder = `../node_modules/@expo-google-fonts/${family.toLowerCase().replaceAll(" ", "-")}/`;
-  const copy = (from, to) => copyFileSync(new URL(folder + from, import.meta.url), new URL(to, target));
-  copy(`400Regular/${name}_400Regular.ttf`, `${name}-Regular.ttf`);
-  copy(`700Bold/${name}_700Bold.ttf`, `${name}-Bold.ttf`);
-  copy("LICENSE_FONT", `${name}-LICENSE.txt`);
+  const source = (file) => new URL(folder + file, import.meta.url);
+  const regular = readFileSync(source(`400Regular/${name}_400Regular.ttf`));
+  // Four fifths of the emoji font is a second copy of its pictures, as SVG.
+  writeFileSync(new URL(`${name}-Regular.ttf`, target), family === EMOJI ? without("SVG ", regular) : regular);
+  if (family !== EMOJI) copyFileSync(source(`700Bold/${name}_700Bold.ttf`), new URL(`${name}-Bold.ttf`, target));
+  copyFileSync(source("LICENSE_FONT"), new URL(`${name}-LICENSE.txt`, target));
 }

@@ -13,6 +13,8 @@ from impasto.canvas.values import Points, Record
 
 
 class FreehandFields(Element):
+    internal = ("text", "fill")
+
     stroke_width: Annotated[float, Meta(ge=0.1, le=200)] = 2
     points: Points = []
 

@@ -11,6 +11,8 @@ from impasto.canvas.values import Color, Fraction, Record
 
 
 class ImageFields(Element):
+    internal = ("src", "fill", "stroke", "text")
+
     stroke: Color = "none"
     src: Annotated[
         str,

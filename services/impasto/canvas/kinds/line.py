@@ -9,6 +9,8 @@ from impasto.canvas.values import Length, Points, Record
 
 
 class LineFields(Stroked):
+    internal = ("text",)
+
     height: Length = 0
     points: Points = []
     path: Literal["straight", "curved"] = "straight"

@@ -13,6 +13,8 @@ from impasto.canvas.values import Color, Record, is_clear
 
 
 class TextFields(Labelled):
+    internal = ("stroke", "strokeWidth", "strokeStyle")
+
     stroke: Color = "none"
     font_size: Annotated[float, Meta(ge=1, le=2000)] = 20
     align: Literal["left", "center", "right"] = "left"

@@ -3,29 +3,32 @@
 import asyncio
 import base64
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import urlencode
 
+import msgspec
 from msgspec import Meta
 
 from impasto.canvas.values import Id, Record, rounded
 from impasto.render.framing import frame
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import Region
-from impasto.tools.files import MAX_PIXELS_A_SIDE, Format, picture
+from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, picture
 from impasto.tools.registry import Arguments, tool
 
 
 class GetCanvasSnapshot(Arguments):
     page: Id | None = None
+    board: Id | None = None
     region: Region | None = None
     max_size: Annotated[int, Meta(ge=16, le=MAX_PIXELS_A_SIDE, description="Pixels on the longer side.")] = 1600
 
 
 @tool("core")
 async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Record:
-    """Look at a page, or a region of it, as a PNG. No browser needs to be open."""
+    """Look at a page, board or region as a PNG. No browser needs to be open."""
     scene = await call.scene()
-    shown = await asyncio.to_thread(frame, scene, arguments.page, arguments.region.box() if arguments.region else None)
+    region = arguments.region.box() if arguments.region else None
+    shown = await asyncio.to_thread(frame, scene, arguments.page, region, arguments.board)
     made = await picture(call.services, call.canvas, shown, "png", arguments.max_size)
     return {
         "revision": scene.revision,
@@ -40,13 +43,19 @@ async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Recor
 class ExportCanvas(Arguments):
     format: Format
     page: Id | None = None
+    board: Id | None = None
+    scale: Scale | None = None
+    transparent: bool = False
 
 
 @tool("core")
 async def export_canvas(call: Call, arguments: ExportCanvas) -> Record:
     """Get the url of a file of the canvas. Fetching it takes a token or a signed-in browser."""
     scene = await call.scene()
-    query = f"?page={quote(scene.page_id(arguments.page), safe='')}" if arguments.page else ""
+    options = ExportOptions(arguments.page, arguments.board, arguments.scale, arguments.transparent)
+    check_export(scene, arguments.format, options)
+    asked = {name: "true" if value is True else value for name, value in msgspec.to_builtins(options).items()}
+    query = f"?{urlencode(asked)}" if asked else ""
     return {
         "revision": scene.revision,
         "url": f"{call.services.url}/api/canvases/{call.canvas}/export.{arguments.format}{query}",

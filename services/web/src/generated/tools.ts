@@ -7,8 +7,8 @@ export interface ToolArguments {
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
   duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_canvas: { operations: Record<string, unknown>[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
-  export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; canvasId?: string; agentId?: string };
-  get_canvas_snapshot: { page?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; canvasId?: string; agentId?: string };
+  export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; canvasId?: string; agentId?: string };
+  get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; canvasId?: string; agentId?: string };
   get_changes: { since: number; waitSeconds?: number; cursor?: string; canvasId?: string; agentId?: string };
   import_file: { name: string; content: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   list_canvases: { query?: string; cursor?: string; archived?: boolean; canvasId?: string; agentId?: string };

@@ -1,6 +1,6 @@
 import type { CSSProperties, ReactNode } from "react";
 import { LINE_HEIGHT, type TextFields } from "../generated/model";
-import { fontStack } from "../ui/fonts";
+import { fontStack, printable } from "../ui/fonts";
 
 type Lettered = Pick<TextFields, "text" | "color" | "fontSize" | "fontFamily" | "bold">;
 
@@ -13,17 +13,18 @@ interface Props {
 
 export function Label({ element, style, editor }: Props) {
   if (!element.text && !editor) return null;
-  const font = {
+  const font: CSSProperties = {
     color: element.color,
-    fontFamily: fontStack(element.fontFamily),
+    fontFamily: fontStack(element.fontFamily, element.text),
     fontSize: element.fontSize,
     fontWeight: element.bold ? 700 : 400,
     lineHeight: LINE_HEIGHT,
+    unicodeBidi: "plaintext",
   };
   // The closing newline gives an empty last line its height.
   return (
     <div className="label" style={{ ...font, ...style }}>
-      <span className={editor ? "unseen" : undefined}>{`${element.text}\n`}</span>
+      <span className={editor ? "unseen" : undefined}>{`${printable(element.text)}\n`}</span>
       {editor}
     </div>
   );

@@ -1,0 +1,90 @@
+"""A frame as what is painted, back to front. Pixels and SVG are both made from this."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from tinycss2.color4 import Color, parse_color
+
+from impasto.canvas.drawing import Embedded, Font, Label, Mark, Path, Picture, rounded_rectangle
+from impasto.canvas.geometry import Box
+from impasto.canvas.kinds import KINDS, filled
+from impasto.canvas.metrics import ARROW
+from impasto.canvas.refusal import Refusal
+from impasto.canvas.values import Record
+from impasto.render.framing import Frame
+from impasto.render.typesetting import typeset
+
+SVG_TYPE = "image/svg+xml"
+MISSING_IMAGE = "#e5e7eb"
+
+_BOARD_EDGE, _BOARD_NAME = "#c9ced8", "#6b7280"
+_BOARD_FONT = Font("sans", 13, False)
+_MOST_DASHES = 100_000
+
+File = tuple[bytes, str]
+"""An image's content and media type."""
+
+
+class Inset(NamedTuple):
+    """A whole file is stretched over `whole`, and what falls in `box` shows."""
+
+    file: File
+    box: Box
+    whole: Box
+
+
+class Layer(NamedTuple):
+    record: Record
+    """Gives the place, the turn and the opacity."""
+    marks: list[Path | Label | Inset]
+
+
+def layers(frame: Frame, images: Mapping[str, File]) -> Iterator[Layer]:
+    for board in frame.boards:
+        edge = Path(rounded_rectangle(board["width"], board["height"], 0), board["fill"], _BOARD_EDGE, 1)
+        name = typeset(board["name"], _BOARD_FONT, None)
+        yield Layer(board, [edge, Label(name, _BOARD_FONT, _BOARD_NAME, Box(0, -22, board["width"], 0), "left")])
+    for element in frame.elements:
+        layer = Layer(element, [])
+        for mark in KINDS[element["kind"]].draw(filled(element), typeset):
+            if isinstance(mark, Label) and mark.on_background:
+                layer.marks.append(rectangle(mark.box.grown(ARROW["labelPadding"]), frame.background))
+            layer.marks.append(_paintable(mark, element, images))
+        yield layer
+
+
+def _paintable(mark: Mark, element: Record, images: Mapping[str, File]) -> Path | Label | Inset:
+    if isinstance(mark, Path):
+        endless = mark.dashes and element["width"] + element["height"] > _MOST_DASHES * sum(mark.dashes)
+        return mark._replace(dashes=()) if endless else mark
+    if isinstance(mark, Picture):
+        return _cropped(images.get(mark.src), mark)
+    if isinstance(mark, Embedded):
+        try:
+            return Inset((resolve_name(mark.function)(*mark.arguments).encode(), SVG_TYPE), mark.box, mark.box)
+        except Refusal:
+            return rectangle(mark.box, MISSING_IMAGE)
+    return mark
+
+
+def _cropped(file: File | None, picture: Picture) -> Path | Inset:
+    (x, y, width, height), box = picture.crop, picture.box
+    if file is None or min(width, height) < 1e-6:
+        return rectangle(box, MISSING_IMAGE)
+    across, down = box.width / width, box.height / height
+    return Inset(file, box, Box(box.x - x * across, box.y - y * down, across, down))
+
+
+def rectangle(box: Box, fill: str) -> Path:
+    return Path(f"M{box.x:.2f} {box.y:.2f}H{box.right:.2f}V{box.bottom:.2f}H{box.x:.2f}Z", fill)
+
+
+@lru_cache(maxsize=1024)
+def rgba(color: str) -> tuple[int, int, int, int]:
+    """A CSS colour, with each part from 0 to 255. What a browser would not paint is clear."""
+    if not isinstance(parsed := parse_color(color), Color):
+        return 0, 0, 0, 0
+    red, green, blue, alpha = (round(min(1, max(0, part or 0)) * 255) for part in parsed.to("srgb"))
+    return red, green, blue, alpha

@@ -1,0 +1,104 @@
+"""Where each glyph of a label goes. Every kind of picture draws text from this."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+import bidi  # type: ignore[import-untyped]
+
+from impasto.canvas.drawing import Label
+from impasto.canvas.metrics import LINE_HEIGHT
+from impasto.render import fonts
+from impasto.render.fonts import Face, Stack
+
+ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
+
+_RIGHT_TO_LEFT = re.compile(
+    "[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+
+
+class Run(NamedTuple):
+    """Text in one face and one direction."""
+
+    text: str
+    face: Face
+    right_to_left: bool
+    glyphs: list[tuple[int, int, int]]
+    """Each glyph's id, and its place from the run's left end on the baseline, in font units with y upward."""
+    left: float
+    """From the line's left end, in ems, like the width."""
+    width: float
+
+
+class Line(NamedTuple):
+    runs: list[Run]
+    """In reading order."""
+    x: float
+    baseline: float
+
+
+def lines(label: Label) -> Iterator[Line]:
+    block, font, box = label.block, label.font, label.box
+    stack = fonts.stack_for(text := "".join(block.lines), font.family, font.bold)
+    levels = _block_levels(block.lines, block.continued) if _RIGHT_TO_LEFT.search(text) else None
+    for number, line in enumerate(block.lines):
+        runs, width = _runs(line, stack, levels[number] if levels else None)
+        x = box.x + (box.width - width * font.size) * ALIGNMENTS[label.align]
+        yield Line(runs, x, box.y + ((number + 0.5) * LINE_HEIGHT + stack[0].baseline) * font.size)
+
+
+def runs_of(line: str, stack: Stack) -> tuple[list[Run], float]:
+    """A line on its own, and its width in ems."""
+    return _runs(line, stack, _levels(line) if _RIGHT_TO_LEFT.search(line) else None)
+
+
+def _runs(line: str, stack: Stack, levels: Sequence[int] | None) -> tuple[list[Run], float]:
+    if levels is None and "\t" not in line:
+        pieces = [(face, text, 0) for face, text in fonts.split(line, stack) if text]
+    else:
+        pieces = list(_pieces(line, stack, levels or [0] * len(line)))
+    placed, left = {}, 0.0
+    for index in _left_to_right([level for _, _, level in pieces]) if levels else range(len(pieces)):
+        face, text, level = pieces[index]
+        if text == "\t":
+            left = fonts.tab_stop(left, stack)
+            continue
+        shaped, glyphs, x = face.shape(text, "rtl" if level % 2 else "ltr"), [], 0
+        for glyph, place in zip(shaped.glyph_infos, shaped.glyph_positions, strict=True):
+            glyphs.append((glyph.codepoint, x + place.x_offset, place.y_offset))
+            x += place.x_advance
+        placed[index] = Run(text, face, level % 2 == 1, glyphs, left, x / face.units)
+        left += x / face.units
+    return [placed[index] for index in sorted(placed)], left
+
+
+def _pieces(line: str, stack: Stack, levels: Sequence[int]) -> Iterator[tuple[Face, str, int]]:
+    """Cut at each tab, and at each change of face or level."""
+    for level, pairs in groupby(zip(line, levels, strict=True), key=lambda pair: pair[1]):
+        for part in filter(None, re.split("(\t)", "".join(character for character, _ in pairs))):
+            yield from ((face, text, level) for face, text in fonts.split(part, stack))
+
+
+def _left_to_right(levels: list[int]) -> list[int]:
+    """Rule L2 of the Unicode bidirectional algorithm."""
+    order = list(range(len(levels)))
+    for level in range(max(levels, default=0), 0, -1):
+        groups = [(deep, list(group)) for deep, group in groupby(order, key=lambda index: levels[index] >= level)]
+        order = [index for deep, group in groups for index in (reversed(group) if deep else group)]
+    return order
+
+
+def _block_levels(texts: Sequence[str], continued: frozenset[int]) -> list[list[int]]:
+    """A paragraph's first strong letter sets the direction of all its lines."""
+    levels = _levels("".join((" " if number in continued else "\n") + text for number, text in enumerate(texts)))
+    ends = accumulate(len(text) + 1 for text in texts)
+    return [levels[end - len(text) : end] for text, end in zip(texts, ends, strict=True)]
+
+
+def _levels(text: str) -> list[int]:
+    """Each character's embedding level. The library tells them only in its debug output, one for each byte."""
+    report = str(bidi.get_display(text, debug=True)).rpartition("levels: [")[2]
+    by_byte = re.findall(r"Level\(\s*(\d+)", report)
+    return [int(by_byte[end - 1]) for end in accumulate(len(character.encode()) for character in text)]

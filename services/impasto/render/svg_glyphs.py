@@ -1,0 +1,73 @@
+"""A line of text in SVG. No viewer has our fonts, so it is outlines, under unseen words that can be searched."""
+
+import base64
+import io
+from html import escape
+
+from impasto.render import glyphs
+from impasto.render.fonts import Face
+from impasto.render.lettering import Line, Run
+
+_EMOJI_PIXELS = 192
+
+
+class Outlines:
+    """Draws lines for one document, which holds each glyph's shape once."""
+
+    def __init__(self) -> None:
+        self._shapes: dict[str, str] = {}
+
+    def definitions(self) -> str:
+        return f"<defs>{''.join(self._shapes.values())}</defs>"
+
+    def draw(self, line: Line, size: float, paint: str) -> str:
+        """`paint` is CSS."""
+        parts = []
+        for run in line.runs:
+            scale = size / run.face.units
+            place = f"matrix({scale:.6g} 0 0 {-scale:.6g} {line.x + run.left * size:.2f} {line.baseline:.2f})"
+            uses = (
+                f'<use href="#{name}" x="{x}"' + (f' y="{y}"/>' if y else "/>")
+                for glyph, x, y in run.glyphs
+                if (name := self._name(run.face, glyph))
+            )
+            parts.append(f'<g transform="{place}">{"".join(uses)}</g>')
+        unseen = words(line, size, "fill:#000;fill-opacity:0")
+        return f'<g style="{escape(paint)};stroke:none">{"".join(parts)}{unseen}</g>'
+
+    def _name(self, face: Face, glyph: int) -> str | None:
+        name = f"{''.join(filter(str.isupper, face.name))}{glyph}"
+        if name not in self._shapes:
+            self._shapes[name] = _shape(name, face, glyph)
+        return name if self._shapes[name] else None
+
+
+def _shape(name: str, face: Face, glyph: int) -> str:
+    if not glyphs.is_coloured(face):
+        return (data := glyphs.outline(face, glyph)) and f'<path id="{name}" d="{data}"/>'
+    if (stamp := glyphs.stamp(face, glyph, _EMOJI_PIXELS / face.units, 0)) is None:
+        return ""
+    stamp.image.save(png := io.BytesIO(), "PNG")
+    scale = face.units / _EMOJI_PIXELS
+    return (
+        f'<image id="{name}" transform="scale({scale:g} {-scale:g})" x="{stamp.left}" y="{stamp.top}" '
+        f'width="{stamp.image.width}" height="{stamp.image.height}" '
+        f'href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
+    )
+
+
+def words(line: Line, size: float, paint: str) -> str:
+    """One positioned <text> for each run. The PDF writer's own choice of fonts fails on mixed lines."""
+    return "".join(
+        f'<text x="{line.x + run.left * size:.2f}" y="{line.baseline:.2f}" xml:space="preserve" '
+        f"style=\"font-family:'{run.face.family}';font-size:{size:g}px;font-weight:{700 if run.face.bold else 400};"
+        f'text-anchor:start;{escape(paint)}">{escape(_directed(run))}</text>'
+        for run in line.runs
+        if run.text.strip()
+    )
+
+
+def _directed(run: Run) -> str:
+    """On its own, punctuation at a run's edge would be read left to right."""
+    ends_in_letters = run.text[0].isalpha() and run.text[-1].isalpha()
+    return f"\u200f{run.text}\u200f" if run.right_to_left and not ends_in_letters else run.text

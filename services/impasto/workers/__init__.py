@@ -1,0 +1,145 @@
+"""Worker processes for slow or fragile work. A crash or a runaway there fails one call and delays no edit."""
+
+import asyncio
+import io
+import os
+import pickle
+import signal
+import sys
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from impasto.canvas.refusal import Refusal, failed
+
+SECONDS = 60
+MEMORY = 2 * 2**30
+
+_QUICK_JOBS = max(2, min(4, os.cpu_count() or 1))
+_PROCESSES = 8
+_QUICK_SECONDS = 1
+_WAITING = 256
+_WATCH_SECONDS = 0.05
+_SPARE_SECONDS, _WARM_SECONDS, _WARM_MEMORY = 3, 600, 80_000_000
+
+_Process = asyncio.subprocess.Process
+
+
+class Workers:
+    """Processes start on demand. One small one stays warm, and the others end soon after their last job."""
+
+    def __init__(self) -> None:
+        self._quick, self._processes = asyncio.Semaphore(_QUICK_JOBS), asyncio.Semaphore(_PROCESSES)
+        self._background = asyncio.Lock()
+        self._calls = 0
+        self._idle: dict[_Process, asyncio.TimerHandle] = {}
+        self._running: set[_Process] = set()
+
+    async def run(
+        self, function: str, *arguments: Any, seconds: float = SECONDS, memory: int = MEMORY, background: bool = False
+    ) -> Any:
+        """Call `module:name`. It is named, not passed, so that the server need not import it.
+
+        Background jobs run one at a time, and take no turn from the others.
+        """
+        if self._calls >= _WAITING:
+            raise failed("BUSY", f"{_WAITING} pictures, layouts and imports are waiting.", "Try again shortly.")
+        self._calls += 1
+        try:
+            async with AsyncExitStack() as turn:
+                await turn.enter_async_context(self._background if background else self._quick)
+                async with self._processes:
+                    question = await asyncio.to_thread(_pack, (function, arguments))
+                    answer = await self._ask(question, seconds, memory, None if background else turn)
+        finally:
+            self._calls -= 1
+        result = await asyncio.to_thread(pickle.load, _Yielding(answer))
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+    async def close(self) -> None:
+        for process in [*self._idle, *self._running]:
+            self._end(process)
+            await process.wait()
+
+    async def _ask(self, question: bytes, seconds: float, memory: int, turn: AsyncExitStack | None) -> bytes:
+        process, clock = await self._take(), asyncio.get_running_loop().time
+        self._running.add(process)
+        started, exchange = clock(), asyncio.create_task(_exchange(process, question))
+        try:
+            while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
+                if clock() > started + seconds:
+                    raise failed("TOO_SLOW", f"The work took over {seconds:g} seconds.", "Ask for less.")
+                if _resident(process) > memory:
+                    raise failed("OUT_OF_MEMORY", f"The work needed over {memory / 2**20:.0f} MiB.", "Ask for less.")
+                if turn is not None and clock() > started + _QUICK_SECONDS:
+                    await turn.aclose()  # A slow job goes on, but the queue no longer waits for it.
+            if (answer := exchange.result()) is None:
+                raise failed("WORKER_FAILED", "The worker process crashed.", "The server's log has why.")
+        except BaseException:
+            exchange.cancel()
+            self._end(process)
+            raise
+        self._running.discard(process)
+        self._idle[process] = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._review, process)
+        return answer
+
+    async def _take(self) -> _Process:
+        while self._idle:
+            process, timer = self._idle.popitem()
+            timer.cancel()
+            if process.returncode is None:
+                return process
+        pipe = asyncio.subprocess.PIPE
+        command = [sys.executable, "-P", str(Path(__file__).with_name("process.py")), str(os.getpid()), str(2 * MEMORY)]
+        return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, start_new_session=True)
+
+    def _review(self, process: _Process) -> None:
+        if len(self._idle) == 1 and _resident(process) < _WARM_MEMORY:
+            self._idle[process] = asyncio.get_running_loop().call_later(_WARM_SECONDS, self._end, process)
+        else:
+            self._end(process)
+
+    def _end(self, process: _Process) -> None:
+        """With any program that it started."""
+        self._running.discard(process)
+        if timer := self._idle.pop(process, None):
+            timer.cancel()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def _resident(process: _Process) -> int:
+    try:
+        return psutil.Process(process.pid).memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+async def _exchange(process: _Process, question: bytes) -> bytes | None:
+    assert process.stdin is not None
+    assert process.stdout is not None
+    try:
+        process.stdin.write(question)
+        await process.stdin.drain()
+        return await process.stdout.readexactly(int.from_bytes(await process.stdout.readexactly(8)))
+    except (asyncio.IncompleteReadError, ConnectionError):
+        return None
+
+
+class _Yielding(io.BytesIO):
+    """pickle holds the GIL until it calls Python code. With this file it does so every 64 KiB."""
+
+    def write(self, data: Any) -> int:
+        return super().write(data)
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size)
+
+
+def _pack(value: object) -> bytes:
+    pickle.dump(value, file := _Yielding())
+    return file.getvalue()
