@@ -17,6 +17,7 @@ export const Menu = ({ button, align = "end", children }: MenuProps) => (
         align={align}
         sideOffset={8}
         collisionPadding={8}
+        onCloseAutoFocus={keepFocusInInput}
         onKeyDown={(event) => event.stopPropagation()}
       >
         {children}
@@ -43,3 +44,6 @@ export const MenuItem = ({ icon: Icon, label, shortcut, danger, ...item }: ItemP
 );
 
 export const MenuSeparator = DropdownMenu.Separator;
+
+/** An item such as Rename opens an input, which would close again if the menu's button took the focus back. */
+const keepFocusInInput = (event: Event) => document.activeElement?.matches("input") && event.preventDefault();

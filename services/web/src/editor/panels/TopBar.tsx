@@ -1,8 +1,17 @@
-import { Check, CloudOff, History, LoaderCircle } from "lucide-react";
-import { useShallow } from "zustand/react/shallow";
+import { Bot, Check, CloudOff, Eye, LoaderCircle, Menu as MenuIcon, PanelRight, SlidersHorizontal } from "lucide-react";
+import { makesAgents } from "../../home/Site";
+import { DraftInput } from "../../ui/DraftInput";
 import { IconButton } from "../../ui/IconButton";
+import { Menu, MenuItem, MenuSeparator } from "../../ui/Menu";
+import { ThemeItems } from "../../ui/ThemeItems";
 import logo from "../../ui/logo.svg";
+import { oneLine } from "../../ui/words";
 import { useEditor, useEditorState } from "../context";
+import { Participants } from "../together/Participants";
+import { UndoButtons } from "../together/UndoButtons";
+import { CommandItem } from "./CommandButton";
+import { showDialog, toggleProperties, toggleSide, useLayout } from "./layout";
+import { goToPage, setting } from "./pages/structure";
 
 const STATUSES = {
   connecting: { text: "Connecting", Icon: LoaderCircle },
@@ -10,56 +19,74 @@ const STATUSES = {
   saved: { text: "Saved", Icon: Check },
   offline: { text: "Offline", Icon: CloudOff },
 };
-const MAX_FACES = 5;
 
 export function TopBar() {
-  const editor = useEditor();
-  const { status, showHistory } = useEditorState(useShallow(({ status, showHistory }) => ({ status, showHistory })));
-  const { text, Icon } = STATUSES[status];
+  const { canEdit } = useEditor();
+  const { side, lastSide, properties } = useLayout();
   return (
     <header className="top-bar">
       <div className="panel">
-        <a className="icon-button" href="/" aria-label="All canvases">
+        <a className="icon-button" href="/" aria-label="All canvases" title="All canvases">
           <img src={logo} alt="" width={24} height={24} />
         </a>
+        <MainMenu />
         <CanvasName />
         <PagePicker />
-        <span className="status" role="status" data-status={status}>
-          <Icon size={14} aria-hidden /> {status === "saved" && !editor.canEdit ? "View only" : text}
-        </span>
+        <SaveStatus />
       </div>
       <div className="panel">
-        <Faces />
-        {editor.canEdit && (
-          <IconButton
-            icon={History}
-            label="History"
-            aria-pressed={showHistory}
-            onClick={() => editor.set({ showHistory: !showHistory })}
-          />
+        <div className="roomy">
+          <Participants />
+        </div>
+        {canEdit && (
+          <>
+            <UndoButtons />
+            <IconButton icon={SlidersHorizontal} label="Properties" aria-pressed={properties} onClick={toggleProperties} />
+          </>
+        )}
+        <IconButton icon={PanelRight} label="Sidebar" aria-pressed={side !== null} onClick={() => toggleSide(lastSide)} />
+        {canEdit && (
+          <button className="button primary roomy" onClick={() => showDialog("share")}>
+            Share
+          </button>
         )}
       </div>
     </header>
   );
 }
 
+function MainMenu() {
+  const { session } = useEditor();
+  return (
+    <Menu align="start" button={<IconButton icon={MenuIcon} label="Menu" />}>
+      <CommandItem id="export" />
+      <CommandItem id="share" />
+      {makesAgents(session) && <MenuItem icon={Bot} label="Connect an agent" onSelect={() => location.assign("/agents")} />}
+      <MenuSeparator />
+      <CommandItem id="palette" />
+      <CommandItem id="shortcuts" />
+      <MenuSeparator />
+      <ThemeItems />
+    </Menu>
+  );
+}
+
 function CanvasName() {
   const editor = useEditor();
-  const name = useEditorState((state) => state.settings.name);
-  const rename = (input: HTMLInputElement) => {
-    input.value = input.value.replace(/\p{Cc}/gu, " ").trim() || name;
-    editor.commit([{ type: "set", root: "settings", id: "canvas", fields: { name: input.value } }]);
-  };
+  const { name, archived } = useEditorState((state) => state.settings);
+  const rename = (text: string) => oneLine(text) && editor.commit([setting("settings", "canvas", { name: oneLine(text) })]);
   return (
-    <input
-      key={name}
-      aria-label="Canvas name"
-      defaultValue={name}
-      maxLength={200}
-      readOnly={!editor.canEdit}
-      onBlur={(event) => rename(event.currentTarget)}
-      onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-    />
+    <>
+      <DraftInput
+        aria-label="Canvas name"
+        value={name}
+        maxLength={200}
+        readOnly={!editor.canEdit}
+        onCommit={rename}
+        onDone={(byKey) => byKey && (document.activeElement as HTMLElement).blur()}
+      />
+      {archived && <span className="badge roomy">Archived</span>}
+    </>
   );
 }
 
@@ -68,11 +95,7 @@ function PagePicker() {
   const [pages, page] = [useEditorState((state) => state.pages), useEditorState((state) => state.page)];
   if (pages.length < 2) return null;
   return (
-    <select
-      aria-label="Page"
-      value={page}
-      onChange={(event) => editor.set({ page: event.target.value, selection: [] })}
-    >
+    <select className="roomy" aria-label="Page" value={page} onChange={(event) => goToPage(editor, event.target.value)}>
       {pages.map(({ id, name }) => (
         <option key={id} value={id}>
           {name || id}
@@ -82,18 +105,13 @@ function PagePicker() {
   );
 }
 
-function Faces() {
-  const { session } = useEditor();
-  const others = useEditorState((state) => state.others);
-  const people = [{ client: -1, name: session.name, color: "var(--accent)" }, ...others];
+function SaveStatus() {
+  const { canEdit } = useEditor();
+  const status = useEditorState((state) => state.status);
+  const { text, Icon } = status === "saved" && !canEdit ? { text: "View only", Icon: Eye } : STATUSES[status];
   return (
-    <ul className="faces" aria-label="People here">
-      {people.slice(0, MAX_FACES).map(({ client, name, color }) => (
-        <li key={client} title={name} aria-label={name} style={{ background: color }}>
-          {Array.from(name)[0]}
-        </li>
-      ))}
-      {people.length > MAX_FACES && <li>+{people.length - MAX_FACES}</li>}
-    </ul>
+    <span className="status" role="status" data-status={status}>
+      <Icon size={14} aria-hidden /> <span>{text}</span>
+    </span>
   );
 }

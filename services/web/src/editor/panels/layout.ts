@@ -1,42 +1,56 @@
 import { create } from "zustand";
-import type { Box } from "../../model/geometry";
+import type { Editor } from "../Editor";
 
-export type Side = "activity" | "comments" | "layers";
+export type Side = "activity" | "comments" | "layers" | "pages";
 
 interface Layout {
   /** What the sidebar shows. */
   side: Side | null;
+  /** What it shows when it is next opened. */
+  lastSide: Side;
   properties: boolean;
   dialog: "export" | "share" | null;
 }
 
-/** The sizes in panels.css. */
-const [PROPERTIES, SIDEBAR, BAR, MARGIN] = [252, 312, 60, 24];
+/** The sizes in panels.css, with their margins. */
+const [PROPERTIES, SIDEBAR] = [252, 312];
 
 /** There is room for both panels and a drawing between them. Otherwise one shows at a time. */
-const isWide = () => innerWidth >= 1000;
-const isPhone = () => innerWidth < 640;
+const wide = matchMedia("(width >= 1000px)");
+/** A panel is then a sheet at the bottom. */
+const phone = matchMedia("(width < 640px)");
 
-export const useLayout = create<Layout>(() => ({
-  side: isWide() ? "activity" : null,
-  properties: isWide(),
-  dialog: null,
-}));
+export const useLayout = create<Layout>(() => ({ side: null, lastSide: "activity", properties: false, dialog: null }));
 
-export const showSide = (side: Side | null) => useLayout.setState(isWide() ? { side } : { side, properties: false });
+export function showSide(side: Side | null): void {
+  useLayout.setState(({ lastSide, properties }) => ({
+    side,
+    lastSide: side ?? lastSide,
+    properties: properties && (wide.matches || !side),
+  }));
+}
+
 export const toggleSide = (side: Side) => showSide(useLayout.getState().side === side ? null : side);
 export const showDialog = (dialog: Layout["dialog"]) => useLayout.setState({ dialog });
 
 export function toggleProperties(): void {
-  useLayout.setState(({ properties, side }) => ({ properties: !properties, side: isWide() ? side : null }));
+  useLayout.setState(({ properties, side }) => ({ properties: !properties, side: wide.matches ? side : null }));
 }
 
-/** The part of the screen that no panel covers, less a margin. */
-export function freeScreen(canEdit: boolean): Box {
-  const { side, properties } = useLayout.getState();
-  const hasSide = side === "layers" || (side !== null && canEdit);
-  const left = MARGIN + (properties && canEdit && !isPhone() ? PROPERTIES : 0);
-  const right = MARGIN + (hasSide && !isPhone() ? SIDEBAR : 0);
-  const top = BAR + MARGIN;
-  return { x: left, y: top, width: innerWidth - left - right, height: innerHeight - 2 * top };
+/** Open the panels that suit this screen and person, and keep the stage told how much of it they cover. */
+export function startLayout(editor: Editor): void {
+  const report = () => {
+    const { side, properties } = useLayout.getState();
+    const [left, right] = phone.matches ? [0, 0] : [properties ? PROPERTIES : 0, side ? SIDEBAR : 0];
+    editor.set({ covered: { left, right } });
+  };
+  const suit = () => {
+    const isOpen = wide.matches && editor.canEdit;
+    const lastSide = editor.canEdit ? useLayout.getState().lastSide : "comments";
+    useLayout.setState({ side: isOpen ? lastSide : null, lastSide, properties: isOpen });
+  };
+  useLayout.subscribe(report);
+  phone.addEventListener("change", report);
+  wide.addEventListener("change", suit);
+  suit();
 }

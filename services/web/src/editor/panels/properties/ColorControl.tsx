@@ -1,0 +1,89 @@
+import { Pipette } from "lucide-react";
+import { Popover, RadioGroup } from "radix-ui";
+import { useState } from "react";
+import { HexColorPicker } from "react-colorful";
+import { toast } from "sonner";
+import { DraftInput } from "../../../ui/DraftInput";
+import { asHex } from "../../../ui/color";
+import { paletteOf } from "./looks";
+
+interface Props {
+  name: string;
+  label: string;
+  value: string | undefined;
+  onChange: (color: string) => void;
+}
+
+export function ColorControl({ name, label, value, onChange }: Props) {
+  const palette = Object.entries(paletteOf(name));
+  const isCustom = value !== undefined && palette.every(([, color]) => color !== value);
+  return (
+    <div className="field wide">
+      <span aria-hidden>{label}</span>
+      <div className="swatches">
+        <RadioGroup.Root aria-label={label} value={value ?? ""} onValueChange={onChange}>
+          {palette.map(([title, color]) => (
+            <RadioGroup.Item key={color} className="swatch" value={color} aria-label={title} title={title}>
+              <Chip color={color} />
+            </RadioGroup.Item>
+          ))}
+        </RadioGroup.Root>
+        <Popover.Root>
+          <Popover.Trigger className="swatch" aria-label={`Custom ${label.toLowerCase()}`} data-custom={isCustom}>
+            {isCustom ? <Chip color={value} /> : <Pipette size={14} aria-hidden />}
+          </Popover.Trigger>
+          <Popover.Portal>
+            <Popover.Content
+              className="popover picker"
+              aria-label={label}
+              side={innerWidth < 640 ? "top" : "right"}
+              align="start"
+              sideOffset={18}
+              collisionPadding={8}
+              onKeyDown={(event) => event.stopPropagation()}
+            >
+              <Picker value={value} onChange={onChange} />
+            </Popover.Content>
+          </Popover.Portal>
+        </Popover.Root>
+      </div>
+    </div>
+  );
+}
+
+const Chip = ({ color }: { color: string }) =>
+  color === "none" || color === "transparent" ? <i data-none /> : <i style={{ background: color }} />;
+
+/** A drag across it is one edit, made when it ends. */
+function Picker({ value, onChange }: Pick<Props, "value" | "onChange">) {
+  const [dragged, setDragged] = useState<string>();
+  const typed = (text: string) => {
+    const color = parsed(text.trim().toLowerCase());
+    if (color) onChange(color);
+    else toast.error(`“${text}” is not a colour. Use #rrggbb, a colour’s name or none.`);
+  };
+  return (
+    <>
+      <HexColorPicker
+        color={dragged ?? asHex(value ?? "none")}
+        onChange={setDragged}
+        onChangeEnd={(color) => (onChange(color), setDragged(undefined))}
+      />
+      <DraftInput
+        className="input"
+        aria-label="Colour code"
+        placeholder="Mixed"
+        maxLength={64}
+        value={dragged ?? value ?? ""}
+        onCommit={typed}
+      />
+    </>
+  );
+}
+
+function parsed(text: string): string | undefined {
+  const hex = /^#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})$/.exec(text);
+  if (hex) return `#${hex[1]}`;
+  if (text === "none" || text === "transparent") return "none";
+  return CSS.supports("color", text) ? asHex(text) : undefined;
+}

@@ -1,0 +1,63 @@
+import { useMemo } from "react";
+import { counted, inWords } from "../../../ui/words";
+import { useEditorState } from "../../context";
+import { useRecords } from "../useRecords";
+import { Arrange } from "./Arrange";
+import { CanvasSettings } from "./CanvasSettings";
+import { Control } from "./Control";
+import { type Field, OPEN_WHILE_LOCKED, type Subject, fieldsOf } from "./fields";
+import { OTHER_SECTION, SECTIONS } from "./looks";
+import "./properties.css";
+
+/** The fields of what is selected or, with nothing selected, of the canvas. */
+export function Properties() {
+  const [records, selection] = [useRecords(), useEditorState((state) => state.selection)];
+  const subjects = useMemo(
+    () =>
+      selection.flatMap((id): Subject[] => {
+        const record = records.elements.get(id);
+        return record && !record.removed ? [{ root: "elements", record: record as never }] : [];
+      }),
+    [records, selection],
+  );
+  const title = subjects.length > 1 ? counted(subjects.length, "element") : inWords(`${subjects[0]?.record.kind}`);
+  return (
+    <section className="panel properties" aria-label="Properties">
+      <h2>{subjects.length ? title : "Canvas"}</h2>
+      <div className="scrolling">
+        {subjects.length ? <Sections key={`${selection[0]} ${selection.length}`} subjects={subjects} /> : <CanvasSettings />}
+      </div>
+    </section>
+  );
+}
+
+function Sections({ subjects }: { subjects: Subject[] }) {
+  const isLocked = subjects.every(({ record }) => record.locked);
+  const fields = fieldsOf(subjects).filter(({ name }) => {
+    if (subjects.length > 1 && (name === "text" || name === "name")) return false;
+    return !isLocked || OPEN_WHILE_LOCKED.includes(name);
+  });
+  return (
+    <>
+      {isLocked && <p className="note">Unlock it to change it.</p>}
+      {subjects.length > 1 && !isLocked && <Arrange />}
+      {inSections(fields).map(([title, fields]) => (
+        <div key={title} className="controls" role="group" aria-label={title}>
+          {fields.map((field) => (
+            <Control key={field.name} field={field} />
+          ))}
+        </div>
+      ))}
+      {subjects.length === 1 && !isLocked && <Arrange />}
+    </>
+  );
+}
+
+function inSections(fields: Field[]): [string, Field[]][] {
+  const placed = Object.values(SECTIONS).flat();
+  const others = fields.filter(({ name }) => !placed.includes(name));
+  const named = (names: string[]) => names.flatMap((name) => fields.filter((field) => field.name === name));
+  return Object.entries(SECTIONS)
+    .map(([title, names]): [string, Field[]] => [title, title === OTHER_SECTION ? others : named(names)])
+    .filter(([, found]) => found.length);
+}

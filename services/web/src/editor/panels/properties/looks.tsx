@@ -1,0 +1,82 @@
+import {
+  AlignVerticalJustifyCenter,
+  AlignVerticalJustifyEnd,
+  AlignVerticalJustifyStart,
+  TextAlignCenter,
+  TextAlignEnd,
+  TextAlignStart,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { inWords } from "../../../ui/words";
+
+// Polish for the fields that are known here. Any other gets its name as a label, under Options.
+
+export const OTHER_SECTION = "Options";
+export const SECTIONS: Record<string, string[]> = {
+  Style: ["background", "fill", "stroke", "strokeStyle", "strokeWidth", "opacity"],
+  [OTHER_SECTION]: [],
+  Text: ["text", "color", "fontSize", "fontFamily", "align", "verticalAlign", "padding", "bold"],
+  Layout: ["x", "y", "width", "height", "rotation", "autoSize"],
+  Layer: ["name", "locked", "hidden"],
+};
+
+const LABELS: Record<string, string> = {
+  color: "Text colour",
+  fontFamily: "Font",
+  autoSize: "Fit to text",
+  radius: "Corners",
+  text: "Content",
+};
+
+export const labelOf = (name: string) => LABELS[name] ?? inWords(name);
+
+const line = (path: string, dashes?: string) => (
+  <svg width={16} height={16} fill="none" stroke="currentColor" strokeWidth={1.75} strokeLinecap="round" aria-hidden>
+    <path d={path} strokeDasharray={dashes} />
+  </svg>
+);
+const icon = { size: 15, "aria-hidden": true };
+
+export const PICTURES: Record<string, Record<string, ReactNode>> = {
+  strokeStyle: { solid: line("M1 8h14"), dashed: line("M1 8h14", "5 4"), dotted: line("M1 8h15", "0 4.6") },
+  path: { straight: line("M2 14 14 2"), curved: line("M2 14C2 6 6 2 14 2"), elbow: line("M2 14h6V2h6") },
+  align: { left: <TextAlignStart {...icon} />, center: <TextAlignCenter {...icon} />, right: <TextAlignEnd {...icon} /> },
+  verticalAlign: {
+    top: <AlignVerticalJustifyStart {...icon} />,
+    middle: <AlignVerticalJustifyCenter {...icon} />,
+    bottom: <AlignVerticalJustifyEnd {...icon} />,
+  },
+};
+
+const FILLS = {
+  None: "none",
+  White: "#ffffff",
+  Red: "#ffe3e3",
+  Yellow: "#fff3bf",
+  Green: "#d3f9d8",
+  Blue: "#d0ebff",
+  Violet: "#e5dbff",
+};
+const INKS = {
+  Black: "#1f2430",
+  Grey: "#868e96",
+  Red: "#e03131",
+  Orange: "#f08c00",
+  Green: "#2f9e44",
+  Blue: "#1971c2",
+  Violet: "#7048e8",
+};
+const PAPERS = {
+  White: "#ffffff",
+  Grey: "#f3f4f6",
+  Cream: "#fdf8ec",
+  Green: "#f0f9f1",
+  Blue: "#eff6fd",
+  Violet: "#f5f2fe",
+  Night: "#1b1e27",
+};
+
+export function paletteOf(name: string): Record<string, string> {
+  if (name === "background") return PAPERS;
+  return /fill/i.test(name) ? FILLS : INKS;
+}
