@@ -1,17 +1,22 @@
-import { useEffect } from "react";
+import { useEffect, useMemo } from "react";
+import { ShareDialog } from "../access/ShareDialog";
 import type { Session } from "../api/session";
-import { Notice } from "../ui/Notice";
+import { Loading, Notice } from "../ui/Notice";
+import { isDarkColor } from "../ui/color";
 import { Editor } from "./Editor";
 import { zoomToFit } from "./actions";
 import { EditorContext, useEditor, useEditorState } from "./context";
 import { showNotices } from "./notices";
-import { History } from "./panels/History";
+import { ExportDialog } from "./panels/ExportDialog";
 import { Proposals } from "./panels/Proposals";
-import { StylePanel } from "./panels/StylePanel";
+import { Sidebar } from "./panels/Sidebar";
 import { Toolbar, ZoomControls } from "./panels/Toolbar";
 import { TopBar } from "./panels/TopBar";
+import { showDialog, startLayout, useLayout } from "./panels/layout";
+import { Properties } from "./panels/properties/Properties";
 import { handleShortcut } from "./shortcuts";
 import { Stage } from "./stage/Stage";
+import { Together } from "./together/Together";
 import "./panels/panels.css";
 
 /** A page shows one canvas for its whole life, so the editor outlives any component. */
@@ -21,6 +26,7 @@ function open(canvasId: string, session: Session): Editor {
   if (opened) return opened;
   const editor = (opened = new Editor(canvasId, session));
   showNotices(editor);
+  startLayout(editor);
   editor.store.subscribe(({ page, loaded }, before) => loaded && page !== before.page && zoomToFit(editor));
   addEventListener("keydown", (event) => handleShortcut(editor, event));
   void editor.start();
@@ -34,28 +40,40 @@ export const EditorPage = ({ canvasId, session }: { canvasId: string; session: S
 );
 
 function Layout() {
-  const { canEdit } = useEditor();
+  const { canEdit, canvasId, session } = useEditor();
   const [loaded, ended] = [useEditorState((state) => state.loaded), useEditorState((state) => state.ended)];
-  const showHistory = useEditorState((state) => state.showHistory);
   const name = useEditorState((state) => state.settings.name);
+  const background = useEditorState((state) => state.settings.background);
+  const { side, properties, dialog } = useLayout();
   useEffect(() => void (document.title = name ? `${name} · Impasto` : "Impasto"), [name]);
+  const isDarkPaper = useMemo(() => isDarkColor(background), [background]);
 
   if (ended) return <Notice title="You no longer have access to this canvas">{ended}</Notice>;
-  if (!loaded)
-    return (
-      <p className="notice muted" role="status">
-        Opening the canvas…
-      </p>
-    );
+  if (!loaded) return <Opening />;
+  const close = () => showDialog(null);
   return (
-    <main className="editor">
-      <Stage />
+    <main className="editor" data-dark-paper={isDarkPaper}>
+      <h1 className="unseen-label">{name}</h1>
+      <Stage>
+        <Together />
+      </Stage>
       <TopBar />
-      {canEdit && <StylePanel />}
-      {canEdit && <Proposals />}
-      {canEdit && showHistory && <History />}
       <Toolbar />
       <ZoomControls />
+      {canEdit && <Proposals />}
+      {canEdit && properties && <Properties />}
+      {side && <Sidebar side={side} />}
+      {dialog === "export" && <ExportDialog onClose={close} />}
+      {dialog === "share" && <ShareDialog canvasId={canvasId} session={session} onClose={close} />}
     </main>
+  );
+}
+
+function Opening() {
+  if (useEditorState((state) => state.status) !== "offline") return <Loading>Opening the canvas…</Loading>;
+  return (
+    <Notice title="The server cannot be reached">
+      This browser has no copy of the canvas. It opens by itself when the server is back.
+    </Notice>
   );
 }

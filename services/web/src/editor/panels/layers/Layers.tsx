@@ -73,7 +73,7 @@ export function Layers() {
     editor.set({ selection: [...new Set(next)] });
   }
 
-  const toggle = ({ key }: Layer) => setOpen(open.symmetricDifference(new Set([key])));
+  const toggle = ({ key }: Layer) => setOpen(new Set(open.has(key) ? [...open].filter((other) => other !== key) : [...open, key]));
   const place = (target: Layer, side: "front" | "back") => editor.commit(placing(elements, selected, target, side));
   const neighbour = (by: 1 | -1) => {
     const ahead = by > 0 ? active?.siblings.slice(active.index + 1) : active?.siblings.slice(0, active.index).reverse();
