@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import hashlib
+from collections.abc import Container
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
@@ -10,12 +11,13 @@ import msgspec
 from msgspec import Meta
 
 from impasto.canvas.commands import Create
+from impasto.canvas.geometry import absolute_points
 from impasto.canvas.kinds import bound_ids
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES
-from impasto.canvas.values import Extent, Name, Record, whole
+from impasto.canvas.values import Extent, Name, Record, rounded, whole
 from impasto.engine.rights import forbidden
 from impasto.formats.images import check_file_size
 from impasto.tools.call import Call
@@ -115,11 +117,18 @@ def _contents(scene: Scene) -> tuple[dict[str, dict[str, Record]], set[str]]:
     """The records that a copy starts with, and the hashes of their images."""
     records = {root: dict(scene.live(root)) for root in (PAGES, BOARDS, ELEMENTS)}
     elements = records[ELEMENTS]
-    images = {element["src"] for element in elements.values() if element.get("src")}
-    # An arrow keeps its binding to a removed element (rule P4), so that element comes along, still removed.
-    for target in {target for element in elements.values() for target in bound_ids(element)} - elements.keys():
-        elements[target] = scene.records[ELEMENTS][target]
-    return records, images
+    for key, element in elements.items():
+        if not all(target in elements for target in bound_ids(element)):
+            elements[key] = _unbound(element, elements)
+    return records, {element["src"] for element in elements.values() if element.get("src")}
+
+
+def _unbound(arrow: Record, present: Container[str]) -> Record:
+    """Removed elements are not copied, so an end that is bound to one becomes a free end where it is."""
+    route = [[rounded(x), rounded(y)] for x, y in absolute_points(arrow)]
+    lost = [end for end in ("from", "to") if arrow.get(end) and arrow[end] not in present]
+    first, last = route[:1] if "from" in lost else [], route[-1:] if "to" in lost else []
+    return arrow | dict.fromkeys(lost) | {"waypoints": [*first, *arrow.get("waypoints", ()), *last]}
 
 
 def _new_canvas(call: Call, arguments: WriteArguments) -> str:
