@@ -16,7 +16,7 @@ import { showDialog, startLayout, useLayout } from "./panels/layout";
 import { Properties } from "./panels/properties/Properties";
 import { handleShortcut } from "./shortcuts";
 import { Stage } from "./stage/Stage";
-import { Together } from "./together/Together";
+import { Together, joinOthers } from "./together/Together";
 import "./panels/panels.css";
 
 /** A page shows one canvas for its whole life, so the editor outlives any component. */
@@ -27,6 +27,7 @@ function open(canvasId: string, session: Session): Editor {
   const editor = (opened = new Editor(canvasId, session));
   showNotices(editor);
   startLayout(editor);
+  joinOthers(editor);
   editor.store.subscribe(({ page, loaded }, before) => loaded && page !== before.page && zoomToFit(editor));
   addEventListener("keydown", (event) => handleShortcut(editor, event));
   void editor.start();

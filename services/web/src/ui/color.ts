@@ -4,8 +4,8 @@ function sampled(draw: () => void): string {
   sampler.fillStyle = "#ffffff";
   sampler.fillRect(0, 0, 1, 1);
   draw();
-  const channels = [...sampler.getImageData(0, 0, 1, 1).data.slice(0, 3)];
-  return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+  const channels = sampler.getImageData(0, 0, 1, 1).data.subarray(0, 3);
+  return `#${Array.from(channels, (channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
 /** Any CSS colour as #rrggbb, as it looks on white. */

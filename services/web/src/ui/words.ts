@@ -16,7 +16,11 @@ export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A name is one line. */
-export const oneLine = (text: string) => text.replace(/\p{Cc}/gu, " ").trim().toWellFormed();
+export const oneLine = (text: string) =>
+  text
+    .replace(/\p{Cc}/gu, " ")
+    .trim()
+    .toWellFormed();
 
 /** "strokeWidth" becomes "Stroke width". */
 export function inWords(name: string): string {

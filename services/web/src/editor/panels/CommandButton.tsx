@@ -1,14 +1,14 @@
 import { IconButton } from "../../ui/IconButton";
 import { MenuItem } from "../../ui/Menu";
-import { commandNamed, isAvailable, runCommand } from "../commands/registry";
+import { allCommands, isAvailable } from "../commands/registry";
 import { useEditor } from "../context";
 
 function useCommand(id: string) {
   const editor = useEditor();
-  const command = commandNamed(id);
+  const command = allCommands().find((command) => command.id === id);
   if (!command?.icon || (command.writes && !editor.canEdit)) return undefined;
   const { icon, label } = command;
-  return { icon, label, disabled: !isAvailable(editor, command), run: () => void runCommand(editor, id) };
+  return { icon, label, disabled: !isAvailable(editor, command), run: () => void command.run(editor, [0, 0]) };
 }
 
 export function CommandButton({ id }: { id: string }) {

@@ -43,7 +43,12 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const area = areas.has(chosenArea) ? chosenArea : [...areas.keys()][0]!;
   const board = area.startsWith(BOARD) ? area.slice(BOARD.length) : undefined;
   const transparent = takes.clear && isClear ? "true" : undefined;
-  const query = { page: area === ALL_PAGES ? undefined : page, board, transparent, scale: takes.scale ? `${scale}` : undefined };
+  const query = {
+    page: area === ALL_PAGES ? undefined : page,
+    board,
+    transparent,
+    scale: takes.scale ? `${scale}` : undefined,
+  };
   const path = `/api/canvases/${editor.canvasId}/export`;
   // The server draws what it has stored, so an export waits for this browser's edits.
   const isReady = status === "saved";

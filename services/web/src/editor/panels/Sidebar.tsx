@@ -2,6 +2,7 @@ import { Tabs } from "radix-ui";
 import { useEditor } from "../context";
 import { ActivityPanel } from "../together/ActivityPanel";
 import { CommentsPanel } from "../together/CommentsPanel";
+import { useTogether } from "../together/store";
 import { SIDES } from "./commands";
 import { Layers } from "./layers/Layers";
 import { type Side, showSide } from "./layout";
@@ -12,6 +13,7 @@ const CONTENTS = { activity: ActivityPanel, comments: CommentsPanel, layers: Lay
 export function Sidebar({ side }: { side: Side }) {
   const { canEdit } = useEditor();
   const tabs = SIDES.filter(({ writes }) => canEdit || !writes);
+  const open = useTogether(({ threads }) => threads.filter(({ resolved }) => !resolved).length);
   const Content = CONTENTS[side];
   return (
     <Tabs.Root asChild value={side} onValueChange={(next) => showSide(next as Side)}>
@@ -19,7 +21,7 @@ export function Sidebar({ side }: { side: Side }) {
         <Tabs.List aria-label="Sidebar">
           {tabs.map((tab) => (
             <Tabs.Trigger key={tab.side} value={tab.side}>
-              {tab.label}
+              {tab.label} {tab.side === "comments" && open > 0 && <span className="badge">{open}</span>}
             </Tabs.Trigger>
           ))}
         </Tabs.List>

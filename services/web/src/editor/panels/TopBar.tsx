@@ -9,9 +9,10 @@ import { oneLine } from "../../ui/words";
 import { useEditor, useEditorState } from "../context";
 import { Participants } from "../together/Participants";
 import { UndoButtons } from "../together/UndoButtons";
+import { goToPage } from "../together/view";
 import { CommandItem } from "./CommandButton";
 import { showDialog, toggleProperties, toggleSide, useLayout } from "./layout";
-import { goToPage, setting } from "./pages/structure";
+import { setting } from "./pages/structure";
 
 const STATUSES = {
   connecting: { text: "Connecting", Icon: LoaderCircle },
@@ -41,10 +42,20 @@ export function TopBar() {
         {canEdit && (
           <>
             <UndoButtons />
-            <IconButton icon={SlidersHorizontal} label="Properties" aria-pressed={properties} onClick={toggleProperties} />
+            <IconButton
+              icon={SlidersHorizontal}
+              label="Properties"
+              aria-pressed={properties}
+              onClick={toggleProperties}
+            />
           </>
         )}
-        <IconButton icon={PanelRight} label="Sidebar" aria-pressed={side !== null} onClick={() => toggleSide(lastSide)} />
+        <IconButton
+          icon={PanelRight}
+          label="Sidebar"
+          aria-pressed={side !== null}
+          onClick={() => toggleSide(lastSide)}
+        />
         {canEdit && (
           <button className="button primary roomy" onClick={() => showDialog("share")}>
             Share
@@ -61,7 +72,9 @@ function MainMenu() {
     <Menu align="start" button={<IconButton icon={MenuIcon} label="Menu" />}>
       <CommandItem id="export" />
       <CommandItem id="share" />
-      {makesAgents(session) && <MenuItem icon={Bot} label="Connect an agent" onSelect={() => location.assign("/agents")} />}
+      {makesAgents(session) && (
+        <MenuItem icon={Bot} label="Connect an agent" onSelect={() => location.assign("/agents")} />
+      )}
       <MenuSeparator />
       <CommandItem id="palette" />
       <CommandItem id="shortcuts" />
@@ -74,7 +87,8 @@ function MainMenu() {
 function CanvasName() {
   const editor = useEditor();
   const { name, archived } = useEditorState((state) => state.settings);
-  const rename = (text: string) => oneLine(text) && editor.commit([setting("settings", "canvas", { name: oneLine(text) })]);
+  const rename = (text: string) =>
+    oneLine(text) && editor.commit([setting("settings", "canvas", { name: oneLine(text) })]);
   return (
     <>
       <DraftInput

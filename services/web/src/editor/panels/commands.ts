@@ -1,10 +1,23 @@
-import { ChevronDown, ChevronUp, Download, FilePlus, Files, Frame, History, Layers, MessageSquare, Share2, SlidersHorizontal } from "lucide-react";
+import {
+  ChevronDown,
+  ChevronUp,
+  Download,
+  FilePlus,
+  Files,
+  Frame,
+  History,
+  Layers,
+  MessageSquare,
+  Share2,
+  SlidersHorizontal,
+} from "lucide-react";
 import { THEMES } from "../../ui/ThemeItems";
 import { type Theme, setTheme, useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
 import { registerCommands } from "../commands/registry";
+import { goToPage } from "../together/view";
 import { type Side, showDialog, toggleProperties, toggleSide, useLayout } from "./layout";
-import { addBoard, addPage, goToPage } from "./pages/structure";
+import { addBoard, addPage } from "./pages/structure";
 
 /** The sidebar's tabs. Viewers see the present canvas only, so they have no activity. */
 export const SIDES = [
@@ -22,7 +35,8 @@ const openSide = (side: Side) => () => {
   focusSoon(side === "layers" ? ".sidebar [role=tree]" : ".sidebar [role=tab][aria-selected=true]");
 };
 
-const pageAt = ({ state }: Editor, by: number) => state.pages[state.pages.findIndex(({ id }) => id === state.page) + by];
+const pageAt = ({ state }: Editor, by: number) =>
+  state.pages[state.pages.findIndex(({ id }) => id === state.page) + by];
 
 const turnPage = (by: number) => ({
   group: "Pages",
@@ -31,7 +45,14 @@ const turnPage = (by: number) => ({
 });
 
 registerCommands(
-  { id: "export", label: "Export…", group: "Canvas", icon: Download, keys: ["Mod+Shift+E"], run: () => showDialog("export") },
+  {
+    id: "export",
+    label: "Export…",
+    group: "Canvas",
+    icon: Download,
+    keys: ["Mod+Shift+E"],
+    run: () => showDialog("export"),
+  },
   { id: "share", label: "Share…", group: "Canvas", icon: Share2, writes: true, run: () => showDialog("share") },
   { id: "page.add", label: "Add page", group: "Pages", icon: FilePlus, writes: true, run: addPage },
   { id: "board.add", label: "Add board", group: "Pages", icon: Frame, writes: true, run: addBoard },

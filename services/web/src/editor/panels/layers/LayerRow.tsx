@@ -25,7 +25,8 @@ import type { CSSProperties, ComponentProps, MouseEvent } from "react";
 import { type Element, titleOf } from "../../../model/records";
 import { DraftInput } from "../../../ui/DraftInput";
 import { inWords, oneLine } from "../../../ui/words";
-import { reveal, set } from "../../actions";
+import { set } from "../../actions";
+import { showElements } from "../../together/view";
 import type { Editor } from "../../Editor";
 import { useEditor } from "../../context";
 import type { Layer } from "./tree";
@@ -95,7 +96,17 @@ export function LayerRow({ layer, top, isActive, isRenaming, onFold, onRename, o
       <span className="fold" onClick={children && only(onFold)}>
         {children && <ChevronRight size={14} aria-hidden />}
       </span>
-      <Icon size={15} strokeWidth={1.75} aria-hidden onDoubleClick={() => reveal(editor, elements.map(({ id }) => id))} />
+      <Icon
+        size={15}
+        strokeWidth={1.75}
+        aria-hidden
+        onDoubleClick={() =>
+          showElements(
+            editor,
+            elements.map(({ id }) => id),
+          )
+        }
+      />
       {isRenaming ? (
         <DraftInput
           className="input"

@@ -5,7 +5,7 @@ import { inOrder } from "../../../model/records";
 import { Empty } from "../../../ui/Empty";
 import { IconButton } from "../../../ui/IconButton";
 import { counted } from "../../../ui/words";
-import { reveal } from "../../actions";
+import { showElements } from "../../together/view";
 import { useEditor, useEditorState } from "../../context";
 import { CommandButton } from "../CommandButton";
 import { useRecords } from "../useRecords";
@@ -51,11 +51,13 @@ export function Layers() {
     estimateSize: () => ROW_HEIGHT,
     overscan: 6,
   });
+  // Follow the active row when it is chosen or moved, but not when others' edits shift it while the list is scrolled.
+  const depth = active?.elements[0]?.z;
   const shownAt = useRef(at);
   shownAt.current = at;
   useEffect(
     () => void (shownAt.current >= 0 && virtual.scrollToIndex(shownAt.current)),
-    [virtual, selection, active?.key, active?.elements[0]?.z],
+    [virtual, selection, active?.key, depth],
   );
 
   function choose(index: number, keys: { shiftKey?: boolean; ctrlKey?: boolean; metaKey?: boolean } = {}) {
@@ -73,7 +75,8 @@ export function Layers() {
     editor.set({ selection: [...new Set(next)] });
   }
 
-  const toggle = ({ key }: Layer) => setOpen(new Set(open.has(key) ? [...open].filter((other) => other !== key) : [...open, key]));
+  const toggle = ({ key }: Layer) =>
+    setOpen(new Set(open.has(key) ? [...open].filter((other) => other !== key) : [...open, key]));
   const place = (target: Layer, side: "front" | "back") => editor.commit(placing(elements, selected, target, side));
   const neighbour = (by: 1 | -1) => {
     const ahead = by > 0 ? active?.siblings.slice(active.index + 1) : active?.siblings.slice(0, active.index).reverse();
@@ -97,7 +100,7 @@ export function Layers() {
       End: () => go(rows.length),
       Enter: rename,
       F2: rename,
-      " ": () => reveal(editor, selection),
+      " ": () => showElements(editor, selection),
     }[event.key];
     if (!action) return;
     event.preventDefault();
@@ -115,7 +118,10 @@ export function Layers() {
       side === "back" && open.has(layer.key) ? place(layer.children![0]!, "front") : place(layer, side);
     return {
       draggable: editor.canEdit && renaming !== layer.key,
-      onDragStart: (event: DragEvent) => (event.dataTransfer.setData(DRAG_TYPE, ""), isSelected(layer) || choose(index)),
+      onDragStart: (event: DragEvent) => (
+        event.dataTransfer.setData(DRAG_TYPE, ""),
+        isSelected(layer) || choose(index)
+      ),
       onDragOver: ours((event) => setDrop({ key: layer.key, side: sideOf(event) })),
       onDrop: ours((event) => (dropOn(sideOf(event)), setDrop(undefined))),
       onDragEnd: () => setDrop(undefined),
@@ -170,8 +176,22 @@ export function Layers() {
         <span className="note">{counted(elements.length, "element")}</span>
         {editor.canEdit && (
           <>
-            <IconButton small icon={ArrowUp} label="Move up" shortcut="Alt+↑" disabled={!neighbour(-1)} onClick={() => step(-1)} />
-            <IconButton small icon={ArrowDown} label="Move down" shortcut="Alt+↓" disabled={!neighbour(1)} onClick={() => step(1)} />
+            <IconButton
+              small
+              icon={ArrowUp}
+              label="Move up"
+              shortcut="Alt+↑"
+              disabled={!neighbour(-1)}
+              onClick={() => step(-1)}
+            />
+            <IconButton
+              small
+              icon={ArrowDown}
+              label="Move down"
+              shortcut="Alt+↓"
+              disabled={!neighbour(1)}
+              onClick={() => step(1)}
+            />
             <CommandButton id="group" />
             <CommandButton id="ungroup" />
           </>

@@ -6,10 +6,11 @@ import { IconButton } from "../../../ui/IconButton";
 import { Menu, MenuItem, MenuSeparator } from "../../../ui/Menu";
 import { oneLine } from "../../../ui/words";
 import { useEditor, useEditorState } from "../../context";
+import { goToPage } from "../../together/view";
 import { SizePicker } from "../properties/CanvasSettings";
 import { Control } from "../properties/Control";
 import { fieldsOf } from "../properties/fields";
-import { type Entry, type Part, addBoard, addPage, goToPage, move, ordered, remove, setting, showBoard } from "./structure";
+import { type Entry, type Part, addBoard, addPage, move, ordered, remove, setting, showBoard } from "./structure";
 import "./pages.css";
 
 export function Pages() {
@@ -25,7 +26,14 @@ export function Pages() {
       </header>
       <ul aria-label="Pages">
         {pages.map(({ id }, index) => (
-          <Row key={id} root="pages" entries={pages} index={index} isCurrent={id === page} onOpen={() => goToPage(editor, id)} />
+          <Row
+            key={id}
+            root="pages"
+            entries={pages}
+            index={index}
+            isCurrent={id === page}
+            onOpen={() => goToPage(editor, id)}
+          />
         ))}
       </ul>
       <header>
@@ -108,7 +116,12 @@ function Row({ root, entries, index, detail, isCurrent, onOpen, children }: RowP
           <Menu button={<IconButton small icon={Ellipsis} label={`Actions for ${name}`} />}>
             <MenuItem icon={Pencil} label="Rename" shortcut="F2" onSelect={() => setRenaming(true)} />
             <MenuItem icon={ArrowUp} label="Move up" disabled={index === 0} onSelect={moveTo(index - 1)} />
-            <MenuItem icon={ArrowDown} label="Move down" disabled={index === entries.length - 1} onSelect={moveTo(index + 1)} />
+            <MenuItem
+              icon={ArrowDown}
+              label="Move down"
+              disabled={index === entries.length - 1}
+              onSelect={moveTo(index + 1)}
+            />
             <MenuSeparator />
             <MenuItem
               icon={Trash2}

@@ -5,8 +5,8 @@ import { type Box, bounds, union } from "../../../model/geometry";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
 import type { Editor } from "../../Editor";
-import { newId } from "../../actions";
-import { fitted } from "../../camera";
+import { nanoid as newId } from "nanoid";
+import { framing, goToPage } from "../../together/view";
 
 export type Part = "pages" | "boards";
 
@@ -23,14 +23,8 @@ export const setting = (root: Root, id: string, fields: Fields): Edit => ({ type
 /** Boards with the same place in the order stay in the order of their making. */
 export const ordered = <Item extends Entry>(items: Item[]) => items.toSorted((a, b) => +(a.z > b.z) - +(a.z < b.z));
 
-export const goToPage = (editor: Editor, page: string) =>
-  page === editor.state.page || editor.set({ page, selection: [], editing: null });
-
-export function showBoard(editor: Editor, board: Box): void {
-  const { left, right } = editor.state.covered;
-  const screen = { x: left + 32, y: 96, width: innerWidth - left - right - 64, height: innerHeight - 180 };
-  editor.set({ camera: fitted(board, screen) });
-}
+export const showBoard = (editor: Editor, { x, y, width, height }: Box) =>
+  editor.set({ camera: framing(editor, { x: x - 40, y: y - 40, width: width + 80, height: height + 80 }, 1) });
 
 function add(editor: Editor, root: Part, siblings: Entry[], noun: string, fields: Fields): string | undefined {
   if ([...editor.replica.records[root].values()].filter(({ removed }) => !removed).length >= MAX_PAGES_OR_BOARDS) {
@@ -51,7 +45,8 @@ export function addPage(editor: Editor): void {
 /** To the right of all else, and as large as the last. */
 export function addBoard(editor: Editor): void {
   const { boards, elements, page, settings } = editor.state;
-  const primary = settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
+  const primary =
+    settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
   const taken = [...elements.map(bounds), ...boards, ...primary];
   const all = taken.length ? union(taken) : { x: -BOARD_GAP, y: 0, width: 0 };
   const { y, width, height } = ordered(boards).at(-1) ?? primary[0] ?? { ...DEFAULTS.boards, y: Math.round(all.y) };

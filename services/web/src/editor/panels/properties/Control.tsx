@@ -24,7 +24,11 @@ export function Control({ field }: { field: Field }) {
 }
 
 function ChoiceControl({ name, label, schema, value, write }: Props) {
-  const choices = schema.enum!.map((value) => ({ value, label: inWords(`${value}`), picture: PICTURES[name]?.[value] }));
+  const choices = schema.enum!.map((value) => ({
+    value,
+    label: inWords(`${value}`),
+    picture: PICTURES[name]?.[value],
+  }));
   if (choices.every(({ picture }) => picture)) {
     return (
       <div className="field">

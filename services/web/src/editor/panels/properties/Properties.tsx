@@ -25,7 +25,11 @@ export function Properties() {
     <section className="panel properties" aria-label="Properties">
       <h2>{subjects.length ? title : "Canvas"}</h2>
       <div className="scrolling">
-        {subjects.length ? <Sections key={`${selection[0]} ${selection.length}`} subjects={subjects} /> : <CanvasSettings />}
+        {subjects.length ? (
+          <Sections key={`${selection[0]} ${selection.length}`} subjects={subjects} />
+        ) : (
+          <CanvasSettings />
+        )}
       </div>
     </section>
   );

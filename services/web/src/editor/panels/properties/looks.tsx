@@ -40,7 +40,11 @@ const icon = { size: 15, "aria-hidden": true };
 export const PICTURES: Record<string, Record<string, ReactNode>> = {
   strokeStyle: { solid: line("M1 8h14"), dashed: line("M1 8h14", "5 4"), dotted: line("M1 8h15", "0 4.6") },
   path: { straight: line("M2 14 14 2"), curved: line("M2 14C2 6 6 2 14 2"), elbow: line("M2 14h6V2h6") },
-  align: { left: <TextAlignStart {...icon} />, center: <TextAlignCenter {...icon} />, right: <TextAlignEnd {...icon} /> },
+  align: {
+    left: <TextAlignStart {...icon} />,
+    center: <TextAlignCenter {...icon} />,
+    right: <TextAlignEnd {...icon} />,
+  },
   verticalAlign: {
     top: <AlignVerticalJustifyStart {...icon} />,
     middle: <AlignVerticalJustifyCenter {...icon} />,
