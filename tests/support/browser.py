@@ -16,7 +16,9 @@ def launch(playwright):
 class Tab:
     def __init__(self, browser, user, url=None, prepare=None, **options):
         self.problems = []
-        self.context = browser.new_context(**{"viewport": {"width": 1360, "height": 820}} | options)
+        self.context = browser.new_context(
+            **{"viewport": {"width": 1360, "height": 820}, "service_workers": "block"} | options
+        )
         self.page = page = self.context.new_page()
         own = (user.server.url, "data:", "blob:")
         page.on("pageerror", lambda error: self.problems.append(error))

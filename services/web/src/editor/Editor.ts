@@ -1,21 +1,28 @@
 import { createStore } from "zustand";
+import { shallow } from "zustand/shallow";
 import { type Session, canEdit } from "../api/session";
+import { Sheet } from "../model/Sheet";
 import { type Element, inOrder } from "../model/records";
-import { rerouted } from "../model/routing";
-import { Connection } from "../sync/Connection";
+import { Connection, type Status } from "../sync/Connection";
 import { Presence } from "../sync/Presence";
 import { Replica } from "../sync/Replica";
 import type { Edit } from "../sync/edits";
+import { Uploads } from "./Uploads";
 import { type EditorState, initialState } from "./state";
+
+/** Fields that the server derives nothing from. */
+const INERT = new Set(["fill", "stroke", "color", "opacity", "z", "name", "locked", "groups", "strokeStyle"]);
 
 /** One open canvas. It joins the replica, the connection and presence to the state that components read. */
 export class Editor {
   readonly store = createStore(initialState);
   readonly replica = new Replica();
+  readonly sheet = new Sheet();
   readonly connection: Connection;
   readonly presence: Presence;
+  readonly uploads: Uploads;
   readonly canEdit: boolean;
-  private shown = new Map<string, Element>();
+  private connectionStatus: Status = "connecting";
 
   constructor(
     readonly canvasId: string,
@@ -27,11 +34,12 @@ export class Editor {
       (update) => connection.sendPresence(update),
       (others) => this.set({ others }),
     ));
+    this.uploads = new Uploads(canvasId, () => this.report(this.connectionStatus));
     const historyChanged = () => this.set({ historyVersion: this.state.historyVersion + 1 });
-    connection.on("status", (status) => this.set({ status }));
+    connection.on("status", (status) => this.report(status));
     connection.on("ended", (ended) => this.set({ ended }));
     connection.on("presence", (update) => presence.receive(update));
-    connection.on("opened", () => presence.connected());
+    connection.on("opened", () => (presence.connected(), void this.uploads.sendWaiting()));
     connection.on("closed", () => presence.disconnected());
     connection.on("history", historyChanged);
     this.replica.on("records", () => (this.refresh(), historyChanged()));
@@ -41,7 +49,7 @@ export class Editor {
   }
 
   async start(): Promise<void> {
-    await this.replica.load(`impasto/${this.session.user}/${this.canvasId}`);
+    await Promise.all([this.replica.load(`impasto/${this.session.user}/${this.canvasId}`), this.uploads.load()]);
     this.connection.start();
   }
 
@@ -55,29 +63,40 @@ export class Editor {
 
   /** An element of this page as it now looks. */
   element(id: string): Element | undefined {
-    return this.shown.get(id);
+    return this.sheet.get(id);
   }
 
   selected(): Element[] {
     return this.state.selection.flatMap((id) => this.element(id) ?? []);
   }
 
+  /** The part of the selection that may be changed. */
+  unlocked(): Element[] {
+    return this.canEdit ? this.selected().filter(({ locked }) => !locked) : [];
+  }
+
   /** Write edits as one event, and end the gesture that led to them. */
   commit(edits: Edit[]): void {
-    if (this.canEdit) this.replica.edit(edits);
+    if (this.canEdit && edits.length) this.replica.edit(edits);
     if (this.state.preview.size) this.set({ preview: new Map() });
   }
 
+  /** An edit is not saved while the image that it shows is still on its way. */
+  private report(status: Status): void {
+    this.connectionStatus = status;
+    this.set({ status: status === "saved" && this.uploads.isWaiting ? "saving" : status });
+  }
+
   private follow(state: EditorState, before: EditorState): void {
-    const { page, selection, preview, others } = state;
+    const { page, selection, preview, others, cropping } = state;
     if (preview !== before.preview) {
       const gesture = [...preview.values()].map(({ id, x, y, width, height }) => ({ id, x, y, width, height }));
       this.presence.set({ gesture });
     }
     if (page !== before.page || selection !== before.selection) this.presence.set({ page, selection });
-    const othersMoved = others !== before.others && [...others, ...before.others].some(({ gesture }) => gesture.length);
-    if (page !== before.page || preview !== before.preview || state.editing !== before.editing || othersMoved)
-      this.refresh();
+    if (cropping && (state.tool !== "select" || !shallow(selection, [cropping]))) this.set({ cropping: null });
+    if (page !== before.page || state.editing !== before.editing) this.refresh();
+    else if (preview !== before.preview || others !== before.others) this.set({ live: this.withGestures() });
   }
 
   private refresh(): void {
@@ -86,32 +105,37 @@ export class Editor {
     if (!settings) return;
     const pages = inOrder([...records.pages.values()].filter(({ removed }) => !removed));
     const page = pages.find(({ id }) => id === this.state.page)?.id ?? pages[0]?.id ?? "page1";
-    const { preview, others, editing } = this.state;
-
-    const shown = new Map<string, Element>();
-    for (const element of records.elements.values()) {
-      // Someone who is typing keeps their element, even if another removes it. They are then offered Restore.
-      if (element.page === page && !element.hidden && (!element.removed || element.id === editing))
-        shown.set(element.id, element);
-    }
-    const moving = new Set([...preview.keys(), ...unsaved.flatMap(({ edits }) => edits.map(({ id }) => id))]);
-    for (const box of others.flatMap(({ gesture }) => gesture)) {
-      const element = shown.get(box.id);
-      if (element) shown.set(box.id, { ...element, ...box });
-      if (element && element.kind !== "arrow") moving.add(box.id);
-    }
-    for (const [id, element] of preview) shown.set(id, element);
-    for (const element of moving.size ? shown.values() : []) {
-      if (element.kind === "arrow" && [element.id, element.from, element.to].some((id) => id && moving.has(id))) {
-        shown.set(
-          element.id,
-          rerouted(element, (id) => shown.get(id)),
-        );
-      }
-    }
-    this.shown = shown;
-
     const boards = [...records.boards.values()].filter((board) => board.page === page && !board.removed);
-    this.set({ loaded: true, settings, pages, page, boards, elements: inOrder([...shown.values()]) });
+    const { editing } = this.state;
+
+    const reshaping = unsaved
+      .flatMap(({ edits }) => edits)
+      .filter((edit) => edit.type !== "set" || Object.keys(edit.fields).some((name) => !INERT.has(name)));
+    // Someone who is typing keeps their element, even if another removes it. They are then offered Restore.
+    const isShown = (element: Element) =>
+      element.page === page && !element.hidden && (!element.removed || element.id === editing);
+    this.sheet.read(records.elements, isShown, new Set(reshaping.map(({ id }) => id)));
+
+    this.set({
+      loaded: true,
+      settings,
+      page,
+      pages: shallow(pages, this.state.pages) ? this.state.pages : pages,
+      boards: shallow(boards, this.state.boards) ? this.state.boards : boards,
+      elements: this.sheet.ordered,
+      live: this.withGestures(),
+    });
+  }
+
+  private withGestures(): Map<string, Element> {
+    const { preview, others } = this.state;
+    const gestures = new Map<string, Element>();
+    for (const entry of others.flatMap(({ gesture }) => gesture)) {
+      const element = this.sheet.atRest(entry.id);
+      if (element) gestures.set(entry.id, { ...element, ...entry } as Element);
+    }
+    for (const [id, element] of preview) gestures.set(id, element);
+    this.sheet.overlay(gestures);
+    return this.sheet.live;
   }
 }

@@ -1,54 +1,56 @@
 import { generateKeyBetween } from "fractional-indexing";
-import { customAlphabet } from "nanoid";
 import { toast } from "sonner";
-import { messageOf, request } from "../api/http";
-import { DEFAULTS, type KindName, MAX_FILE_BYTES } from "../generated/model";
-import { bounds, rounded, union } from "../model/geometry";
-import type { Element, Fields, Point } from "../model/records";
+import { DEFAULTS, type KindName, LINE_HEIGHT, MAX_ELEMENTS } from "../generated/model";
+import { KINDS } from "../kinds";
+import { type Box, bounds, centreOf, encloses, rounded, union } from "../model/geometry";
+import { type Element, type Fields, type Point, newId } from "../model/records";
 import type { Edit } from "../sync/edits";
 import type { Editor } from "./Editor";
 import { fitted, toPage } from "./camera";
+import { usePreferences } from "./preferences";
 
-/** Long enough that two people who are offline never choose the same. */
-const newId = customAlphabet("abcdefghijklmnopqrstuvwxyz0123456789", 9);
-const ALWAYS_STORED = ["kind", "page", "x", "y", "width", "height", "rotation", "z", "name", "text", "fill", "stroke"];
-const LARGEST_IMAGE_SIDE = 480;
+export { newId };
+export { moved } from "../model/transforms";
+
+/** With `waypoints` stored, even as none, the server does not take a copied route's corners for bends. */
+const ALWAYS_STORED = new Set("kind page x y width height rotation z name text fill stroke waypoints".split(" "));
 
 export const set = (id: string, fields: Fields): Edit => ({ type: "set", root: "elements", id, fields });
 
+/** Set fields of several elements, as one event. */
+export function change(editor: Editor, elements: Element[], fields: (element: Element) => Fields): void {
+  editor.commit(elements.map((element) => set(element.id, fields(element))));
+}
+
+export const topOf = (editor: Editor) => editor.state.elements.at(-1)?.z;
+
 /** A new element on top of this page. It exists only once it is passed to `creation`. */
 export function newElement(editor: Editor, kind: KindName, fields: Fields): Element {
-  const z = generateKeyBetween(editor.state.elements.at(-1)?.z, null);
+  const z = generateKeyBetween(topOf(editor), null);
   return { ...DEFAULTS[kind], id: newId(), page: editor.state.page, z, ...fields } as Element;
 }
 
 export function creation({ id, ...element }: Element): Edit {
   const defaults: Fields = { ...DEFAULTS[element.kind] };
-  const stored = Object.entries(element).filter(
-    ([name, value]) => ALWAYS_STORED.includes(name) || value !== defaults[name],
-  );
+  const isDefault = (name: string, value: unknown) =>
+    value === defaults[name] || (Array.isArray(value) && `${value}` === `${defaults[name]}`);
+  const stored = Object.entries(element).filter(([name, value]) => ALWAYS_STORED.has(name) || !isDefault(name, value));
   return { type: "create", root: "elements", id, fields: Object.fromEntries(stored) };
 }
 
-/** The fields that move an element. An arrow's bound ends stay where they are. */
-export function moved(element: Element, [dx, dy]: Point): Fields {
-  if (element.kind !== "arrow") return { x: rounded(element.x + dx), y: rounded(element.y + dy) };
-  return element.waypoints.length
-    ? { waypoints: element.waypoints.map(([x, y]) => [rounded(x + dx), rounded(y + dy)]) }
-    : {};
-}
-
-export function nudge(editor: Editor, by: Point): void {
-  editor.commit(editor.selected().map((element) => set(element.id, moved(element, by))));
-}
-
-export function removeSelected(editor: Editor): void {
-  editor.commit(editor.selected().map(({ id }) => set(id, { removed: true })));
-  editor.set({ selection: [] });
+/** Make new elements, as one event, and select them. */
+export function add(editor: Editor, elements: Element[]): void {
+  if (editor.state.elements.length + elements.length > MAX_ELEMENTS) {
+    toast.error(`A canvas holds at most ${MAX_ELEMENTS.toLocaleString("en")} elements.`);
+    return editor.commit([]);
+  }
+  editor.commit(elements.map(creation));
+  const tool = usePreferences.getState().keepTool ? editor.state.tool : "select";
+  editor.set({ selection: elements.map(({ id }) => id), tool });
 }
 
 export function startText(editor: Editor, [x, y]: Point): void {
-  const height = DEFAULTS.text.fontSize * 1.25;
+  const height = DEFAULTS.text.fontSize * LINE_HEIGHT;
   const text = newElement(editor, "text", {
     x: rounded(x),
     y: rounded(y - height / 2),
@@ -59,50 +61,55 @@ export function startText(editor: Editor, [x, y]: Point): void {
   editor.set({ preview: new Map([[text.id, text]]), editing: text.id, selection: [text.id], tool: "select" });
 }
 
+export const canOpen = (element: Element) =>
+  !element.locked && (KINDS[element.kind].hasLabel || element.kind === "image");
+
+/** Edit an element's text, or crop an image. */
+export function open(editor: Editor, element: Element): void {
+  if (!canOpen(element)) return;
+  editor.set({
+    [element.kind === "image" ? "cropping" : "editing"]: element.id,
+    selection: [element.id],
+    tool: "select",
+  });
+}
+
 export function stopEditing(editor: Editor): void {
   const element = editor.element(editor.state.editing ?? "");
+  if (!editor.state.editing) return;
   editor.set({ editing: null });
   editor.commit(element?.kind === "text" && !element.text.trim() ? [set(element.id, { removed: true })] : []);
 }
 
-export async function addImage(
-  editor: Editor,
-  file: File,
-  at: Point = [innerWidth / 2, innerHeight / 2],
-): Promise<void> {
-  if (file.size > MAX_FILE_BYTES) return void toast.error("An image can be at most 32 MiB.");
-  const [x, y] = toPage(editor.state.camera, at);
-  try {
-    type Upload = { src: string; width: number; height: number };
-    const upload = await request<Upload>(`/api/canvases/${editor.canvasId}/files`, { method: "POST", body: file });
-    const scale = Math.min(1, LARGEST_IMAGE_SIDE / Math.max(upload.width, upload.height));
-    const [width, height] = [rounded(upload.width * scale), rounded(upload.height * scale)];
-    const image = newElement(editor, "image", {
-      src: upload.src,
-      x: rounded(x - width / 2),
-      y: rounded(y - height / 2),
-      width,
-      height,
-    });
-    editor.commit([creation(image)]);
-    editor.set({ selection: [image.id], tool: "select" });
-  } catch (error) {
-    toast.error(messageOf(error));
-  }
+export const focusStage = () => document.querySelector<HTMLElement>(".stage")?.focus({ preventScroll: true });
+
+/** The part of the window that no panel covers. */
+function freeScreen({ state: { covered } }: Editor): Box {
+  const isRoomy = innerWidth - covered.left - covered.right >= 320;
+  const [left, right] = isRoomy ? [covered.left + 40, covered.right + 40] : [16, 16];
+  return { x: left, y: 84, width: innerWidth - left - right, height: Math.max(80, innerHeight - 168) };
+}
+
+export const middleOfView = (editor: Editor) => toPage(editor.state.camera, centreOf(freeScreen(editor)));
+
+export function zoomTo(editor: Editor, box: Box): void {
+  editor.set({ camera: fitted(box, freeScreen(editor)) });
 }
 
 export function zoomToFit(editor: Editor): void {
-  const { elements, boards, settings, covered } = editor.state;
+  const { elements, boards, settings } = editor.state;
   const primary =
     settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
   const boxes = [...elements.map(bounds), ...boards, ...primary];
-  const screen = {
-    x: 40 + covered.left,
-    y: 84,
-    width: innerWidth - 80 - covered.left - covered.right,
-    height: innerHeight - 168,
-  };
-  editor.set({
-    camera: boxes.length ? fitted(union(boxes), screen) : { x: -screen.x * 2, y: -screen.y * 1.5, zoom: 1 },
-  });
+  if (boxes.length) zoomTo(editor, union(boxes));
+  else editor.set({ camera: { x: -80, y: -126, zoom: 1 } });
+}
+
+/** Bring elements into view, if they are not, and zoom out only if they would not fit. */
+export function reveal(editor: Editor, ids: string[]): void {
+  const boxes = ids.flatMap((id) => editor.element(id) ?? []).map(bounds);
+  const [{ camera }, screen] = [editor.state, freeScreen(editor)];
+  const [x, y] = toPage(camera, [screen.x, screen.y]);
+  const shown = { x, y, width: screen.width / camera.zoom, height: screen.height / camera.zoom };
+  if (boxes.length && !encloses(shown, union(boxes))) editor.set({ camera: fitted(union(boxes), screen, camera.zoom) });
 }

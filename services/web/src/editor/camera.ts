@@ -26,12 +26,23 @@ export function zoomed(camera: Camera, factor: number, at: Point = [innerWidth /
   return { x: x - at[0] / zoom, y: y - at[1] / zoom, zoom };
 }
 
-/** Show all of a box inside a part of the screen, at no more than its natural size. */
-export function fitted(box: Box, screen: Box): Camera {
-  const zoom = clamped(Math.min(1, screen.width / (box.width || 1), screen.height / (box.height || 1)));
+/** Show all of a box inside a part of the screen, by default at no more than its natural size. */
+export function fitted(box: Box, screen: Box, mostZoom = 1): Camera {
+  const zoom = clamped(Math.min(mostZoom, screen.width / (box.width || 1), screen.height / (box.height || 1)));
   return {
     x: box.x + box.width / 2 - (screen.x + screen.width / 2) / zoom,
     y: box.y + box.height / 2 - (screen.y + screen.height / 2) / zoom,
     zoom,
   };
+}
+
+/** The part of the page that the window shows. */
+export const inView = ({ x, y, zoom }: Camera): Box => ({ x, y, width: innerWidth / zoom, height: innerHeight / zoom });
+
+/** A little more than that, in coarse steps, so that most frames of a pan do not change it. */
+export function nearView({ x, y, zoom }: Camera): Box {
+  const step = 2 ** Math.round(Math.log2(192 / zoom));
+  const start = (at: number) => (Math.floor(at / step) - 1) * step;
+  const length = (pixels: number) => (Math.ceil(pixels / zoom / step) + 3) * step;
+  return { x: start(x), y: start(y), width: length(innerWidth), height: length(innerHeight) };
 }

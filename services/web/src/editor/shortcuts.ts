@@ -1,56 +1,64 @@
-import { KINDS } from "../kinds";
-import type { Point } from "../model/records";
 import type { Editor } from "./Editor";
-import { nudge, removeSelected, zoomToFit } from "./actions";
-import { toPage, zoomed } from "./camera";
-import { allCommands, isAvailable } from "./commands/registry";
-import { TOOLS } from "./tools";
+import { allCommands, isAvailable, runCommand } from "./commands/registry";
+import { actionForArrowKey } from "./commands/steering";
 
-const DIRECTIONS: Record<string, Point> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
+const IS_MAC = /Mac|iPhone|iPad/.test(navigator.platform);
+const PUNCTUATION: Record<string, string> = {
+  BracketLeft: "[",
+  BracketRight: "]",
+  Comma: ",",
+  Period: ".",
+  Quote: "'",
+  Slash: "/",
 };
+const SYMBOLS: Record<string, string> = IS_MAC ? { Mod: "⌘", Alt: "⌥", Shift: "⇧" } : { Mod: "Ctrl" };
 
-export const isTyping = ({ target }: Event) => target instanceof Element && target.matches("input, textarea, select");
+const isWithin = ({ target }: Event, selector: string) => target instanceof Element && !!target.closest(selector);
+
+export const isTyping = (event: Event) =>
+  isWithin(event, "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [contenteditable]");
+
+/** Whether a key or the clipboard is meant for the canvas, and not for a field, menu or dialog. */
+export const isForCanvas = (event: Event) =>
+  !event.defaultPrevented &&
+  !isTyping(event) &&
+  !isWithin(event, "[role=dialog], [role=alertdialog], [role=menu], [role=listbox]");
+
+export const isOnStage = ({ target }: Event) =>
+  target === document.body || (target instanceof Element && target.matches(".stage"));
+
+/** Keys as this keyboard labels them. */
+export const spelled = (keys: string) =>
+  keys
+    .split(/\+(?!$)/)
+    .map((key) => SYMBOLS[key] ?? key)
+    .join(IS_MAC ? "" : "+");
 
 export function handleShortcut(editor: Editor, event: KeyboardEvent): void {
-  const action = isTyping(event) ? undefined : actionFor(editor, event);
+  const action = isForCanvas(event) && !event.isComposing ? actionFor(editor, event) : undefined;
   if (!action) return;
   event.preventDefault();
   action();
 }
 
 function actionFor(editor: Editor, event: KeyboardEvent): (() => void) | undefined {
-  const { key, shiftKey } = event;
-  const pressed = [(event.ctrlKey || event.metaKey) && "Mod", event.altKey && "Alt", shiftKey && "Shift", key];
-  const chord = pressed.filter(Boolean).join("+").toLowerCase();
-  const command = allCommands().find(
-    (each) => each.keys?.some((keys) => keys.toLowerCase() === chord) && isAvailable(editor, each),
-  );
-  if (command) return () => command.run(editor, toPage(editor.state.camera, [innerWidth / 2, innerHeight / 2]));
-  const zoom = (factor: number) => () => editor.set({ camera: zoomed(editor.state.camera, factor) });
-  if (event.ctrlKey || event.metaKey) {
-    if (key === "a") return () => editor.set({ selection: editor.state.elements.map(({ id }) => id) });
-    return { "=": zoom(1.25), "-": zoom(0.8), "0": zoom(1 / editor.state.camera.zoom) }[key];
+  // These keys work the control that has the focus.
+  if (/^(Arrow|Enter)/.test(event.key) && !isOnStage(event)) return undefined;
+  if (event.key.startsWith("Arrow")) return actionForArrowKey(editor, event);
+  for (const chord of chordsOf(event)) {
+    const command = allCommands().find(
+      (each) => !each.native && each.keys?.some((keys) => keys.toLowerCase() === chord) && isAvailable(editor, each),
+    );
+    if (command) return () => runCommand(editor, command.id);
   }
-  if (key === "Escape") return () => editor.set({ tool: "select", selection: [] });
-  if (key === "Delete" || key === "Backspace") return () => removeSelected(editor);
-  if (event.code === "Digit1" && shiftKey) return () => zoomToFit(editor);
-  const [direction, step] = [DIRECTIONS[key], shiftKey ? 10 : 1];
-  if (direction) return () => nudge(editor, [direction[0] * step, direction[1] * step]);
-  const [only, ...rest] = editor.selected();
-  if (
-    key === "Enter" &&
-    only &&
-    !rest.length &&
-    KINDS[only.kind].hasLabel &&
-    editor.canEdit &&
-    event.target === document.body
-  ) {
-    return () => editor.set({ editing: only.id });
-  }
-  const choice = TOOLS.find((tool) => tool.key === key.toLowerCase() && (editor.canEdit || !tool.writes));
-  return choice && !event.altKey ? () => editor.set({ tool: choice.tool }) : undefined;
+  return undefined;
+}
+
+/** By the character, then by the key's place, for Shift and Option change the one and other alphabets lack it. */
+function chordsOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string[] {
+  const isLetter = /^[a-z]$/i.test(key);
+  const place = isLetter ? key : (PUNCTUATION[code] ?? code.replace(/^(Key|Digit)/, ""));
+  const chord = (name: string, shift: boolean) =>
+    [(ctrlKey || metaKey) && "mod", altKey && "alt", shift && "shift", name.toLowerCase()].filter(Boolean).join("+");
+  return [chord(key, shiftKey), chord(place, shiftKey), ...(/^[?+]$/.test(key) ? [chord(key, false)] : [])];
 }

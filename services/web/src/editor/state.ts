@@ -1,6 +1,7 @@
 import { DEFAULTS } from "../generated/model";
 import type { Box } from "../model/geometry";
 import type { Element, Filled } from "../model/records";
+import type { Guide } from "../model/snapping";
 import type { Status } from "../sync/Connection";
 import type { Participant } from "../sync/Presence";
 import type { Camera } from "./camera";
@@ -15,24 +16,29 @@ export interface EditorState {
   pages: Filled<"pages">[];
   page: string;
   boards: Filled<"boards">[];
-  /** The page's elements as they now look, gestures included, from back to front. */
+  /** The page's visible elements, from back to front, without gestures in progress. */
   elements: Element[];
+  /** Elements as anyone's gesture has them, with the arrows that follow. `Editor.element` looks here first. */
+  live: Map<string, Element>;
   camera: Camera;
   tool: string;
   selection: string[];
   /** The element whose text is being typed. */
   editing: string | null;
+  /** The image that is being cropped. */
+  cropping: string | null;
   /** Elements as this person's gesture has them. Nothing is written until it ends. */
   preview: Map<string, Element>;
   marquee: Box | null;
+  guides: Guide[];
   /** Elements to point out: the one that an arrow would bind to, or those that a proposal would remove. */
   marked: { ids: string[]; tone: "target" | "loss" } | null;
   others: Participant[];
   /** Rises whenever the list of turns or proposals may have changed. */
   historyVersion: number;
-  showHistory: boolean;
   /** How many pixels of the stage lie under panels at each side. Zooming to fit keeps clear of them. */
   covered: { left: number; right: number };
+  dialog: "palette" | "connect" | "shortcuts" | null;
 }
 
 export const initialState = (): EditorState => ({
@@ -44,15 +50,18 @@ export const initialState = (): EditorState => ({
   page: "",
   boards: [],
   elements: [],
+  live: new Map(),
   camera: { x: 0, y: 0, zoom: 1 },
   tool: "select",
   selection: [],
   editing: null,
+  cropping: null,
   preview: new Map(),
   marquee: null,
+  guides: [],
   marked: null,
   others: [],
   historyVersion: 0,
-  showHistory: innerWidth >= 1000,
   covered: { left: 0, right: innerWidth >= 1000 ? 300 : 0 },
+  dialog: null,
 });

@@ -1,13 +1,13 @@
 import { ARROW, type ArrowFields } from "../generated/model";
-import { localPoints, midpoint } from "../model/geometry";
+import { localPoints } from "../model/geometry";
+import { arrowLabelWidth, labelPoint } from "../model/lettering";
 import type { Point } from "../model/records";
 import { Label } from "./Label";
-import { Drawing, Stroke, paint, polyline, trace } from "./marks";
+import { Drawing, type Mark, polyline, stroked, trace } from "./marks";
 import type { ViewProps } from "./view";
 
 export function Arrow({ element, editor }: ViewProps<"arrow">) {
-  const points = localPoints(element);
-  const [left, top] = midpoint(points);
+  const [left, top] = labelPoint(element);
   const plate = {
     position: "absolute",
     left,
@@ -15,46 +15,48 @@ export function Arrow({ element, editor }: ViewProps<"arrow">) {
     translate: "-50% -50%",
     width: "max-content",
     minWidth: editor ? 24 : undefined,
-    maxWidth: (ARROW.labelWidth * element.fontSize) / 14,
+    maxWidth: arrowLabelWidth(element),
     textAlign: "center",
     background: "var(--paper)",
     boxShadow: `0 0 0 ${ARROW.labelPadding}px var(--paper)`,
   } as const;
   return (
     <>
-      <Drawing>
-        <Stroke element={element} data={trace(element.path, points)} />
-        <Head arrow={element} head={element.startHead} previous={points[1]} tip={points[0]!} />
-        <Head arrow={element} head={element.endHead} previous={points.at(-2)} tip={points.at(-1)!} />
-      </Drawing>
+      <Drawing marks={arrowMarks(element)} />
       <Label element={element} editor={editor} style={plate} />
     </>
   );
 }
 
-interface HeadProps {
-  arrow: ArrowFields;
-  head: ArrowFields["endHead"];
-  previous: Point | undefined;
-  tip: Point;
+export function arrowMarks(arrow: ArrowFields): Mark[] {
+  const points = localPoints(arrow);
+  const heads = [
+    headData(arrow, arrow.startHead, points[1], points[0]!),
+    headData(arrow, arrow.endHead, points.at(-2), points.at(-1)!),
+  ];
+  return [
+    stroked(arrow, trace(arrow.path, points)),
+    ...heads
+      .filter(Boolean)
+      .map((data) => ({ ...stroked(arrow, data, data.endsWith("Z") ? arrow.stroke : "none"), dashes: [] })),
+  ];
 }
 
-function Head({ arrow, head, previous, tip }: HeadProps) {
-  if (head === "none" || !previous) return null;
+function headData(arrow: ArrowFields, head: ArrowFields["endHead"], previous: Point | undefined, tip: Point): string {
+  if (head === "none" || !previous) return "";
   const angle = Math.atan2(tip[1] - previous[1], tip[0] - previous[0]);
   const length = ARROW.headLength + ARROW.headPerWidth * arrow.strokeWidth;
-  const back = (turn: number, by: number) => [
-    tip[0] - Math.cos(angle + turn) * by,
-    tip[1] - Math.sin(angle + turn) * by,
+  const back = (turn: number, by: number, from = tip): Point => [
+    from[0] - Math.cos(angle + turn) * by,
+    from[1] - Math.sin(angle + turn) * by,
   ];
-  const stroke = { stroke: paint(arrow.stroke), strokeWidth: arrow.strokeWidth };
-  if (head === "dot") return <circle cx={tip[0]} cy={tip[1]} r={length / 3} fill={stroke.stroke} {...stroke} />;
-  if (head === "bar")
-    return <path d={polyline([back(Math.PI / 2, length / 2), back(-Math.PI / 2, length / 2)])} {...stroke} />;
-  const wings = polyline([back(ARROW.headSpread, length), tip, back(-ARROW.headSpread, length)]);
-  return head === "triangle" ? (
-    <path d={`${wings}Z`} fill={stroke.stroke} {...stroke} />
-  ) : (
-    <path d={wings} fill="none" {...stroke} />
+  const bar = (turn: number, centre: Point) =>
+    polyline([back(turn, length / 2, centre), back(turn, -length / 2, centre)]);
+  const r = length / 3;
+  if (head === "dot") return `M${tip[0] - r} ${tip[1]}a${r} ${r} 0 0 1 ${2 * r} 0a${r} ${r} 0 0 1 ${-2 * r} 0Z`;
+  if (head === "bar") return bar(Math.PI / 2, tip);
+  if (head === "cross") return bar(Math.PI / 4, back(0, length / 2)) + bar(-Math.PI / 4, back(0, length / 2));
+  return (
+    polyline([back(ARROW.headSpread, length), tip, back(-ARROW.headSpread, length)]) + (head === "triangle" ? "Z" : "")
   );
 }

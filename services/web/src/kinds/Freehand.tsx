@@ -1,16 +1,12 @@
 import { getStroke } from "perfect-freehand";
-import { FREEHAND } from "../generated/model";
+import { FREEHAND, type FreehandFields } from "../generated/model";
 import { localPoints } from "../model/geometry";
-import { Drawing, paint, polyline } from "./marks";
+import { Drawing, type Mark, filled, polyline } from "./marks";
 import type { ViewProps } from "./view";
 
-export function Freehand({ element }: ViewProps<"freehand">) {
-  const points = localPoints(element);
-  const outline = getStroke(points, { ...FREEHAND, size: element.strokeWidth * FREEHAND.sizePerWidth, last: true });
-  return (
-    <Drawing>
-      <path d={`${polyline(outline)}Z`} fill={paint(element.stroke)} />
-      <path className="hit" d={polyline(points)} />
-    </Drawing>
-  );
+export const Freehand = ({ element }: ViewProps<"freehand">) => <Drawing marks={freehandMarks(element)} />;
+
+export function freehandMarks(element: FreehandFields): Mark[] {
+  const size = element.strokeWidth * FREEHAND.sizePerWidth;
+  return [filled(`${polyline(getStroke(localPoints(element), { ...FREEHAND, size, last: true }))}Z`, element.stroke)];
 }

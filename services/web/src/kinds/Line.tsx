@@ -1,9 +1,8 @@
+import type { LineFields } from "../generated/model";
 import { localPoints } from "../model/geometry";
-import { Drawing, Stroke, trace } from "./marks";
+import { Drawing, stroked, trace } from "./marks";
 import type { ViewProps } from "./view";
 
-export const Line = ({ element }: ViewProps<"line">) => (
-  <Drawing>
-    <Stroke element={element} data={trace(element.path, localPoints(element))} fill={element.fill} />
-  </Drawing>
-);
+export const Line = ({ element }: ViewProps<"line">) => <Drawing marks={lineMarks(element)} />;
+
+export const lineMarks = (line: LineFields) => [stroked(line, trace(line.path, localPoints(line)), line.fill)];

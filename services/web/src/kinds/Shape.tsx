@@ -1,24 +1,23 @@
-import { LABEL_ROOMS, OUTLINES, type ShapeFields } from "../generated/model";
+import { OUTLINES, type ShapeFields } from "../generated/model";
+import { labelRoom } from "../model/lettering";
 import { Label } from "./Label";
-import { Drawing, Stroke, polyline } from "./marks";
+import { Drawing, polyline, stroked } from "./marks";
 import type { ViewProps } from "./view";
 
 const PLACE = { top: "flex-start", middle: "center", bottom: "flex-end" };
 
 export function Shape({ element, editor }: ViewProps<"shape">) {
-  const [x, y, width, height] = LABEL_ROOMS[element.shape];
+  const { x, y, width, height } = labelRoom(element);
   const room = {
-    left: x * element.width + element.padding,
-    top: y * element.height + element.padding,
-    width: Math.max(0, width * element.width - 2 * element.padding),
-    height: Math.max(0, height * element.height - 2 * element.padding),
+    left: x,
+    top: y,
+    width: Math.max(0, width),
+    height: Math.max(0, height),
     justifyContent: PLACE[element.verticalAlign],
   };
   return (
     <>
-      <Drawing>
-        <Stroke element={element} data={contour(element)} fill={element.fill} />
-      </Drawing>
+      <Drawing marks={shapeMarks(element)} />
       {(element.text || editor) && (
         <div className="label-room" style={room}>
           <Label element={element} editor={editor} style={{ textAlign: element.align }} />
@@ -27,6 +26,8 @@ export function Shape({ element, editor }: ViewProps<"shape">) {
     </>
   );
 }
+
+export const shapeMarks = (shape: ShapeFields) => [stroked(shape, contour(shape), shape.fill)];
 
 function contour({ shape, width, height, radius }: ShapeFields): string {
   if (shape === "ellipse") {

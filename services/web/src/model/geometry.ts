@@ -8,7 +8,7 @@ export interface Box {
   height: number;
 }
 
-type Placed = Box & { rotation: number };
+export type Placed = Box & { rotation: number };
 type Path = Box & { points: Point[] };
 
 export const rounded = (value: number) => Math.round(value * 100) / 100;
@@ -103,3 +103,87 @@ export function localPoints(path: Path): Point[] {
 }
 
 export const absolutePoints = (path: Path): Point[] => localPoints(path).map(([x, y]) => [path.x + x, path.y + y]);
+
+export const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, value));
+export const exact = ([x, y]: Point): Point => [rounded(x), rounded(y)];
+export const between = (from: Point, to: Point): Point => [to[0] - from[0], to[1] - from[1]];
+export const plus = (point: Point, by: Point): Point => [point[0] + by[0], point[1] + by[1]];
+export const angleOf = (from: Point, to: Point) => (Math.atan2(to[1] - from[1], to[0] - from[0]) * 180) / Math.PI;
+
+export const grown = ({ x, y, width, height }: Box, margin: number): Box => ({
+  x: x - margin,
+  y: y - margin,
+  width: width + 2 * margin,
+  height: height + 2 * margin,
+});
+
+export const roundedBox = ({ x, y, width, height }: Box): Box => ({
+  x: rounded(x),
+  y: rounded(y),
+  width: rounded(width),
+  height: rounded(height),
+});
+
+/** The inverse of `onPage`. */
+export function onUnitSquare(box: Placed, point: Point): Point {
+  const [x, y] = rotated(point, centreOf(box), -box.rotation);
+  return [(x - box.x) / (box.width || 1), (y - box.y) / (box.height || 1)];
+}
+
+export function distanceToPath([x, y]: Point, path: Point[]): number {
+  return path.reduce((least, [ax, ay], index) => {
+    const [dx, dy] = between([ax, ay], path[index + 1] ?? [ax, ay]);
+    const along = clamp(((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy || 1), 0, 1);
+    return Math.min(least, Math.hypot(ax + dx * along - x, ay + dy * along - y));
+  }, Infinity);
+}
+
+export function isInside([x, y]: Point, outline: Point[]): boolean {
+  const crossed = outline.filter(([ax, ay], index) => {
+    const [bx, by] = outline.at(index - 1)!;
+    return ay > y !== by > y && x < ax + ((bx - ax) * (y - ay)) / (by - ay);
+  });
+  return crossed.length % 2 === 1;
+}
+
+/** The Bézier segments of a Catmull-Rom curve through the points. */
+export function curves(points: Point[]): [Point, Point, Point, Point][] {
+  const at = (index: number) => points[clamp(index, 0, points.length - 1)]!;
+  return points.slice(1).map((c, index) => {
+    const [a, b, d] = [at(index - 1), at(index), at(index + 2)];
+    return [
+      b,
+      [b[0] + (c[0] - a[0]) / 6, b[1] + (c[1] - a[1]) / 6],
+      [c[0] - (d[0] - b[0]) / 6, c[1] - (d[1] - b[1]) / 6],
+      c,
+    ];
+  });
+}
+
+const CURVE_STEPS = 12;
+
+/** Where an arrow, line or pen stroke runs on the page, with any curve cut into short segments. */
+export function courseOf(element: Path & Placed & { path?: string }): Point[] {
+  const points = absolutePoints(element).map((point) => rotated(point, centreOf(element), element.rotation));
+  if (element.path !== "curved") return points;
+  const steps = curves(points).flatMap(([a, b, c, d]) =>
+    Array.from({ length: CURVE_STEPS }, (_, step): Point => {
+      const [t, s] = [step / CURVE_STEPS, 1 - step / CURVE_STEPS];
+      const on = (axis: 0 | 1) => s ** 3 * a[axis] + 3 * s * t * (s * b[axis] + t * c[axis]) + t ** 3 * d[axis];
+      return [on(0), on(1)];
+    }),
+  );
+  return [...steps, points.at(-1)!];
+}
+
+/** The point that is a share of the way along a path, by length. */
+export function along(points: Point[], share: number): Point {
+  const lengths = points.slice(1).map((point, index) => distance(points[index]!, point));
+  let left = share * lengths.reduce((sum, length) => sum + length, 0);
+  for (const [index, length] of lengths.entries()) {
+    const [dx, dy] = between(points[index]!, points[index + 1]!);
+    if (length && left <= length) return plus(points[index]!, [(dx * left) / length, (dy * left) / length]);
+    left -= length;
+  }
+  return points.at(-1)!;
+}

@@ -1,3 +1,4 @@
+import { customAlphabet } from "nanoid";
 import type { FieldsOf, KindName } from "../generated/model";
 
 export type Point = [number, number];
@@ -26,3 +27,6 @@ export const titleOf = (element: Element) =>
   element.text.split("\n")[0]?.slice(0, 40) ||
   element.name ||
   (element.kind === "shape" ? element.shape : element.kind);
+
+/** Long enough that two people who are offline never choose the same. */
+export const newId = customAlphabet("abcdefghijklmnopqrstuvwxyz0123456789", 9);

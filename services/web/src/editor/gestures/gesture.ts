@@ -1,35 +1,99 @@
+import { type Box, bounds, centreOf, distance, plus } from "../../model/geometry";
 import type { Element, Fields, Point } from "../../model/records";
+import { snap } from "../../model/snapping";
 import type { Editor } from "../Editor";
-import { set } from "../actions";
+import { change } from "../actions";
+import { inView } from "../camera";
+import { usePreferences } from "../preferences";
 
 export interface Pointer {
   page: Point;
   screen: Point;
   shift: boolean;
+  alt: boolean;
+  /** Ctrl, or Command on a Mac. */
+  mod: boolean;
+}
+
+/** What lies under the pointer: an element, or a handle of the selection. */
+export interface Target {
+  id: string | undefined;
+  handle: string | undefined;
 }
 
 /** What happens between pressing and releasing a pointer. `move` is called only once it has really moved. */
 export interface Gesture {
   move(pointer: Pointer): void;
   end(pointer: Pointer, hasMoved: boolean): void;
+  /** It moves the page when the pointer reaches the window's edge. */
+  scrolls?: boolean;
+}
+
+export function show(editor: Editor, elements: Element[]): void {
+  editor.set({ preview: new Map(elements.map((element) => [element.id, element])) });
 }
 
 /** A gesture that sets fields of existing elements: a preview while it lasts, and one event at its end (rule P5). */
 export function reshaping(
   editor: Editor,
   elements: Element[],
-  fields: (element: Element, pointer: Pointer) => Fields,
+  plan: (pointer: Pointer) => (element: Element) => Fields,
 ): Gesture {
   return {
+    scrolls: true,
     move(pointer) {
-      // From the record as it is now, so that what others do to it meanwhile still shows.
-      const current = (element: Element) => editor.replica.records.elements.get(element.id) ?? element;
-      editor.set({
-        preview: new Map(elements.map((element) => [element.id, { ...current(element), ...fields(element, pointer) }])),
-      });
+      const fields = plan(pointer);
+      // From the element as it is now, so that what others do to it meanwhile still shows.
+      show(
+        editor,
+        elements.map((element) => ({ ...(editor.sheet.atRest(element.id) ?? element), ...fields(element) })),
+      );
     },
-    end(pointer, hasMoved) {
-      editor.commit(hasMoved ? elements.map((element) => set(element.id, fields(element, pointer))) : []);
-    },
+    end: (pointer, hasMoved) => (hasMoved ? change(editor, elements, plan(pointer)) : editor.commit([])),
   };
+}
+
+const SNAP_PIXELS = 6;
+const MOST_MAGNETS = 60;
+
+/** Gives how far a box or a point should shift to snap, and shows the guides. Holding Ctrl turns it off. */
+export function snapper(editor: Editor, moving: Element[] = []) {
+  const own = new Set(moving.map(({ id }) => id));
+  let seen: { camera: unknown; boxes: Box[] } | undefined;
+
+  function box(placed: Box, pointer: Pointer, axes?: (0 | 1)[]): Point {
+    const [{ camera, boards, settings }, preferences] = [editor.state, usePreferences.getState()];
+    if (seen?.camera !== camera) {
+      const others = editor.sheet
+        .within(inView(camera))
+        .filter(({ id, kind }) => !own.has(id) && editor.sheet.atRest(id) && kind !== "arrow" && kind !== "freehand");
+      const primary =
+        settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
+      seen = { camera, boxes: preferences.snap ? [...others.map(bounds), ...boards, ...primary] : [] };
+    }
+    const centre = centreOf(placed);
+    const nearest = seen.boxes
+      .map((other) => ({ other, far: distance(centre, centreOf(other)) }))
+      .sort((a, b) => a.far - b.far);
+    const boxes = nearest.slice(0, MOST_MAGNETS).map(({ other }) => other);
+    const { by, guides } = snap(
+      placed,
+      { boxes, reach: SNAP_PIXELS / camera.zoom, grid: preferences.grid },
+      pointer.mod ? [] : axes,
+    );
+    if (guides.length || editor.state.guides.length) editor.set({ guides });
+    return by;
+  }
+
+  const point = (at: Point, pointer: Pointer, axes?: (0 | 1)[]) =>
+    plus(at, box({ x: at[0], y: at[1], width: 0, height: 0 }, pointer, axes));
+  return { box, point };
+}
+
+/** With Shift, a line from `origin` keeps to steps of 15 degrees. */
+export function aimed(origin: Point, { page, shift }: Pointer): Point {
+  if (!shift) return page;
+  const step = Math.PI / 12;
+  const angle = Math.round(Math.atan2(page[1] - origin[1], page[0] - origin[0]) / step) * step;
+  return plus(origin, [Math.cos(angle) * distance(origin, page), Math.sin(angle) * distance(origin, page)]);
 }

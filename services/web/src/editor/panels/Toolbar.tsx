@@ -1,49 +1,90 @@
-import { Image, Maximize, Minus, Plus } from "lucide-react";
+import { Minus, Plus, Shapes } from "lucide-react";
+import { DropdownMenu, Toolbar as Bar } from "radix-ui";
 import { IconButton } from "../../ui/IconButton";
-import { chooseFile } from "../../ui/chooseFile";
-import { addImage, zoomToFit } from "../actions";
-import { zoomed } from "../camera";
+import { MenuItem } from "../../ui/Menu";
+import { middleOfView } from "../actions";
+import { afterClosing, keepFocus } from "../commands/StageMenu";
+import { allCommands, commandNamed, isAvailable, runCommand } from "../commands/registry";
 import { useEditor, useEditorState } from "../context";
+import { spelled } from "../shortcuts";
 import { TOOLS } from "../tools";
+import "./toolbar.css";
+
+function CommandButton({ id, icon, pressed }: { id: string; icon?: typeof Plus; pressed?: boolean }) {
+  const [editor, command] = [useEditor(), commandNamed(id)];
+  return (
+    isAvailable(editor, command) && (
+      <Bar.Button asChild>
+        <IconButton
+          icon={icon ?? command.icon!}
+          label={command.label}
+          shortcut={spelled(command.keys![0]!)}
+          aria-pressed={pressed}
+          onClick={() => runCommand(editor, id)}
+        />
+      </Bar.Button>
+    )
+  );
+}
 
 export function Toolbar() {
-  const editor = useEditor();
   const current = useEditorState((state) => state.tool);
   return (
-    <div className="panel toolbar" role="toolbar" aria-label="Tools">
-      {TOOLS.filter(({ writes }) => editor.canEdit || !writes).map(({ tool, label, key, icon }) => (
-        <IconButton
-          key={tool}
-          icon={icon}
-          label={label}
-          shortcut={key.toUpperCase()}
-          aria-pressed={tool === current}
-          onClick={() => editor.set({ tool })}
-        />
+    <Bar.Root className="panel toolbar" aria-label="Tools">
+      {TOOLS.map(({ tool }) => (
+        <CommandButton key={tool} id={`tool.${tool}`} pressed={tool === current} />
       ))}
-      {editor.canEdit && (
-        <IconButton
-          icon={Image}
-          label="Image"
-          onClick={() => chooseFile("image/*", (file) => addImage(editor, file))}
-        />
-      )}
-    </div>
+      <CommandButton id="image" />
+      <InsertMenu />
+      <Bar.Separator />
+      <CommandButton id="palette" />
+    </Bar.Root>
+  );
+}
+
+function InsertMenu() {
+  const editor = useEditor();
+  const commands = allCommands().filter((command) => command.place === "insert" && isAvailable(editor, command));
+  if (!commands.length) return null;
+  return (
+    <DropdownMenu.Root modal={false}>
+      <Bar.Button asChild>
+        <DropdownMenu.Trigger asChild>
+          <IconButton icon={Shapes} label="Insert" />
+        </DropdownMenu.Trigger>
+      </Bar.Button>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="menu" sideOffset={12} collisionPadding={8} onCloseAutoFocus={keepFocus}>
+          {commands.map(({ id, icon, label, keys, run }) => (
+            <MenuItem
+              key={id}
+              icon={icon ?? Shapes}
+              label={label}
+              shortcut={keys && spelled(keys[0]!)}
+              onSelect={() => afterClosing(() => run(editor, middleOfView(editor)))}
+            />
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
   );
 }
 
 export function ZoomControls() {
   const editor = useEditor();
-  const zoom = useEditorState((state) => state.camera.zoom);
-  const by = (factor: number) => () => editor.set({ camera: zoomed(editor.state.camera, factor) });
+  const percent = useEditorState((state) => Math.round(state.camera.zoom * 100));
   return (
-    <div className="panel zoom" role="group" aria-label="Zoom">
-      <IconButton icon={Minus} label="Zoom out" onClick={by(0.8)} />
-      <button className="icon-button percent" aria-label="Reset zoom" onClick={by(1 / zoom)}>
-        {Math.round(zoom * 100)}%
-      </button>
-      <IconButton icon={Plus} label="Zoom in" onClick={by(1.25)} />
-      <IconButton icon={Maximize} label="Zoom to fit" shortcut="Shift+1" onClick={() => zoomToFit(editor)} />
-    </div>
+    <Bar.Root className="panel zoom" aria-label="Zoom">
+      <CommandButton id="zoom.out" icon={Minus} />
+      <Bar.Button
+        className="icon-button percent"
+        aria-label={`${percent}%, reset zoom`}
+        onClick={() => runCommand(editor, "zoom.reset")}
+      >
+        {percent}%
+      </Bar.Button>
+      <CommandButton id="zoom.in" icon={Plus} />
+      <CommandButton id="zoom.fit" />
+    </Bar.Root>
   );
 }

@@ -1,35 +1,57 @@
-import { type ComponentType, memo } from "react";
+import { type ComponentType, memo, useLayoutEffect, useMemo, useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
 import type { KindName } from "../../generated/model";
 import { KINDS } from "../../kinds";
 import type { ViewProps } from "../../kinds/view";
-import { type Box, bounds, touches } from "../../model/geometry";
+import { bounds, touches } from "../../model/geometry";
 import type { Element } from "../../model/records";
-import type { Camera } from "../camera";
+import { nearView } from "../camera";
 import { useEditor, useEditorState } from "../context";
 import { TextInput } from "./TextInput";
+import { Tiles } from "./Tiles";
+import { isPaintable } from "./painting";
 
-/** The elements near the screen. One renders again only when its own record changes. */
+/** With more elements than this near the window, they are painted on tiles, and get no nodes of their own. */
+const CROWD = 600;
+
+/** The elements near the window. One renders again only when it changes. */
 export function Elements() {
+  const editor = useEditor();
   const elements = useEditorState((state) => state.elements);
+  const live = useEditorState((state) => state.live);
   const editing = useEditorState((state) => state.editing);
-  const region = useEditorState(useShallow((state) => nearScreen(state.camera)));
-  return elements
-    .filter((element) => element.id === editing || touches(region, bounds(element)))
-    .map((element) => <ElementView key={element.id} element={element} isEditing={element.id === editing} />);
+  const region = useEditorState(useShallow((state) => nearView(state.camera)));
+  const isCrowded = useMemo(
+    () => elements.length > CROWD && editor.sheet.countWithin(region) > CROWD,
+    [editor, elements, region],
+  );
+  const unpaintable = useMemo(() => elements.filter((element) => !isPaintable(element)), [elements]);
+
+  const near = isCrowded
+    ? unpaintable
+        .map((element) => live.get(element.id) ?? element)
+        .filter((element) => touches(region, bounds(element)))
+    : editor.sheet.within(region);
+  const edited = editor.element(editing ?? "");
+  const shown = edited && !near.some(({ id }) => id === editing) ? [...near, edited] : near;
+  return (
+    <>
+      {isCrowded && <Overview />}
+      {shown.map((element) => (
+        <ElementView key={element.id} element={element} isEditing={element.id === editing} />
+      ))}
+    </>
+  );
 }
 
-/** In coarse steps, so that most frames of a pan change nothing. */
-function nearScreen({ x, y, zoom }: Camera): Box {
-  const step = 2 ** Math.ceil(Math.log2(256 / zoom));
-  const start = (at: number) => (Math.floor(at / step) - 1) * step;
-  const length = (pixels: number) => (Math.ceil(pixels / zoom / step) + 3) * step;
-  return {
-    x: start(x),
-    y: start(y),
-    width: length(Math.max(screen.width, innerWidth)),
-    height: length(Math.max(screen.height, innerHeight)),
-  };
+function Overview() {
+  const editor = useEditor();
+  const holder = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const tiles = new Tiles(editor, holder.current!);
+    return () => tiles.stop();
+  }, [editor]);
+  return <div ref={holder} className="tiles" aria-hidden />;
 }
 
 const ElementView = memo(function ElementView({ element, isEditing }: { element: Element; isEditing: boolean }) {
@@ -38,8 +60,14 @@ const ElementView = memo(function ElementView({ element, isEditing }: { element:
   const { x, y, width, height, rotation, opacity } = element;
   const style = { width, height, opacity, transform: `translate(${x}px, ${y}px) rotate(${rotation}deg)` };
   return (
-    <div className="element" data-id={element.id} data-kind={element.kind} style={style}>
-      <View element={element} canvasId={canvasId} editor={isEditing && <TextInput element={element} />} />
+    <div
+      className="element"
+      data-id={element.id}
+      data-kind={element.kind}
+      data-editing={isEditing || undefined}
+      style={style}
+    >
+      <View element={element} canvasId={canvasId} editor={isEditing && <TextInput id={element.id} />} />
     </div>
   );
 });

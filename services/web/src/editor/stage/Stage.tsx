@@ -1,48 +1,80 @@
-import { type CSSProperties, useEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from "react";
+import { Dialogs } from "../commands/Dialogs";
+import { StageMenu } from "../commands/StageMenu";
+import "../commands/builtIn";
 import { useEditor, useEditorState } from "../context";
+import { Announcer, Hint } from "./Announcer";
 import { Boards } from "./Boards";
 import { Elements } from "./Elements";
+import { CropGhost } from "./Handles";
 import { Overlay } from "./Overlay";
-import { listenForInput } from "./input";
+import { Grid, Rulers } from "./Rulers";
+import { Input } from "./input";
+import { listenForTransfers } from "./transfers";
 import "./stage.css";
 
-export function Stage({ children }: { children?: React.ReactNode }) {
+/** It fills the window. Its children are laid over it, in screen pixels. */
+export function Stage({ children }: { children?: ReactNode }) {
   const editor = useEditor();
   const stage = useRef<HTMLDivElement>(null);
+  const [input] = useState(() => new Input(editor));
   const tool = useEditorState((state) => state.tool);
   const { background, width } = useEditorState((state) => state.settings);
-  useEffect(() => listenForInput(editor, stage.current!), [editor]);
+  useEffect(() => {
+    const listening = new AbortController();
+    input.listen(stage.current!, listening.signal);
+    listenForTransfers(editor, input, listening.signal);
+    return () => listening.abort();
+  }, [editor, input]);
 
   const paper = { "--paper": background === "none" ? "transparent" : background } as CSSProperties;
   return (
     <>
-      <div
-        ref={stage}
-        className="stage"
-        data-tool={tool}
-        data-endless={!width}
-        style={paper}
-        aria-label="Canvas"
-        role="application"
-      >
-        <World>
-          <Boards />
-          <Elements />
-        </World>
-        <Overlay />
+      <StageMenu onOpen={() => input.cancel()}>
+        <div
+          ref={stage}
+          className="stage"
+          data-tool={tool}
+          style={paper}
+          role="application"
+          aria-label="Canvas"
+          aria-describedby="stage-help"
+          tabIndex={0}
+        >
+          <div className="sheet" data-endless={!width}>
+            <World>
+              <Boards />
+              <Grid />
+              <Elements />
+              <CropGhost />
+            </World>
+          </div>
+          <Overlay />
+        </div>
+      </StageMenu>
+      <div className="over-stage">
+        {children}
+        <Rulers />
+        <Hint />
       </div>
-      <div className="over-stage">{children}</div>
+      <Announcer />
+      <Dialogs />
     </>
   );
 }
 
-/** Panning changes this one transform, and renders nothing inside it again. */
-function World({ children }: { children: React.ReactNode }) {
+/**
+ * A pan moves the outer layer, which the browser does without painting. The zoom is on an inner one, since a layer
+ * that is scaled keeps its old pixels and blurs.
+ */
+function World({ children }: { children: ReactNode }) {
   const { x, y, zoom } = useEditorState((state) => state.camera);
-  const style = { transform: `scale(${zoom}) translate(${-x}px, ${-y}px)` };
+  const whole = (at: number) => Math.round(-at * zoom * devicePixelRatio) / devicePixelRatio;
   return (
-    <div className="world" style={style}>
-      {children}
+    <div className="pan" style={{ transform: `translate(${whole(x)}px, ${whole(y)}px)` }}>
+      <div className="world" style={{ transform: `scale(${zoom})` }}>
+        {children}
+      </div>
     </div>
   );
 }

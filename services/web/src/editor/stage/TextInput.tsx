@@ -1,59 +1,89 @@
+import { simpleDiffString } from "lib0/diff";
 import { useLayoutEffect, useRef } from "react";
 import { MAX_TEXT } from "../../generated/model";
-import type { Element } from "../../model/records";
 import { movedPosition } from "../../sync/edits";
-import { creation, stopEditing } from "../actions";
+import type { Editor } from "../Editor";
+import { creation, focusStage, stopEditing } from "../actions";
 import { useEditor } from "../context";
+import { show } from "../gestures/gesture";
 
 /** Typing goes straight into the shared text, and what others type appears without moving the caret. */
-export function TextInput({ element }: { element: Element }) {
+export function TextInput({ id }: { id: string }) {
   const editor = useEditor();
   const input = useRef<HTMLTextAreaElement>(null);
-  /** The shared text that the box last showed. */
-  const known = useRef(element.text);
-
-  useLayoutEffect(() => {
-    const box = input.current!;
-    box.value = known.current;
-    box.focus({ preventScroll: true });
-    box.select();
-  }, []);
-
-  useLayoutEffect(() => {
-    const box = input.current!;
-    if (box.value !== element.text) {
-      const [start, end] = [box.selectionStart, box.selectionEnd].map((at) =>
-        movedPosition(at, box.value, element.text),
-      );
-      box.value = element.text;
-      box.setSelectionRange(start!, end!);
-    }
-    known.current = element.text;
-  }, [element.text]);
-
-  function typed(value: string) {
-    const [before, after] = [known.current, value.replaceAll("\0", "").toWellFormed()];
-    known.current = after;
-    const exists = editor.replica.records.elements.has(element.id);
-    editor.commit([
-      exists
-        ? { type: "text", root: "elements", id: element.id, before, after }
-        : creation({ ...element, text: after }),
-    ]);
-  }
-
+  useLayoutEffect(() => bind(editor, id, input.current!), [editor, id]);
   return (
     <textarea
       ref={input}
       aria-label="Text"
+      dir="auto"
       maxLength={MAX_TEXT}
       spellCheck={false}
-      onInput={(event) => typed(event.currentTarget.value)}
-      onBlur={() => stopEditing(editor)}
-      onKeyDown={({ key, ctrlKey, metaKey, nativeEvent, currentTarget }) => {
-        if (!nativeEvent.isComposing && (key === "Escape" || (key === "Enter" && (ctrlKey || metaKey))))
-          currentTarget.blur();
+      // Switching to another window, to look something up, does not end the edit.
+      onBlur={() => document.hasFocus() && stopEditing(editor)}
+      onKeyDown={(event) => {
+        const { key, ctrlKey, metaKey, nativeEvent } = event;
+        if (nativeEvent.isComposing || !(key === "Escape" || (key === "Enter" && (ctrlKey || metaKey)))) return;
+        event.preventDefault();
+        stopEditing(editor);
+        focusStage();
       }}
     />
   );
+}
+
+function bind(editor: Editor, id: string, box: HTMLTextAreaElement): () => void {
+  const record = () => editor.replica.records.elements.get(id);
+  /** A textarea turns every kind of line break into a line feed. */
+  const asShown = (text: string) => text.replace(/\r\n?/g, "\n");
+  /** The shared text as the box last showed it, then each version since. Only a composition holds versions back. */
+  let versions = [asShown(record()?.text ?? "")];
+  let isComposing = false;
+
+  function received(): void {
+    const text = asShown(record()?.text ?? "");
+    if (text !== versions.at(-1)) versions.push(text);
+    // Setting the value would end the composition, and leave its half-made word in the text.
+    if (isComposing) return;
+    versions = [text];
+    if (box.value === text) return;
+    const [start, end] = [box.selectionStart, box.selectionEnd].map((at) => movedPosition(at, box.value, text));
+    box.value = text;
+    box.setSelectionRange(start!, end!);
+  }
+
+  function typed(): void {
+    const value = box.value.replaceAll("\0", "").toWellFormed();
+    const element = editor.sheet.atRest(id) ?? editor.element(id)!;
+    if (isComposing) return show(editor, [{ ...element, text: value }]);
+    const { index, remove, insert } = simpleDiffString(versions[0]!, value);
+    const carried = (at: number) =>
+      versions.slice(1).reduce((to, next, step) => movedPosition(to, versions[step]!, next), at);
+    const [start, end, latest] = [carried(index), carried(index + remove), versions.at(-1)!];
+    const after = latest.slice(0, start) + insert + latest.slice(end);
+    if (versions.length > 1) {
+      box.value = after;
+      box.setSelectionRange(start + insert.length, start + insert.length);
+    }
+    versions = [after];
+    const before = record()?.text;
+    editor.commit([
+      before === undefined
+        ? creation({ ...element, text: after })
+        : { type: "text", root: "elements", id, before, after },
+    ]);
+  }
+
+  const listening = new AbortController();
+  box.addEventListener("input", typed, listening);
+  box.addEventListener("compositionstart", () => (isComposing = true), listening);
+  box.addEventListener("compositionend", () => ((isComposing = false), typed()), listening);
+  editor.replica.on("records", received);
+  box.value = versions[0]!;
+  box.focus({ preventScroll: true });
+  box.select();
+  return () => {
+    listening.abort();
+    editor.replica.off("records", received);
+  };
 }

@@ -1,0 +1,49 @@
+import { grown } from "../model/geometry";
+import { hits } from "../model/hits";
+import type { Element, Point } from "../model/records";
+import type { Editor } from "./Editor";
+
+const SLACK_PIXELS = matchMedia("(pointer: coarse)").matches ? 12 : 6;
+
+/** How far off a pointer may be, in page units. */
+export const slackOf = (editor: Editor) => SLACK_PIXELS / editor.state.camera.zoom;
+
+/** The elements that may lie at a point, from back to front. */
+export const around = (editor: Editor, [x, y]: Point) =>
+  editor.sheet.within(grown({ x, y, width: 0, height: 0 }, slackOf(editor)));
+
+/** The topmost element at a point. A pointer passes through locked ones. */
+export const elementAt = (editor: Editor, point: Point, lockedToo = false) =>
+  around(editor, point).findLast((element) => (lockedToo || !element.locked) && hits(element, point, slackOf(editor)));
+
+export const membersOf = (editor: Editor, group: string) =>
+  editor.state.elements.filter(({ groups }) => groups.includes(group));
+
+/** The groups that the selection lies inside without being all of them. A click there picks a part, not the whole. */
+export function enteredGroups(editor: Editor): string[] {
+  const selected = editor.selected();
+  return (selected[0]?.groups ?? []).filter(
+    (group) =>
+      selected.every(({ groups }) => groups.includes(group)) &&
+      membersOf(editor, group).filter(({ locked }) => !locked).length > selected.length,
+  );
+}
+
+/** The outermost group of an element that has not been entered. */
+export const groupOf = (element: Element, entered: string[]) =>
+  element.groups.findLast((group) => !entered.includes(group));
+
+/** The ids that picking these elements selects. */
+export function withGroups(editor: Editor, elements: Element[], entered: string[] = []): string[] {
+  const groups = new Set(elements.flatMap((element) => groupOf(element, entered) ?? []));
+  const members = groups.size
+    ? editor.state.elements.filter((element) => element.groups.some((group) => groups.has(group)))
+    : [];
+  return [...new Set([...elements, ...members].map(({ id }) => id))];
+}
+
+/** Split elements into what moves as one: each group, and each element that is in none. */
+export function unitsOf(editor: Editor, elements: Element[]): Element[][] {
+  const entered = enteredGroups(editor);
+  return [...Map.groupBy(elements, (element) => groupOf(element, entered) ?? element).values()];
+}

@@ -1,0 +1,173 @@
+import { type Box, grown, touches, union } from "../../model/geometry";
+import { reachOf } from "../../model/hits";
+import type { Element } from "../../model/records";
+import { useTheme } from "../../ui/theme";
+import type { Editor } from "../Editor";
+import { imageUrl } from "../Uploads";
+import { inView } from "../camera";
+import { type Easel, isPaintable, paintElement } from "./painting";
+
+/** In device pixels. */
+const SIDE = 256;
+/** How long the zoom must rest before the tiles are painted for it. Until then they are stretched. */
+const SETTLE_MS = 120;
+/** Past this many changes at once, it is quicker to paint all tiles than to find out which. */
+const MANY = 400;
+
+interface Tile {
+  canvas: HTMLCanvasElement;
+  box: Box;
+  /** The part that is out of date. */
+  stale: Box | undefined;
+}
+
+/**
+ * Paints a crowded view on a grid of bitmaps. Panning only moves them, and a change repaints only the part of a tile
+ * that it touches.
+ */
+export class Tiles {
+  private readonly tiles = new Map<string, Tile>();
+  private readonly images = new Map<string, HTMLImageElement>();
+  private readonly stops: (() => void)[];
+  private scale = 0;
+  private zoomedAt = 0;
+  private frame = 0;
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly holder: HTMLElement,
+  ) {
+    const [changed, repaint] = [(elements: Element[]) => this.changed(elements), () => this.outdate()];
+    editor.sheet.on("changed", changed);
+    document.fonts.addEventListener("loadingdone", repaint);
+    this.stops = [
+      () => editor.sheet.off("changed", changed),
+      () => document.fonts.removeEventListener("loadingdone", repaint),
+      useTheme.subscribe(repaint),
+      editor.store.subscribe(({ camera, editing, settings }, before) => {
+        if (camera.zoom !== before.camera.zoom) this.zoomedAt = performance.now();
+        if (camera !== before.camera) this.soon();
+        if (settings.background !== before.settings.background) this.outdate();
+        if (editing !== before.editing)
+          this.changed([editing, before.editing].flatMap((id) => editor.element(id ?? "") ?? []));
+      }),
+    ];
+    this.update();
+  }
+
+  stop(): void {
+    for (const stop of this.stops) stop();
+    cancelAnimationFrame(this.frame);
+    this.frame = -1;
+    this.holder.replaceChildren();
+  }
+
+  private changed(elements: Element[]): void {
+    if (elements.length > MANY) this.outdate();
+    else for (const element of elements) this.outdate(reachOf(element));
+  }
+
+  private outdate(region?: Box): void {
+    for (const tile of this.tiles.values())
+      if (!region || touches(region, tile.box))
+        tile.stale = union([region ?? tile.box, tile.stale ?? region ?? tile.box]);
+    this.soon();
+  }
+
+  private soon(): void {
+    this.frame ||= requestAnimationFrame(() => ((this.frame = 0), this.update()));
+  }
+
+  private update(): void {
+    const { camera } = this.editor.state;
+    const wanted = camera.zoom * devicePixelRatio;
+    if (wanted !== this.scale) {
+      const isZooming = performance.now() - this.zoomedAt < SETTLE_MS && wanted / this.scale > 0.6;
+      if (isZooming && this.tiles.size) this.soon();
+      else this.rescale(wanted);
+    }
+    const [view, side] = [inView(camera), SIDE / this.scale];
+    for (const [key, tile] of this.tiles) {
+      if (touches(grown(view, 3 * side), tile.box)) continue;
+      tile.canvas.remove();
+      this.tiles.delete(key);
+    }
+    // All that shows is painted now, and of the ring around it one tile a frame, ready for a pan.
+    const stale = this.covering(grown(view, side)).filter((tile) => tile.stale);
+    const shown = stale.filter(({ box }) => touches(view, box));
+    const now = shown.length ? shown : stale.slice(0, 1);
+    if (now.length) {
+      const easel = this.easel();
+      for (const tile of now) this.paint(tile, easel);
+    }
+    if (stale.length > now.length) this.soon();
+  }
+
+  private rescale(scale: number): void {
+    this.scale = scale;
+    this.tiles.clear();
+    this.holder.replaceChildren();
+    this.holder.style.scale = `${1 / scale}`;
+  }
+
+  private covering({ x, y, width, height }: Box): Tile[] {
+    const [side, found] = [SIDE / this.scale, [] as Tile[]];
+    for (let row = Math.floor(y / side); row * side < y + height; row++) {
+      for (let column = Math.floor(x / side); column * side < x + width; column++) {
+        const key = `${column} ${row}`;
+        if (!this.tiles.has(key)) {
+          const canvas = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
+          canvas.style.translate = `${column * SIDE}px ${row * SIDE}px`;
+          const box = { x: column * side, y: row * side, width: side, height: side };
+          this.tiles.set(key, { canvas: this.holder.appendChild(canvas), box, stale: box });
+        }
+        found.push(this.tiles.get(key)!);
+      }
+    }
+    return found;
+  }
+
+  private paint(tile: Tile, easel: Easel): void {
+    const [{ box, stale }, { scale }, pen] = [tile, this, tile.canvas.getContext("2d")!];
+    const edge = (at: number, round: (value: number) => number) => Math.min(SIDE, Math.max(0, round(at * scale)));
+    const [left, top] = [edge(stale!.x - box.x, Math.floor), edge(stale!.y - box.y, Math.floor)];
+    const [width, height] = [
+      edge(stale!.x + stale!.width - box.x, Math.ceil) - left,
+      edge(stale!.y + stale!.height - box.y, Math.ceil) - top,
+    ];
+    tile.stale = undefined;
+    pen.save();
+    pen.beginPath();
+    pen.rect(left, top, width, height);
+    pen.clip();
+    pen.clearRect(left, top, width, height);
+    pen.setTransform(scale, 0, 0, scale, -box.x * scale, -box.y * scale);
+    pen.lineCap = pen.lineJoin = "round";
+    const region = { x: box.x + left / scale, y: box.y + top / scale, width: width / scale, height: height / scale };
+    for (const element of this.editor.sheet.within(grown(region, 1 / scale)))
+      if (isPaintable(element) && element.id !== this.editor.state.editing) paintElement(pen, element, easel);
+    pen.restore();
+  }
+
+  private easel(): Easel {
+    const photoFilter = this.images.size ? getComputedStyle(this.holder).getPropertyValue("--photo-filter") : "none";
+    return {
+      scale: this.scale,
+      paper: this.editor.state.settings.background,
+      photoFilter,
+      image: (src) => this.image(src),
+    };
+  }
+
+  private image(src: string): HTMLImageElement | undefined {
+    if (src && !this.images.has(src)) {
+      const image = Object.assign(new Image(), {
+        src: imageUrl(this.editor.canvasId, src),
+        onload: () => this.outdate(),
+      });
+      this.images.set(src, image);
+    }
+    const image = this.images.get(src);
+    return image?.complete && image.naturalWidth ? image : undefined;
+  }
+}

@@ -1,0 +1,100 @@
+import { ARROW, LINE_HEIGHT } from "../../generated/model";
+import { arrowMarks } from "../../kinds/Arrow";
+import { freehandMarks } from "../../kinds/Freehand";
+import { lineMarks } from "../../kinds/Line";
+import { shapeMarks } from "../../kinds/Shape";
+import { type Mark, filled } from "../../kinds/marks";
+import { cropOf } from "../../model/cropping";
+import { isClear } from "../../model/hits";
+import { type Block, type Lettered, fontOf, isLettered, labelOf } from "../../model/lettering";
+import type { Element } from "../../model/records";
+
+export interface Easel {
+  /** Device pixels for each page unit. */
+  scale: number;
+  paper: string;
+  photoFilter: string;
+  /** Nothing until it has loaded. */
+  image(src: string): HTMLImageElement | undefined;
+}
+
+/** Letters smaller than this many pixels cannot be read, and are drawn as bars. */
+const LEGIBLE = 4;
+const ANCHORS = { left: 0, center: 0.5, right: 1 };
+
+const MARKS = { shape: shapeMarks, arrow: arrowMarks, line: lineMarks, freehand: freehandMarks };
+const traced = new WeakMap<Element, (Mark & { path: Path2D })[]>();
+
+export const isPaintable = ({ kind }: Element) => kind in MARKS || kind === "text" || kind === "image";
+
+function marksOf(element: Element): Mark[] {
+  if (element.kind === "text")
+    return isClear(element.fill) ? [] : [filled(`M0 0H${element.width}V${element.height}H0Z`, element.fill)];
+  return (MARKS as Record<string, (element: never) => Mark[]>)[element.kind]?.(element as never) ?? [];
+}
+
+/** Paint an element as its view shows it. The context is in page coordinates. */
+export function paintElement(pen: CanvasRenderingContext2D, element: Element, easel: Easel): void {
+  const { x, y, width, height, rotation } = element;
+  pen.save();
+  pen.globalAlpha = element.opacity;
+  if (rotation) {
+    pen.translate(x + width / 2, y + height / 2);
+    pen.rotate((rotation * Math.PI) / 180);
+    pen.translate(-width / 2, -height / 2);
+  } else pen.translate(x, y);
+
+  if (!traced.has(element))
+    traced.set(
+      element,
+      marksOf(element).map((mark) => ({ ...mark, path: new Path2D(mark.data) })),
+    );
+  for (const mark of traced.get(element)!) {
+    if (mark.fill !== "none") {
+      pen.fillStyle = mark.fill;
+      pen.fill(mark.path);
+    }
+    if (mark.stroke !== "none") {
+      [pen.strokeStyle, pen.lineWidth] = [mark.stroke, mark.width];
+      pen.setLineDash(mark.dashes);
+      pen.stroke(mark.path);
+    }
+  }
+  const image = element.kind === "image" && easel.image(element.src);
+  if (image) {
+    const [left, top, across, down] = cropOf(element);
+    pen.beginPath();
+    pen.rect(0, 0, width, height);
+    pen.clip();
+    pen.filter = easel.photoFilter;
+    pen.drawImage(image, (-left * width) / across, (-top * height) / down, width / across, height / down);
+  }
+  if (isLettered(element) && element.text && !isClear(element.color)) paintLabel(pen, element, easel);
+  pen.restore();
+}
+
+function paintLabel(pen: CanvasRenderingContext2D, element: Lettered, easel: Easel): void {
+  const isTiny = element.fontSize * easel.scale < LEGIBLE;
+  const block = labelOf(element, isTiny);
+  const pitch = element.fontSize * LINE_HEIGHT;
+  if (element.kind === "arrow" && !isClear(easel.paper)) {
+    const margin = ARROW.labelPadding;
+    pen.fillStyle = easel.paper;
+    pen.fillRect(block.x - margin, block.y - margin, block.width + 2 * margin, block.height + 2 * margin);
+  }
+  pen.fillStyle = element.color;
+  if (isTiny) return paintBars(pen, block, pitch);
+  [pen.font, pen.textAlign, pen.textRendering] = [fontOf(element), block.align, "geometricPrecision"];
+  const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = pen.measureText("");
+  const [x, baseline] = [block.x + block.width * ANCHORS[block.align], block.y + (pitch + above - below) / 2];
+  block.lines.forEach((line, index) => pen.fillText(line, x, baseline + index * pitch));
+}
+
+function paintBars(pen: CanvasRenderingContext2D, { x, y, width, lines, align }: Block, pitch: number): void {
+  const longest = lines.reduce((most, line) => Math.max(most, line.length), 1);
+  pen.globalAlpha *= 0.4;
+  lines.forEach((line, index) => {
+    const length = (width * line.length) / longest;
+    pen.fillRect(x + (width - length) * ANCHORS[align], y + (index + 0.28) * pitch, length, pitch / 2);
+  });
+}

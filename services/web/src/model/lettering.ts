@@ -1,0 +1,93 @@
+import { ARROW, AUTO_SIZE, LABEL_ROOMS, LINE_HEIGHT } from "../generated/model";
+import { fontStack } from "../ui/fonts";
+import { type Box, along, grown, localPoints, midpoint } from "./geometry";
+import type { Element, Filled, Point } from "./records";
+
+/*
+ * Text measured in this browser, for hit tests, the overview and sizes that the server has not yet derived.
+ * None of it is ever stored, so it does no harm when a font is late.
+ */
+
+export type Lettered = Filled<"shape"> | Filled<"text"> | Filled<"arrow">;
+
+export interface Block extends Box {
+  lines: string[];
+  align: "left" | "center" | "right";
+}
+
+const SHARES = { left: 0, top: 0, center: 0.5, middle: 0.5, right: 1, bottom: 1 };
+/** A line may break after each of these. */
+const WORDS =
+  /[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}]\s*|[^\s\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}]+\s*|\s+/gu;
+const ruler = new OffscreenCanvas(1, 1).getContext("2d")!;
+
+export const isLettered = (element: Element): element is Lettered => ["shape", "text", "arrow"].includes(element.kind);
+
+export const fontOf = ({ bold, fontSize, fontFamily, text }: Lettered) =>
+  `${bold ? 700 : 400} ${fontSize}px ${fontStack(fontFamily, text)}`;
+
+export const arrowLabelWidth = (arrow: Lettered) => (ARROW.labelWidth * arrow.fontSize) / 14;
+
+export function labelPoint(arrow: Filled<"arrow">): Point {
+  return arrow.labelAt === null ? midpoint(localPoints(arrow)) : along(localPoints(arrow), arrow.labelAt);
+}
+
+export function labelRoom(shape: Filled<"shape">): Box {
+  const [x, y, width, height] = LABEL_ROOMS[shape.shape];
+  const room = { x: x * shape.width, y: y * shape.height, width: width * shape.width, height: height * shape.height };
+  return grown(room, -shape.padding);
+}
+
+/** `roughly` guesses widths from the number of characters, which is far quicker. */
+function typeset(element: Lettered, limit: number, roughly = false) {
+  if (!roughly) ruler.font = fontOf(element);
+  const widthOf = (text: string) =>
+    roughly ? text.trimEnd().length * element.fontSize * 0.53 : ruler.measureText(text.trimEnd()).width;
+  const lines = element.text.split("\n").flatMap((paragraph) => {
+    if (widthOf(paragraph) <= limit) return paragraph;
+    const filled = [""];
+    for (const word of paragraph.match(WORDS) ?? []) {
+      for (const piece of widthOf(word) > limit ? word : [word]) {
+        if (filled.at(-1) && widthOf(filled.at(-1) + piece) > limit) filled.push("");
+        filled[filled.length - 1] += piece;
+      }
+    }
+    return filled.map((line) => line.trimEnd());
+  });
+  const width = lines.reduce((widest, line) => Math.max(widest, widthOf(line)), 0);
+  return { lines, width, height: lines.length * element.fontSize * LINE_HEIGHT };
+}
+
+/** Where an element's text lies, in its own coordinates. */
+export function labelOf(element: Lettered, roughly = false): Block {
+  if (element.kind === "arrow") {
+    const [block, [x, y]] = [typeset(element, arrowLabelWidth(element), roughly), labelPoint(element)];
+    return { ...block, x: x - block.width / 2, y: y - block.height / 2, align: "center" };
+  }
+  const isShape = element.kind === "shape";
+  const room = isShape ? labelRoom(element) : { x: 0, y: 0, width: element.width, height: element.height };
+  const block = typeset(element, !isShape && element.autoSize ? Infinity : room.width, roughly);
+  const x = room.x + (room.width - block.width) * SHARES[element.align];
+  const y = room.y + (room.height - block.height) * (isShape ? SHARES[element.verticalAlign] : 0);
+  return { ...block, x, y, align: element.align };
+}
+
+/** A stand-in for the size that the server gives to text, shown until the edit is stored. */
+export function refitted(element: Element): Element {
+  if (element.kind === "text") {
+    const block = typeset(element, element.autoSize ? Infinity : element.width);
+    return {
+      ...element,
+      width: element.autoSize ? Math.ceil(block.width) + 1 : element.width,
+      height: Math.ceil(block.height),
+    };
+  }
+  if (element.kind !== "shape" || !element.text) return element;
+  const [, , across, down] = LABEL_ROOMS[element.shape];
+  const limit = element.autoSize ? (AUTO_SIZE.maxLabelWidth * element.fontSize) / 16 : labelRoom(element).width;
+  const [block, margin] = [typeset(element, limit), 2 * element.padding];
+  const height = Math.ceil((block.height + margin) / down);
+  if (!element.autoSize) return height > element.height ? { ...element, height } : element;
+  const width = Math.max(AUTO_SIZE.minWidth, Math.ceil((block.width + margin) / across) + 1);
+  return { ...element, width, height: Math.max(AUTO_SIZE.minHeight, height) };
+}
