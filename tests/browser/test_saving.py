@@ -5,15 +5,17 @@ import signal
 
 from playwright.sync_api import expect
 
-from tests.support.operations import box, remove
+from tests.support.operations import box, data_url, png, remove
+from tests.support.server import eventually
 from tests.support.stores import check_l7
 
 
 class Line:
-    """Stands between a page and /sync, to cut the line or to damage what is sent."""
+    """Stands between a page and /sync, to cut the line, or to delay or damage what is sent."""
 
     def __init__(self):
         self.is_up, self.alter, self.sockets = True, lambda message: message, []
+        self.delayed = None
 
     def attach(self, page):
         page.route_web_socket("**/sync/**", self.carry)
@@ -24,7 +26,21 @@ class Line:
             return
         self.sockets.append(socket)
         server = socket.connect_to_server()
-        socket.on_message(lambda message: server.send(self.alter(message)))
+        socket.on_message(lambda message: self.send(server, self.alter(message)))
+
+    def send(self, server, message):
+        if self.delayed is None:
+            server.send(message)
+        else:
+            self.delayed.append((server, message))
+
+    def delay(self):
+        self.delayed = []
+
+    def release(self):
+        for server, message in self.delayed:
+            server.send(message)
+        self.delayed = None
 
     def cut(self):
         self.is_up = False
@@ -64,6 +80,36 @@ def test_p1_an_offline_edit_outlives_a_reload_and_arrives_once(open_tab, person)
     tab.page.reload()
     tab.wait_for("saved")
     assert (person.elements()["a"]["text"], person.elements()["a"]["y"], person.revision()) == ("Hi!", 40, revision + 2)
+
+
+def test_a_canvas_reloads_with_the_server_down_and_every_edit_arrives_once(own_server, open_tab):
+    server = own_server()
+    canvas = server.owner.create()
+    image = {"op": "add", "id": "photo", "kind": "image", "src": data_url(png()), "x": 300, "y": 0}
+    revision = canvas.edit(box("a", text="Hi"), image)["revision"]
+    tab = open_tab(canvas, service_workers="allow")
+    page = tab.page
+    kept = "name => caches.open(name).then((cache) => cache.keys()).then((keys) => keys.length)"
+    eventually(lambda: page.evaluate(kept, "pictures") and page.evaluate(kept, "fonts"))
+    tab.context.new_cdp_session(page).send("Network.clearBrowserCache")
+
+    server.kill()
+    tab.wait_for("offline")
+    tab.drag("a", (0, 40))
+    page.reload()
+    tab.wait_for("offline")
+    expect(tab.element("photo").locator("img")).to_have_js_property("naturalWidth", 40)
+    eventually(lambda: page.evaluate("[...document.fonts].some((face) => face.status === 'loaded')"))
+    tab.drag("a", (0, 40))
+    server.start()
+    tab.wait_for("saved")
+    assert (canvas.elements()["a"]["y"], canvas.revision()) == (80, revision + 2)
+
+    shown = tab.centre("a")[1] - tab.centre("photo")[1]
+    server.kill()
+    page.reload()
+    tab.wait_for("offline")
+    assert tab.centre("a")[1] - tab.centre("photo")[1] == shown
 
 
 def test_a_refused_client_is_told_why_and_keeps_its_other_work(open_tab, person):

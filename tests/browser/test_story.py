@@ -83,6 +83,6 @@ def test_an_agent_draws_a_person_edits_the_turn_is_undone_and_a_kill_loses_nothi
 
     tab.page.reload()
     expect(tab.element(retitled)).to_have_text("Typed by hand")
-    tab.click("Redo")
+    tab.click("Redo this turn")
     expect(tab.element("metrics")).to_have_text("Metrics")
     check_l7(canvas)
