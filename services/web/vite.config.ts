@@ -20,6 +20,8 @@ export default defineConfig({
         // The server gives the page for any canvas id, and has no /index.html.
         modifyURLPrefix: { "index.html": "c/offline" },
         maximumFileSizeToCacheInBytes: 8_000_000,
+        rollupFormat: "iife",
+        buildPlugins: { vite: [{ name: "quiet", config: () => ({ logLevel: "error" }) }] },
       },
     }),
   ],

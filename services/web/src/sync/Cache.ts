@@ -1,4 +1,5 @@
 import { type IDBPDatabase, openDB } from "idb";
+import { decodeAny, encodeAny, fromBase64, toBase64 } from "lib0/buffer";
 import * as Y from "yjs";
 import type { Edit } from "./edits";
 
@@ -22,6 +23,14 @@ export interface Withdrawn {
 /** The next to redo is last. A null stands for an undo that went through the log. */
 export type RedoStack = (Withdrawn | null)[];
 
+/** What an edit, an undo or a redo does to the cache. */
+interface LocalChange {
+  added?: Unsaved[];
+  /** Keys. */
+  dropped?: string[];
+  redoStack?: RedoStack;
+}
+
 interface Loaded {
   epoch: string | undefined;
   received: Uint8Array[];
@@ -39,7 +48,16 @@ const COMPACT_AT = 200;
  * Keeping the two apart means that a refused edit can be dropped without losing any other.
  */
 export class Cache {
-  private constructor(private readonly database: IDBPDatabase) {}
+  private readonly unfinished = new Set<LocalChange>();
+
+  private constructor(private readonly database: IDBPDatabase) {
+    // Leaving the page aborts its transactions. localStorage is written at once, so a last edit goes there.
+    addEventListener("pagehide", () => {
+      if (!this.unfinished.size) return;
+      const changes = [...takeRescued(database.name), ...this.unfinished];
+      localStorage.setItem(database.name, toBase64(encodeAny(changes)));
+    });
+  }
 
   static async open(name: string): Promise<Cache> {
     const upgrade = (database: IDBPDatabase) => {
@@ -47,7 +65,9 @@ export class Cache {
       database.createObjectStore("unsaved", { keyPath: "key" });
       database.createObjectStore("meta");
     };
-    return new Cache(await openDB(name, 1, { upgrade }));
+    const cache = new Cache(await openDB(name, 1, { upgrade }));
+    await Promise.all(takeRescued(name).map((change) => cache.write(change)));
+    return cache;
   }
 
   /** Fill an empty document with what the server sent. */
@@ -65,19 +85,14 @@ export class Cache {
     return { epoch, received: updates, unsaved: await transaction.objectStore("unsaved").getAll(), redoStack };
   }
 
-  setRedoStack(stack: RedoStack): Promise<unknown> {
-    return this.database.put("meta", stack, "redoStack");
-  }
-
-  async replaceUnsaved(old: Unsaved[], remade: Unsaved[]): Promise<void> {
-    const transaction = this.database.transaction("unsaved", "readwrite");
-    for (const { key } of old) void transaction.store.delete(key);
-    for (const unsaved of remade) void transaction.store.put(unsaved);
+  async write(change: LocalChange): Promise<void> {
+    this.unfinished.add(change);
+    const transaction = this.database.transaction(["unsaved", "meta"], "readwrite");
+    for (const key of change.dropped ?? []) void transaction.objectStore("unsaved").delete(key);
+    for (const unsaved of change.added ?? []) void transaction.objectStore("unsaved").put(unsaved);
+    if (change.redoStack) void transaction.objectStore("meta").put(change.redoStack, "redoStack");
     await transaction.done;
-  }
-
-  addUnsaved(unsaved: Unsaved): Promise<unknown> {
-    return this.database.put("unsaved", unsaved);
+    this.unfinished.delete(change);
   }
 
   /** Move on in one step, so that a reload never finds an edit in neither store. */
@@ -98,4 +113,10 @@ export class Cache {
     for (const unsaved of remade) void transaction.objectStore("unsaved").put(unsaved);
     await transaction.done;
   }
+}
+
+function takeRescued(name: string): LocalChange[] {
+  const rescued = localStorage.getItem(name);
+  localStorage.removeItem(name);
+  return rescued ? decodeAny(fromBase64(rescued)) : [];
 }

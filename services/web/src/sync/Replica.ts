@@ -60,12 +60,12 @@ export class Replica extends ObservableV2<Events> {
     this.made = made;
     this.setRedoStack(redoStack);
     this.unsaved = [...this.unsaved, unsaved];
-    this.inCache(this.cache?.addUnsaved(unsaved));
+    this.inCache(this.cache?.write({ added: [unsaved] }));
     this.emit("unsaved", []);
   }
 
   setRedoStack(stack: RedoStack): void {
-    if (stack.length || this.redoStack.length) this.inCache(this.cache?.setRedoStack(stack));
+    if (stack.length || this.redoStack.length) this.inCache(this.cache?.write({ redoStack: stack }));
     this.redoStack = stack;
   }
 
@@ -100,7 +100,7 @@ export class Replica extends ObservableV2<Events> {
     doc.transact(() => [...this.received, ...kept.map(({ update }) => update)].forEach((u) => Y.applyUpdate(doc, u)));
     const remade = this.unsaved.slice(end).flatMap(({ key, edits }) => make(doc, key, edits) ?? []);
     this.unsaved = [...kept, ...remade];
-    this.inCache(this.cache?.replaceUnsaved(outdated, remade));
+    this.inCache(this.cache?.write({ dropped: outdated.map(({ key }) => key), added: remade }));
     old.destroy();
     this.adopt(doc);
     this.emit("unsaved", []);
