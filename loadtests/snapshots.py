@@ -36,7 +36,8 @@ def boxes(count: int) -> list[dict[str, Any]]:
     chance, columns = random.Random(count), math.ceil(math.sqrt(count))
     return [
         box(f"b{number}", number % columns * 200, number // columns * 120)
-        | {"width": 160, "height": 80, "text": f"{chance.choice(WORDS)} {number}", "fill": chance.choice(FILLS)}
+        | {"width": chance.randint(140, 180), "height": chance.randint(60, 90)}
+        | {"text": f"{chance.choice(WORDS)} {number}", "fill": chance.choice(FILLS)}
         for number in range(count)
     ]
 

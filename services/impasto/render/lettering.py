@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from impasto.render.fonts import Face, Stack
 
 ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 
+_CACHED_LENGTH = 40
 _RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
@@ -44,7 +46,8 @@ def lines(label: Label) -> Iterator[Line]:
     stack = fonts.stack_for(text := "".join(block.lines), font.family, font.bold)
     levels = _block_levels(block.lines, block.continued) if _RIGHT_TO_LEFT.search(text) else None
     for number, line in enumerate(block.lines):
-        runs, width = _runs(line, stack, levels[number] if levels else None)
+        is_common = not levels and len(line) < _CACHED_LENGTH
+        runs, width = _cached_runs(line, stack) if is_common else _runs(line, stack, levels[number] if levels else None)
         x = box.x + (box.width - width * font.size) * ALIGNMENTS[label.align]
         yield Line(runs, x, box.y + ((number + 0.5) * LINE_HEIGHT + stack[0].baseline) * font.size)
 
@@ -54,7 +57,7 @@ def runs_of(line: str, stack: Stack) -> tuple[list[Run], float]:
     return _runs(line, stack, _levels(line) if _RIGHT_TO_LEFT.search(line) else None)
 
 
-def _runs(line: str, stack: Stack, levels: Sequence[int] | None) -> tuple[list[Run], float]:
+def _runs(line: str, stack: Stack, levels: Sequence[int] | None = None) -> tuple[list[Run], float]:
     if levels is None and "\t" not in line:
         pieces = [(face, text, 0) for face, text in fonts.split(line, stack) if text]
     else:
@@ -72,6 +75,10 @@ def _runs(line: str, stack: Stack, levels: Sequence[int] | None) -> tuple[list[R
         placed[index] = Run(text, face, level % 2 == 1, glyphs, left, x / face.units)
         left += x / face.units
     return [placed[index] for index in sorted(placed)], left
+
+
+_cached_runs = lru_cache(maxsize=2048)(_runs)
+"""An agent looks again after each change, and most labels are as they were."""
 
 
 def _pieces(line: str, stack: Stack, levels: Sequence[int]) -> Iterator[tuple[Face, str, int]]:

@@ -1,46 +1,23 @@
 """A frame as pixels. Glyphs and paths are prepared once and then repeated, which an SVG renderer does not do."""
 
-import io
-import math
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
 import novasvg  # type: ignore[import-untyped]
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 
 from impasto.canvas.drawing import Label, Path
-from impasto.canvas.geometry import Box, box_around
-from impasto.canvas.values import Record
+from impasto.canvas.geometry import Box
 from impasto.render import glyphs, lettering, svg
 from impasto.render.fonts import Face
 from impasto.render.framing import Frame, Size
-from impasto.render.layers import MISSING_IMAGE, SVG_TYPE, File, Inset, Layer, layers, rgba
+from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, layers, rgba
+from impasto.render.placing import Place, place_of, snapped, window
+from impasto.render.raster_images import Decoded, stretch
 
-_PHASES = 4
-"""Glyphs are placed to a quarter of a pixel."""
-_SMALLEST_TEXT, _LARGEST_STAMP = 2, 256
+_KEPT_PIXELS = 2_000_000
+_SMALLEST_TEXT, _LARGEST_STAMP, _LARGEST_EMOJI = 2, 256, 1024
 """In pixels to the em."""
-_LARGEST_SVG = 4096
-
-
-class _Place(NamedTuple):
-    """From an element's coordinates to pixels: a turn and a scale in one, then a shift."""
-
-    cos: float
-    sin: float
-    x: float
-    y: float
-
-    @property
-    def scale(self) -> float:
-        return math.hypot(self.cos, self.sin)
-
-    def of(self, x: float, y: float) -> tuple[float, float]:
-        return self.x + x * self.cos - y * self.sin, self.y + x * self.sin + y * self.cos
-
-    def around(self, box: Box) -> Box:
-        return box_around(self.of(x, y) for x in (box.x, box.right) for y in (box.y, box.bottom))
 
 
 def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surface":
@@ -48,17 +25,8 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
     region = frame.region
     scale = max(size) / max(region.width, region.height)
     for layer in layers(frame, images):
-        surface.paint(layer, _place(layer.record, region, scale))
+        surface.paint(layer, place_of(layer.record, region, scale))
     return surface
-
-
-def _place(record: Record, region: Box, scale: float) -> _Place:
-    left, top = (record["x"] - region.x) * scale, (record["y"] - region.y) * scale
-    if not record.get("rotation"):
-        return _Place(scale, 0, left, top)
-    angle, x, y = math.radians(record["rotation"]), record["width"] / 2, record["height"] / 2
-    turned = _Place(math.cos(angle) * scale, math.sin(angle) * scale, left + x * scale, top + y * scale)
-    return _Place(turned.cos, turned.sin, *turned.of(-x, -y))
 
 
 class Surface:
@@ -74,15 +42,14 @@ class Surface:
         self.image = Image.frombuffer("RGBX", size, self.memory, "raw", "RGBX", 0, 1)  # type: ignore[arg-type]
         self.image.readonly = False
         self._pen = ImageDraw.Draw(self.image).draw
-        self._stamps: dict[tuple[Face, float, float, int], _Stamps] = {}
-        self._decoded: dict[tuple[File, Size], Image.Image | None] = {}
+        self._decoded = Decoded()
 
-    def paint(self, layer: Layer, place: _Place) -> None:
+    def paint(self, layer: Layer, place: Place) -> None:
         opacity = layer.record.get("opacity", 1)
         if opacity != 1:
-            if (window := self._window(place.around(_extent(layer)).grown(2))) is None:
+            if (area := window(place.around(_extent(layer)).grown(2), self.size)) is None:
                 return
-            under = self.image.crop(window)
+            under = self.image.crop(area)
         for mark in layer.marks:
             if isinstance(mark, Path):
                 self._path(mark, place)
@@ -91,19 +58,13 @@ class Surface:
             else:
                 self._inset(mark, place)
         if opacity != 1:
-            self.image.paste(Image.blend(under, self.image.crop(window), opacity), window)
+            self.image.paste(Image.blend(under, self.image.crop(area), opacity), area)
 
-    def _window(self, box: Box) -> tuple[int, int, int, int] | None:
-        """The pixels of a box that are on the surface."""
-        left, top = max(0, round(box.x)), max(0, round(box.y))
-        right, bottom = min(self.size[0], round(box.right)), min(self.size[1], round(box.bottom))
-        return (left, top, right, bottom) if left < right and top < bottom else None
-
-    def _path(self, mark: Path, place: _Place) -> None:
+    def _path(self, mark: Path, place: Place) -> None:
         cos, sin, x, y = place
         _parsed(*mark[:4], tuple(mark.dashes)).render(self._bitmap, novasvg.Matrix(cos, sin, -sin, cos, x, y))
 
-    def _label(self, label: Label, place: _Place) -> None:
+    def _label(self, label: Label, place: Place) -> None:
         size, (red, green, blue, alpha) = label.font.size, rgba(label.color)
         pixels = size * place.scale
         if pixels < _SMALLEST_TEXT:
@@ -118,106 +79,72 @@ class Surface:
                     y = round(y)  # As in a browser, so that letters stand on a sharp edge.
                 if pixels > _LARGEST_STAMP or glyphs.is_coloured(run.face):
                     for glyph, across, up in run.glyphs:
-                        origin = _Place(cos, sin, x + across * cos + up * sin, y + across * sin - up * cos)
+                        origin = Place(cos, sin, x + across * cos + up * sin, y + across * sin - up * cos)
                         self._single_glyph(run.face, glyph, label.color, origin)
                     continue
-                key = run.face, cos, sin, alpha
-                stamps = self._stamps.get(key) or self._stamps.setdefault(key, _Stamps(*key))
-                x, y, cos, sin = x * _PHASES + 0.5, y * _PHASES + 0.5, cos * _PHASES, sin * _PHASES
+                stamps = _stamps(run.face, cos, sin, alpha)
+                x, y, cos, sin = x * 4 + 0.5, y * 4 + 0.5, cos * 4, sin * 4
                 for glyph, across, up in run.glyphs:
                     left, top = int(x + across * cos + up * sin), int(y + across * sin - up * cos)
-                    if stamp := stamps[glyph, left % _PHASES, top % _PHASES]:
-                        blit((left // _PHASES + stamp[1], top // _PHASES + stamp[2]), stamp[0].im, ink)
+                    if stamp := stamps[glyph, left & 3, top & 3]:
+                        blit(((left >> 2) + stamp[1], (top >> 2) + stamp[2]), stamp[0], ink)
 
-    def _smudge(self, label: Label, place: _Place) -> None:
+    def _smudge(self, label: Label, place: Place) -> None:
         """Text too small to read leaves as much ink as its letters would."""
         block, box, (red, green, blue, alpha) = label.block, label.box, rgba(label.color)
         x = box.x + (box.width - block.width) * lettering.ALIGNMENTS[label.align]
-        self._shape_box(
+        self._fill_box(
             Box(x, box.y, block.width, block.height), f"#{red:02x}{green:02x}{blue:02x}{alpha // 5:02x}", place
         )
 
-    def _shape_box(self, box: Box, fill: str, place: _Place) -> None:
+    def _fill_box(self, box: Box, fill: str, place: Place) -> None:
         cos, sin, wide, high = place.cos, place.sin, box.width, box.height
         matrix = novasvg.Matrix(cos * wide, sin * wide, -sin * high, cos * high, *place.of(box.x, box.y))
         _parsed("M0 0H1V1H0Z", fill, "none", 0, ()).render(self._bitmap, matrix)
 
-    def _single_glyph(self, face: Face, glyph: int, color: str, origin: _Place) -> None:
-        if self._window(origin.around(Box(0, 0, 0, 0).grown(2 * face.units))) is None:
+    def _single_glyph(self, face: Face, glyph: int, color: str, origin: Place) -> None:
+        if window(origin.around(Box(0, 0, 0, 0).grown(2 * face.units)), self.size) is None:
             return
         cos, sin, x, y = origin
         if not glyphs.is_coloured(face):
             matrix = novasvg.Matrix(cos, sin, sin, -cos, x, y)
             _parsed(glyphs.outline(face, glyph), color, "none", 0, ()).render(self._bitmap, matrix)
             return
-        zoom = max(1, origin.scale * face.units / (4 * _LARGEST_STAMP))
-        if stamp := _coloured_stamp(face, glyph, cos / zoom, sin / zoom):
+        drawn = min(origin.scale, _LARGEST_EMOJI / face.units)
+        if stamp := _coloured_stamp(face, glyph, drawn, 0):
             box = Box(stamp.left, stamp.top, *stamp.image.size)
-            self._stretch(stamp.image, box, box, _Place(zoom, 0, round(x), round(y)))
+            stretch(self.image, stamp.image, box, box, Place(cos / drawn, sin / drawn, round(x), round(y)))
 
-    def _inset(self, inset: Inset, place: _Place) -> None:
-        if self._window(place.around(inset.box)) is None:
+    def _inset(self, inset: Inset, place: Place) -> None:
+        if window(place.around(inset.box), self.size) is None:
             return
-        x, y, width, height = (value * place.scale for value in inset.whole)
-        x, y = x + place.x, y + place.y
-        key = inset.file, (max(1, round(x + width) - round(x)), max(1, round(y + height) - round(y)))
-        if key not in self._decoded:
-            if sum(image.width * image.height for image in self._decoded.values() if image) > _LARGEST_SVG**2:
-                self._decoded.clear()
-            self._decoded[key] = _decode(*key)
-        if image := self._decoded[key]:
-            self._stretch(image, inset.whole, inset.box, place)
+        pixels = snapped(place._replace(cos=place.scale, sin=0).around(inset.whole))
+        if image := self._decoded[inset.file, (int(pixels.width), int(pixels.height))]:
+            stretch(self.image, image, inset.whole, inset.box, place)
         else:
-            self._shape_box(inset.box, MISSING_IMAGE, place)
-
-    def _stretch(self, image: Image.Image, whole: Box, box: Box, place: _Place) -> None:
-        """Lay an RGBA image over `whole`, and paint what falls in `box`."""
-        left, top = max(box.x, whole.x), max(box.y, whole.y)
-        box = Box(left, top, min(box.right, whole.right) - left, min(box.bottom, whole.bottom) - top)
-        if min(box.width, box.height) <= 0 or (window := self._window(place.around(box))) is None:
-            return
-        size = window[2] - window[0], window[3] - window[1]
-        across, down = image.width / whole.width, image.height / whole.height
-        if place.sin == 0 and place.cos > 0:
-            x, y, width, height = place.around(whole)
-            x, y, width, height = round(x), round(y), round(x + width) - round(x), round(y + height) - round(y)
-            columns = [min(1, max(0, (edge - x) / max(1, width))) * image.width for edge in window[::2]]
-            rows = [min(1, max(0, (edge - y) / max(1, height))) * image.height for edge in window[1::2]]
-            shown = image.resize(size, Image.Resampling.BICUBIC, (columns[0], rows[0], columns[1], rows[1]))
-        else:
-            x, y = round((box.x - whole.x) * across), round((box.y - whole.y) * down)
-            part = image.crop((x, y, x + max(1, round(box.width * across)), y + max(1, round(box.height * down))))
-            back = _Place(place.cos / place.scale**2, -place.sin / place.scale**2, -box.x, -box.y)
-            x, y = back.of(window[0] - place.x, window[1] - place.y)
-            # A clear border lets the turned edges blend.
-            data = (
-                back.cos * across,
-                -back.sin * across,
-                x * across + 1,
-                back.sin * down,
-                back.cos * down,
-                y * down + 1,
-            )
-            shown = ImageOps.expand(part, 1).transform(size, Image.Transform.AFFINE, data, Image.Resampling.BILINEAR)
-        red, green, blue, alpha = shown.split()
-        self.image.paste(Image.merge("RGBX", (blue, green, red, Image.new("L", size, 255))), window, alpha)
+            self._fill_box(inset.box, MISSING_IMAGE, place)
 
 
-class _Stamps(dict[tuple[int, int, int], glyphs.Stamp | None]):
-    """One face at one size and turn, by glyph and place within a pixel."""
+class _Stamps(dict[tuple[int, int, int], tuple[object, int, int] | None]):
+    """The masks of one face at one size and turn, by glyph and by its place in a pixel, in quarters."""
 
     def __init__(self, face: Face, cos: float, sin: float, alpha: int) -> None:
-        self._face, self._turn, self._alpha = face, (cos, sin), alpha
+        self._face, self._turn, self._alpha, self._pixels = face, (cos, sin), alpha, 0
 
-    def __missing__(self, key: tuple[int, int, int]) -> glyphs.Stamp | None:
-        stamp = glyphs.stamp(self._face, key[0], *self._turn, key[1] / _PHASES, key[2] / _PHASES)
-        if stamp and self._alpha < 255:
-            stamp = stamp._replace(image=stamp.image.point(lambda cover: cover * self._alpha // 255))
-        self[key] = stamp
-        return stamp
+    def __missing__(self, key: tuple[int, int, int]) -> tuple[object, int, int] | None:
+        if self._pixels > _KEPT_PIXELS:
+            self.clear()
+            self._pixels = 0
+        self[key] = None
+        if stamp := glyphs.stamp(self._face, key[0], *self._turn, key[1] / 4, key[2] / 4):
+            mask = stamp.image if self._alpha == 255 else stamp.image.point(lambda cover: cover * self._alpha // 255)
+            self[key] = mask.im, stamp.left, stamp.top
+            self._pixels += mask.width * mask.height + 256
+        return self[key]
 
 
-_coloured_stamp = lru_cache(maxsize=32)(glyphs.stamp)
+_stamps = lru_cache(maxsize=64)(_Stamps)
+_coloured_stamp = lru_cache(maxsize=16)(glyphs.stamp)
 
 
 @lru_cache(maxsize=256)
@@ -233,21 +160,3 @@ def _extent(layer: Layer) -> Box:
         if isinstance(mark, Label):
             margin = max(margin, mark.block.width + mark.block.height)
     return Box(0, 0, width, height).grown(margin)
-
-
-def _decode(file: File, size: Size) -> Image.Image | None:
-    """RGBA, and no larger than `size`. None for an SVG that cannot be drawn."""
-    if file[1] == SVG_TYPE:
-        from impasto.render.typst_pages import rasterised
-
-        shrink = min(1, _LARGEST_SVG / max(size))
-        size = max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink))
-        png = rasterised(svg.document(svg.image(file, size), size), size)
-        return Image.open(io.BytesIO(png)).convert("RGBA") if png else None
-    image: Image.Image = Image.open(io.BytesIO(file[0]))
-    image.draft(None, (max(size), max(size)))
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):
-        image = image.point(lambda grey: grey / 256)
-    smaller = min(size[0], image.width), min(size[1], image.height)
-    return image.convert("RGBA").resize(smaller, Image.Resampling.BICUBIC, reducing_gap=3)

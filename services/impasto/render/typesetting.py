@@ -46,7 +46,7 @@ def typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub("", text)
+    return text if text.isprintable() else _CONTROLS.sub("", text)
 
 
 def _wrapped(paragraph: str, stack: fonts.Stack, room: float, width: float) -> Iterator[str]:

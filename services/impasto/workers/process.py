@@ -39,7 +39,7 @@ def _die_with(server: int) -> None:
 
 def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A library that prints must not corrupt the answers.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # What a library prints must corrupt neither answers nor the log.
     questions = os.fdopen(0, "rb")
     while questions.peek(1):
         answer = _answer(*pickle.load(questions))
