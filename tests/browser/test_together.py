@@ -100,7 +100,7 @@ def test_two_people_on_one_link_name_themselves_and_see_and_follow_each_other(op
 
     x, y = ben.centre("a")
     ana.press_and_move(ana.centre("a"), (0, 120))
-    expect(ben.page.locator(".their-cursor")).to_have_text("<b>Ana</b>")
+    expect(ben.page.locator(".cursor")).to_have_text("<b>Ana</b>")
     expect(ben.page.locator(".their-selection")).to_have_attribute("d", re.compile("M"))
     eventually(lambda: ben.centre("a") == (x, y + 120))
     assert person.revision() == revision
@@ -127,9 +127,10 @@ def test_an_agent_shows_and_its_turn_is_listed_highlighted_and_undone(open_tab, 
     person.edit(box("frame"), box("corner", 400, 200))
     tab = open_tab(person)
     viewer = open_tab(server.user("Viewer", role="viewer").on(person))
-    tab.page.evaluate(
-        """new MutationObserver(() => window.lit ||= document.querySelector(".light[d^=M]") &&
-             document.querySelector(".agent-tag")?.textContent).observe(document.body, {subtree: true, childList: true})"""
+    tab.page.evaluate(  # The glow is brief, so the page itself notes it.
+        """() => new MutationObserver(() => {
+             window.lit ||= document.querySelector(".light[d^=M]") && document.querySelector(".agent-tag")?.textContent;
+           }).observe(document.body, { subtree: true, childList: true, attributes: true })"""
     )
     turn = agent.edit(box("a", 200, text="Cache"), turnLabel="Add a cache")["turnId"]
     agent.edit(box("b", 400, text="Queue"), turnId=turn)

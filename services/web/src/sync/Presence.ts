@@ -27,7 +27,7 @@ export interface Participant extends PresenceState {
 /** White text can be read on each. */
 const COLORS = ["#c2255c", "#0b7285", "#c2410c", "#237a34", "#7048e8", "#1971c2", "#9c36b5", "#846358"];
 const SEND_EVERY_MS = 33;
-const MAX_LISTED = 200;
+export const MAX_LISTED = 200;
 /** The server drops a state of more than 64 KiB. */
 const MAX_BYTES = 60_000;
 

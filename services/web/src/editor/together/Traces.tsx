@@ -60,7 +60,7 @@ function Drawn() {
       {here.map(
         ({ client, cursor, color, name }) =>
           cursor && (
-            <div key={client} className="their-cursor" style={{ translate: at(cursor) }}>
+            <div key={client} className="cursor" style={{ translate: at(cursor) }}>
               <MousePointer2 size={18} fill={color} stroke="white" strokeWidth={1.5} />
               <span className="name-tag" style={{ background: color }}>
                 {name}

@@ -7,7 +7,7 @@ import { registerCommands } from "../commands/registry";
 import { registerTool } from "../tools";
 import { ownKey } from "./describe";
 import { type Comment, type Pin, type Thread, useTogether } from "./store";
-import { bringIntoView } from "./view";
+import { showPoint } from "./view";
 
 registerTool({
   tool: "comment",
@@ -56,7 +56,7 @@ export function placeOf(editor: Editor, pin: Pin): { page: string; point: Point;
 
 export function showThread(editor: Editor, thread: Thread): void {
   const { page, point } = placeOf(editor, thread);
-  bringIntoView(editor, page, { x: point[0], y: point[1], width: 0, height: 0 });
+  showPoint(editor, page, point);
   useTogether.setState({ openThread: thread.id, newPin: null });
 }
 

@@ -1,7 +1,7 @@
 import { keyOf } from "../../api/history";
 import { absolutePoints, outlineOf } from "../../model/geometry";
 import type { Element, Point } from "../../model/records";
-import { colorOf } from "../../sync/Presence";
+import { MAX_LISTED, type PresenceState, colorOf } from "../../sync/Presence";
 import { alias, setAlias } from "../../sync/alias";
 import type { AgentNotice } from "../../sync/protocol";
 import type { Editor } from "../Editor";
@@ -17,7 +17,7 @@ export function sharePresence(editor: Editor): void {
   showName(editor);
   editor.presence.set({ key: ownKey(editor), view: viewOf(editor) });
   editor.store.subscribe((state, before) => {
-    if (state.preview !== before.preview) editor.presence.set({ sketch: sketchOf(editor) });
+    if (state.preview !== before.preview) editor.presence.set(gestureOf(editor));
     // A follower's view stays put, or two who follow each other would zoom out for ever.
     if (state.camera !== before.camera && useTogether.getState().following === null)
       editor.presence.set({ view: viewOf(editor) });
@@ -38,19 +38,22 @@ function showName(editor: Editor): void {
   editor.presence.set({ name });
 }
 
-/** What a moved box cannot show: elements that do not exist yet, and lines that are being reshaped. */
-function sketchOf({ state, replica }: Editor): Point[][] {
-  const drawn: Element[] = [];
-  for (const element of state.preview.values()) {
-    const record = replica.records.elements.get(element.id);
+/** Elements that exist travel as boxes. New ones, and a line that is being reshaped, travel as outlines. */
+function gestureOf({ state: { preview }, replica }: Editor): Pick<PresenceState, "gesture" | "sketch"> {
+  const [gesture, drawn]: [PresenceState["gesture"], Element[]] = [[], []];
+  for (const element of preview.values()) {
+    const { id, x, y, width, height, rotation } = element;
+    const record = replica.records.elements.get(id);
     const isReshaped =
-      state.preview.size === 1 &&
-      "points" in element &&
-      record &&
-      "points" in record &&
-      record.points !== element.points;
-    if ((!record || isReshaped) && drawn.push(element) === MAX_SKETCHED) break;
+      preview.size === 1 && "points" in element && record && "points" in record && record.points !== element.points;
+    if (!record || isReshaped) drawn.push(element);
+    else gesture.push({ id, x, y, width, height, rotation });
+    if (gesture.length + drawn.length === MAX_LISTED) break;
   }
+  return { gesture, sketch: sketchOf(drawn.slice(0, MAX_SKETCHED)) };
+}
+
+function sketchOf(drawn: Element[]): Point[][] {
   return drawn.map((element) => {
     const corners = "points" in element ? [] : outlineOf(element);
     const line = "points" in element ? absolutePoints(element) : [...corners, corners[0]!];
