@@ -2,17 +2,22 @@
 
 from impasto.canvas.kinds.arrow import Arrow
 from impasto.canvas.kinds.base import Kind
+from impasto.canvas.kinds.diagram import Diagram
 from impasto.canvas.kinds.freehand import Freehand
 from impasto.canvas.kinds.image import Image
 from impasto.canvas.kinds.line import Line
+from impasto.canvas.kinds.math import Math
 from impasto.canvas.kinds.shape import Shape
+from impasto.canvas.kinds.table import Table
 from impasto.canvas.kinds.text import FreeText
 from impasto.canvas.metrics import OUTLINES
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.schema import ELEMENTS, PLAIN_SCHEMAS, Schema
 from impasto.canvas.values import Record
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (Shape(), FreeText(), Arrow(), Line(), Freehand(), Image())}
+KINDS: dict[str, Kind] = {
+    kind.name: kind for kind in (Shape(), FreeText(), Arrow(), Line(), Freehand(), Image(), Table(), Math(), Diagram())
+}
 
 
 def kind_named(name: object) -> Kind:

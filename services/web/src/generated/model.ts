@@ -166,6 +166,87 @@ export interface ImageFields {
   crop: number[];
 }
 
+export interface TableFields {
+  removed: boolean;
+  kind: "table";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  groups: string[];
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  color: string;
+  fontSize: number;
+  fontFamily: "mono" | "sans";
+  bold: boolean;
+  rows: string[][];
+  header: boolean;
+  headerFill: string;
+  autoSize: boolean;
+  columnWidths: number[];
+}
+
+export interface MathFields {
+  removed: boolean;
+  kind: "math";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  groups: string[];
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  radius: number;
+  padding: number;
+  color: string;
+  fontSize: number;
+}
+
+export interface DiagramFields {
+  removed: boolean;
+  kind: "diagram";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  groups: string[];
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  radius: number;
+  padding: number;
+}
+
 export interface SettingsFields {
   name: string;
   width: number | null;
@@ -215,13 +296,16 @@ export interface FieldsOf {
   line: LineFields;
   freehand: FreehandFields;
   image: ImageFields;
+  table: TableFields;
+  math: MathFields;
+  diagram: DiagramFields;
   settings: SettingsFields;
   pages: PagesFields;
   boards: BoardsFields;
   comments: CommentsFields;
 }
 
-export type KindName = "shape" | "text" | "arrow" | "line" | "freehand" | "image";
+export type KindName = "shape" | "text" | "arrow" | "line" | "freehand" | "image" | "table" | "math" | "diagram";
 
 export const DEFAULTS: FieldsOf = {
   shape: {"removed": false, "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "radius": 8, "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null},
@@ -230,6 +314,9 @@ export const DEFAULTS: FieldsOf = {
   line: {"removed": false, "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
   freehand: {"removed": false, "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "points": []},
   image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": "", "crop": [0, 0, 1, 1]},
+  table: {"removed": false, "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
+  math: {"removed": false, "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "radius": 8, "padding": 8, "color": "#1f2430", "fontSize": 24},
+  diagram: {"removed": false, "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "radius": 8, "padding": 8},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "archived": false},
   pages: {"removed": false, "name": "", "z": "a0"},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},

@@ -1,12 +1,15 @@
 import type { ComponentType } from "react";
 import type { KindName } from "../generated/model";
 import { Arrow } from "./Arrow";
+import { Figure } from "./Figure";
 import { Freehand } from "./Freehand";
 import { Image } from "./Image";
 import { Line } from "./Line";
 import { Shape } from "./Shape";
+import { Table } from "./Table";
 import { Text } from "./Text";
 import type { ViewProps } from "./view";
+import "./insert";
 
 /** Each kind's view. The compiler asks for one here when the server gains a kind. */
 export const KINDS: { [Name in KindName]: { View: ComponentType<ViewProps<Name>>; hasLabel: boolean } } = {
@@ -16,4 +19,7 @@ export const KINDS: { [Name in KindName]: { View: ComponentType<ViewProps<Name>>
   line: { View: Line, hasLabel: false },
   freehand: { View: Freehand, hasLabel: false },
   image: { View: Image, hasLabel: false },
+  table: { View: Table, hasLabel: true },
+  math: { View: Figure, hasLabel: true },
+  diagram: { View: Figure, hasLabel: true },
 };

@@ -1,0 +1,1 @@
+"""Mermaid: flowcharts and mindmaps as elements, and any diagram as a picture. This runs in a worker process."""

@@ -1,0 +1,82 @@
+import { Refusal, post } from "../api/http";
+import { DEFAULTS } from "../generated/model";
+import type { Filled } from "../model/records";
+
+export type FigureElement = Filled<"math"> | Filled<"diagram">;
+export interface Picture {
+  url: string;
+  width: number;
+  height: number;
+}
+/** Why the source cannot be drawn. */
+export interface Fault {
+  reason: string;
+  hint: string;
+}
+
+const KEPT = 300;
+const known = new Map<string, Promise<Picture | Fault>>();
+
+export const contentOf = (element: FigureElement) =>
+  JSON.stringify({ kind: element.kind, text: element.text, color: "color" in element ? element.color : undefined });
+
+/** The server's drawing, asked for once for each content. It rejects while the server cannot be reached. */
+export function pictureOf(canvasId: string, element: FigureElement): Promise<Picture | Fault> {
+  const content = contentOf(element);
+  const picture = known.get(content) ?? drawn(canvasId, content);
+  known.delete(content);
+  known.set(content, picture);
+  if (known.size > KEPT) known.delete(known.keys().next().value!);
+  return picture;
+}
+
+async function drawn(canvasId: string, content: string): Promise<Picture | Fault> {
+  type Answer = { svg: string; width: number; height: number };
+  try {
+    const { svg, width, height } = await post<Answer>(`/api/canvases/${canvasId}/figures`, JSON.parse(content));
+    // Shown as an image, an SVG can neither run nor fetch.
+    const picture = { url: `data:image/svg+xml,${encodeURIComponent(svg)}`, width, height };
+    void keep(content, picture);
+    return picture;
+  } catch (error) {
+    if (error instanceof Refusal && /^(INVALID|TOO_|WORKER)/.test(error.code))
+      return { reason: error.reason, hint: error.hint };
+    const kept = await recall(content);
+    if (kept) return kept;
+    known.delete(content);
+    throw error;
+  }
+}
+
+/** Pictures are also kept under the hash of their content, for a tab that opens offline. Plain HTTP has no such store. */
+async function shelf(content: string): Promise<[Cache, string]> {
+  const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(content)));
+  return [await caches.open("impasto-figures"), `/figures/${hash.join("-")}`];
+}
+
+const keep = (content: string, picture: Picture) =>
+  shelf(content)
+    .then(async ([cache, path]) => {
+      await cache.put(path, Response.json(picture));
+      await Promise.all((await cache.keys()).slice(0, -KEPT).map((old) => cache.delete(old)));
+    })
+    .catch(() => {});
+
+const recall = (content: string): Promise<Picture | undefined> =>
+  shelf(content)
+    .then(async ([cache, path]) => (await cache.match(path))?.json())
+    .catch(() => {});
+
+/** How much larger than its picture an element is. Sizes are rounded up, and that must not add up over edits. */
+export function scaleOf(element: FigureElement, picture: Picture | undefined): number {
+  const natural = element.kind === "math" ? element.fontSize / DEFAULTS.math.fontSize : 1;
+  if (!picture) return natural;
+  const room = (side: "width" | "height") => Math.max(element[side] - 2 * element.padding, 1) / picture[side];
+  const scale = Math.min(room("width"), room("height"));
+  return Math.abs(scale / natural - 1) < 0.05 ? natural : scale;
+}
+
+export const sizeFor = ({ padding }: FigureElement, picture: Picture, scale: number) => ({
+  width: Math.ceil(picture.width * scale) + 2 * padding,
+  height: Math.ceil(picture.height * scale) + 2 * padding,
+});
