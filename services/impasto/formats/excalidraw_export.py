@@ -13,6 +13,7 @@ from impasto.canvas.kinds import KINDS, bound_ids, filled
 from impasto.canvas.metrics import LINE_HEIGHT, OUTLINES
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record, is_clear
+from impasto.formats import stand_ins
 from impasto.render.typesetting import typeset
 
 _FONTS = {"sans": 2, "mono": 3}
@@ -21,6 +22,7 @@ _ROUND = {"type": 2}
 
 def export(scene: Scene, page: str, images: Mapping[str, tuple[bytes, str]]) -> bytes:
     elements = {element_id: filled(element) for element_id, element in scene.drawn(page)}
+    elements, images = stand_ins.replaced(elements, images)
     items: dict[str, Record] = {}
     for element_id, element in elements.items():
         item = items[element_id] = _common(element_id, element) | _particular(element)

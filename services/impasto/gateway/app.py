@@ -13,6 +13,7 @@ from impasto.canvas.values import Record
 from impasto.gateway import (
     access_routes,
     admin_routes,
+    figure_routes,
     file_routes,
     history_routes,
     openapi,
@@ -28,6 +29,7 @@ from impasto.gateway.mcp_route import McpRoute
 
 _MODULES = (
     tool_routes,
+    figure_routes,
     file_routes,
     history_routes,
     access_routes,

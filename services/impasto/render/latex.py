@@ -7,9 +7,9 @@ from typing import Any
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
+from latex2mathml import exceptions
 from ziafont.font import Font
 from ziamath.config import config
-from latex2mathml import exceptions
 from ziamath.mathfont import MathFont
 from ziamath.zmath import Math, loadedfonts
 
@@ -35,6 +35,7 @@ _WORDS = re.compile(r"\\(?:text(?!color)[a-z]*|[fhm]box|emph|tag\*?)\s*\{[^}]*\}
 _SPELLINGS = {
     r"\\(relax|nonumber|notag)(?![A-Za-z])|\\label\{[^{}]*\}|\\(begin|end)\{equation\*?\}": "",
     r"(?m)(?<!\\)%.*$": "",
+    r"\\color(\{[^{}]*\})(?=\{)": r"\\textcolor\1",
     r"\\phase(?![A-Za-z])": r"\\angle ",
     r"\\(begin|end)\{align\}": r"\\\1{align*}",
     r"\\(begin|end)\{gather(ed|\*)?\}": r"\\\1{matrix}",
@@ -165,7 +166,7 @@ def _attempt(text: str) -> Math | str:
     # The library puts words into its XML as they are.
     text = _WORDS.sub(lambda words: escape(re.sub(r"\\([$%&#_])", r"\1", words[0])), text)
     try:
-        formula = Math.fromlatex(text, size=SIZE)
+        formula: Math = Math.fromlatex(text, size=SIZE)
     except Exception as error:  # The library answers broken input with any exception.
         return _CAUSES.get(type(error), _BAD_ARGUMENT) if text.strip() else ""
     for node in formula.mathml.iter():

@@ -2,7 +2,7 @@
 
 import re
 
-from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.canvas.refusal import Refusal, invalid
 
 _FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})[^`\n]*")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufeff\ufffe\uffff]")
@@ -24,7 +24,7 @@ def lines_of(source: str, language: str, limit: int) -> list[str]:
 def broken(language: str, lines: list[str], line: int, cause: str, hint: str = "") -> Refusal:
     """`line` counts from 1."""
     text = lines[line - 1].strip()
-    shown = f" It reads {quoted(text)}." if text else ""
+    shown = f" It reads: {text[:80]}{'…' * (len(text) > 80)}" if text else ""
     cause = cause[:300].rstrip(".")
     reason = f"{language}, line {line}: {cause}.{shown}"
     return invalid(

@@ -53,8 +53,12 @@ async def draw(services: Services, kind: str, source: str, color: str) -> Drawn:
     return drawn
 
 
-async def prepare_figures(call: Call, operations: list[Record]) -> None:
-    """Check the source in each operation on math or a diagram, and fill in the size that it needs."""
+async def prepare_figures(call: Call, operations: list[Record]) -> list[Record]:
+    """Check the source in each operation on math or a diagram, and fill in the size that it needs.
+
+    The caller's own operations stay as they are, so that a retry of them is known for one (rule A4).
+    """
+    operations = list(operations)
     added: dict[str, Record] = {}
     for index, operation in enumerate(operations):
         target, before = operation.get("id"), None
@@ -73,11 +77,13 @@ async def prepare_figures(call: Call, operations: list[Record]) -> None:
         try:
             figure.schema.check(fields)
             element = filled((before or {}) | fields | {"kind": kind})
-            operation |= await _size(call.services, element, before and filled(before), fields)
+            size = await _size(call.services, element, before and filled(before), fields)
         except Refusal as refusal:
             raise refusal.at(f"operations[{index}]") from None
+        operations[index] = operation | size
         if isinstance(target, str):
-            added[target] = element | {side: operation.get(side, element[side]) for side in _SIDES}
+            added[target] = element | size
+    return operations
 
 
 async def _stored(call: Call, element_id: str) -> Record | None:

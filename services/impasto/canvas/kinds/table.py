@@ -157,12 +157,8 @@ def _text(cell: _Cell) -> str:
     return msgspec.json.encode(cell).decode().removesuffix(".0")
 
 
-def _typeset(typeset: Typesetter, text: str, font: Font, width: float | None) -> TextBlock:
-    return typeset(text, font, width)
-
-
-_block: Callable[[Typesetter, str, Font, float | None], TextBlock] = lru_cache(4 * grid.MAX_CELLS)(_typeset)
-"""A keystroke lays the whole table out again, and changes one cell."""
+_block: Callable[..., TextBlock] = lru_cache(4 * grid.MAX_CELLS)(lambda typeset, *asked: typeset(*asked))
+"""Typesets, and remembers: a keystroke lays the whole table out again, and changes one cell."""
 
 
 def _layout(table: Record, typeset: Typesetter) -> _Layout:

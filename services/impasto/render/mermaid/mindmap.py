@@ -65,12 +65,15 @@ def read_mindmap(source: Source) -> Graph:
 
 def _node(source: Source, text: str, line: int) -> tuple[str, Node]:
     found = _NODE.fullmatch(text)
+    as_written = plain(text, markdown=True).lower(), Node(text, line, dict(_ROUNDED), markdown=True)
     # Mermaid would take the words before " (an aside)" for an id, and hide them. Their author meant them to show.
     if found is None or " " in found[1].strip() or (found[1].endswith(" ") and found[2] == "("):
-        return plain(text, markdown=True).lower(), Node(text, line, dict(_ROUNDED), markdown=True)
+        return as_written
     (opener, closer), fields = next(pair for pair in _SHAPES.items() if pair[0][0] == found[2])
     if not found[3].endswith(closer):
+        if closer in found[3] or opener == ")":  # As in "f(x) = 1" and "1) Plan".
+            return as_written
         hint = 'Put a label that holds brackets in quotes: id["f(x) [1]"].'
-        raise source.broken(line, f"the label that {opener} opens is not closed by {closer} at the line's end", hint)
+        raise source.broken(line, f"the label that {opener} opens is not closed by {closer}", hint)
     label = found[3].removesuffix(closer)
     return found[1].strip() or plain(label).lower(), Node(label, line, dict(fields), markdown=True)

@@ -12,6 +12,7 @@ from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, rounded
 from impasto.formats.images import ImageFile, from_data_url, read_image
 from impasto.tools.call import Call
+from impasto.tools.figures import prepare_figures
 from impasto.tools.files import load_image, store_image
 from impasto.tools.registry import WriteArguments, tool
 from impasto.tools.schemas import operation_schema
@@ -35,7 +36,7 @@ async def edit_canvas(call: Call, arguments: EditCanvas) -> Record:
     {op:"align",ids,to:left|center|right|top|middle|bottom},
     {op:"distribute",ids,axis:horizontal|vertical}, {op:"reorder",ids,to:front|back}, {op:"group",ids}.
     Kinds: shape (shape:rectangle|ellipse|diamond|triangle|hexagon), text, arrow, line and freehand (points),
-    image (src).
+    image (src), table (rows:[[text]], or cells:{B2:text} to update), math (text: LaTeX), diagram (text: Mermaid).
     Fields: x, y, width, height, text (the label), fill, stroke, color, fontSize; describe_tools has the rest.
     Leave out the size to fit the text, and x and y to get free space, beside the id in near.
     Pass the returned turnId to your next writes, so that one undo covers them. Pass expectedRevision to avoid
@@ -52,7 +53,7 @@ async def edit_canvas(call: Call, arguments: EditCanvas) -> Record:
             except Refusal as refusal:
                 raise refusal.at(f"operations[{index}]") from None
         call.encoded = None
-    return await call.submit(Edit(operations))
+    return await call.submit(Edit(await prepare_figures(call, operations)))
 
 
 async def _prepare_image(call: Call, operation: Record, stored: dict[str, tuple[str, ImageFile]]) -> None:

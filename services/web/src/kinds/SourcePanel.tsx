@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { toast } from "sonner";
-import { callTool, messageOf } from "../api/http";
+import { messageOf, post } from "../api/http";
 import type { Editor } from "../editor/Editor";
 import { set, stopEditing } from "../editor/actions";
 import { useEditor } from "../editor/context";
@@ -69,7 +69,7 @@ async function toShapes(editor: Editor, { id, text }: FigureElement): Promise<vo
   stopEditing(editor);
   try {
     const { canvasId } = editor;
-    const { ids } = await callTool<"add_diagram", { ids: string[] }>("add_diagram", {
+    const { ids } = await post<{ ids: string[] }>("/api/tools/add_diagram", {
       canvasId,
       source: text,
       near: id,
