@@ -5,7 +5,9 @@ import json
 import tempfile
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
+import msgspec
 from grpc_tools import protoc
 
 from impasto.canvas import limits, metrics
@@ -63,10 +65,13 @@ def schemas_ts() -> str:
     kept = ("type", "format", "enum", "minimum", "maximum", "maxLength", "pattern", "description")
     for name, fields in record_schemas().items():
         derived = {*KINDS[name].computed, *KINDS[name].bindings} if name in KINDS else set()
+        types = {field.encode_name: field.type for field in msgspec.structs.fields(SCHEMAS[name].fields)}
         lines.append(f"  {name}: {{")
         for field, schema in fields.items():
             marks = {"readOnly": field in derived, "internal": field in SCHEMAS[name].internal}
             shown = {key: schema[key] for key in kept if key in schema} | {key: on for key, on in marks.items() if on}
+            if get_origin(types[field]) is Literal:
+                shown["enum"] = get_args(types[field])  # In their declared order, which msgspec sorts.
             lines.append(f"    {field}: {json.dumps(shown)},")
         lines.append("  },")
     return "\n".join([*lines, "};\n"])

@@ -50,7 +50,7 @@ async def _draw(services: Services, canvas: str) -> tuple[int, bytes]:
     async with services.engine.models.at(services.engine.log.last_written) as view:
         scene = Scene((await view.owner_and_revision(canvas))[1], await view.live_records(canvas))
     shown = await asyncio.to_thread(frame, scene, None)
-    return scene.revision, (await files.picture(services, canvas, shown, "png", _PIXELS)).content
+    return scene.revision, (await files.picture(services, canvas, shown, "png", _PIXELS, background=True)).content
 
 
 @get("/api/canvases/{canvas:str}/thumbnail.png", summary="Get a small picture of the first page")

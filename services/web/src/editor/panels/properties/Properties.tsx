@@ -44,7 +44,7 @@ function Sections({ subjects }: { subjects: Subject[] }) {
   return (
     <>
       {isLocked && <p className="note">Unlock it to change it.</p>}
-      {subjects.length > 1 && !isLocked && <Arrange />}
+      {!isLocked && <Arrange />}
       {inSections(fields).map(([title, fields]) => (
         <div key={title} className="controls" role="group" aria-label={title}>
           {fields.map((field) => (
@@ -52,7 +52,6 @@ function Sections({ subjects }: { subjects: Subject[] }) {
           ))}
         </div>
       ))}
-      {subjects.length === 1 && !isLocked && <Arrange />}
     </>
   );
 }

@@ -73,11 +73,11 @@ const INKS = {
 const PAPERS = {
   White: "#ffffff",
   Grey: "#f3f4f6",
+  Rose: "#fdf2f3",
   Cream: "#fdf8ec",
   Green: "#f0f9f1",
   Blue: "#eff6fd",
   Violet: "#f5f2fe",
-  Night: "#1b1e27",
 };
 
 export function paletteOf(name: string): Record<string, string> {
