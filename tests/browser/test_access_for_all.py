@@ -7,6 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.operations import box, connect, data_url, png, remove
+from tests.support.server import User
 
 AXE = Path(__file__).parents[2] / "services/web/node_modules/axe-core/axe.min.js"
 
@@ -36,9 +37,8 @@ OFF_SCREEN = """() => [...document.querySelectorAll(".panel, .dialog, .menu, .ca
 def tour(server, open_tab, **options):
     """Visits each page, panel and dialog, and yields its name once it shows."""
     user = server.user("Owner", role="owner")
-    canvas = user.create()
-    agent = canvas.post("/api/tokens", {"name": "Agent", "kind": "agent"})
-    agent = type(user)(server, agent["token"]).on(canvas)
+    canvas = user.create("Tour")
+    agent = User(server, canvas.post("/api/tokens", {"name": "Agent", "kind": "agent"})["token"]).on(canvas)
     canvas.edit(box("a", text="One"), box("b", 200), connect("c", "a", "b"), {"op": "add_board", "name": "Slide"})
     agent.edit(box("d", 0, 200), {"op": "add_page"}, {"op": "group", "ids": ["a", "b"]}, turnLabel="Drew")
     agent.try_edit(remove("b"))
@@ -81,7 +81,7 @@ def tour(server, open_tab, **options):
 
     page.goto(server.url)
     yield shown("list", "Canvases")
-    tab.click("Actions for Test")
+    page.get_by_role("button", name="Actions for Tour").first.click()
     page.get_by_role("menuitem", name="Rename").click()
     yield shown("dialog", "Rename")
     page.goto(f"{server.url}/agents")

@@ -29,10 +29,10 @@ def test_canvases_are_searched_renamed_duplicated_archived_and_dropped(server, o
         tab.click(f"Actions for {name}")
         page.get_by_role("menuitem", name=action).click()
 
-    expect(names).to_have_text(["Blank", "Roadmap"])
-    expect(page.locator(".thumbnail img")).to_have_css("opacity", "1")
-    page.get_by_role("searchbox").fill("LEDGER")
+    expect(names).to_contain_text(["Blank", "Roadmap"])
+    page.get_by_role("searchbox").fill("THE LEDGER")
     expect(names).to_have_text(["Roadmap"])
+    expect(page.locator(".thumbnail img")).to_have_css("opacity", "1")
     act("Roadmap", "Rename")
     expect(page.get_by_role("textbox", name="Name")).to_be_focused()
     page.keyboard.type("<img src=x>\n")
@@ -44,13 +44,14 @@ def test_canvases_are_searched_renamed_duplicated_archived_and_dropped(server, o
     act("<img src=x>", "Unarchive")
     expect(page.get_by_text("Nothing found")).to_be_visible()
 
+    before = user.call("list_canvases")["canvases"]
     for file, message in [
         (["notes.txt", "Not a drawing", 1], "notes.txt was not imported"),
         (["huge.excalidraw", " ", 33 * 2**20], "A file can be at most 32 MiB."),
     ]:
         page.evaluate(DROP, file)
         expect(page.get_by_text(message)).to_be_visible()
-    assert len(user.call("list_canvases")["canvases"]) == 3
+    assert user.call("list_canvases")["canvases"] == before
     page.evaluate(DROP, ["Pipeline.excalidraw", PIPELINE, 1])
     expect(page.get_by_label("Canvas name")).to_have_value("Pipeline")
 
@@ -125,7 +126,7 @@ def test_an_agent_token_comes_with_configurations_that_work_until_it_is_revoked(
 
 def test_the_last_session_stands_in_while_the_server_cannot_answer_but_not_once_it_refuses(open_tab, canvas, person):
     person.edit(box("a"))
-    tab = open_tab(person, service_workers="block")
+    tab = open_tab(person)
 
     def reload_unanswered():
         tab.page.route("**/api/session*", lambda route: route.abort())

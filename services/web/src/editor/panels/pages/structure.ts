@@ -5,7 +5,7 @@ import { type Box, bounds, union } from "../../../model/geometry";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
 import type { Editor } from "../../Editor";
-import { nanoid as newId } from "nanoid";
+import { newId } from "../../actions";
 import { framing, goToPage } from "../../together/view";
 
 export type Part = "pages" | "boards";
