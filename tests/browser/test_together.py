@@ -168,7 +168,7 @@ def test_a_person_points_at_something_and_a_waiting_agent_fixes_it(open_tab, ser
     agent.call("reply_to_comment", id=heard["id"], text="Fixed")
 
     pin = other.page.get_by_role("button", name="Comment by Designer")
-    expect(pin).to_have_text("2")
+    expect(pin).to_have_attribute("data-letters", "2")
     place, (x, y) = pin.bounding_box(), other.centre("a")
     assert (round(place["x"] - x), round(place["y"] + place["height"] - y)) == (0, 0)
     pin.click()

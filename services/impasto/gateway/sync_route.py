@@ -64,14 +64,12 @@ async def _converse(scope: Scope, canvas: str, peer: Peer, receive: Any) -> None
 
 
 async def _send_all(peer: Peer, send: Any) -> None:
-    try:
-        with suppress(OSError, RuntimeError, WebSocketDisconnect):  # The client has gone.
-            async for message in peer.outgoing():
-                await send({"type": "websocket.send", "bytes": message})
-            code, reason = peer.closing or (1000, "")
-            await send({"type": "websocket.close", "code": code, "reason": reason})
-    finally:
-        peer.close(1000, "")
+    # If the client has gone, the receiving side ends by itself, once it has handed over all that was sent (rule P1).
+    with suppress(OSError, RuntimeError, WebSocketDisconnect):
+        async for message in peer.outgoing():
+            await send({"type": "websocket.send", "bytes": message})
+        code, reason = peer.closing or (1000, "")
+        await send({"type": "websocket.close", "code": code, "reason": reason})
 
 
 ROUTES = [sync]

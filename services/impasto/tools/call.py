@@ -47,8 +47,10 @@ class Call:
     tool: str
     arguments: Arguments
     encoded: bytes | None
-    """The arguments as the log will have them. A tool that moves part of them to the object store sets it to None."""
+    """Set by a tool whose arguments are to be logged as other than they now are."""
     started: float
+    body: bytes = b""
+    """As it came. It is logged only if it cannot be decoded, and then as a string: it may be nested at any depth."""
     recorded: bool = False
     """Whether an event for this call is stored already."""
 

@@ -16,6 +16,7 @@ from impasto.tools.call import Call, Connection, Services
 from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
 
 _RECORDED_BYTES = 2_000
+_RECORDED_NESTS = 100
 _UNDECODED = Arguments()
 _TOKEN = re.compile(rb"imp_[A-Za-z0-9_-]{20,}")
 
@@ -83,13 +84,15 @@ class Toolbox:
             call.arguments = arguments
             return
         body = arguments if isinstance(arguments, bytes) else encode_arguments(arguments)
-        call.encoded = body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}"
-        call.arguments = decode_json(call.encoded, tool.decoder, tool.usage)
+        call.body = body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}"
+        call.arguments = decode_json(call.body, tool.decoder, tool.usage)
 
     def _record(self, call: Call, answer: Record) -> None:
-        encoded = call.encoded or msgspec.json.encode(call.arguments)
+        is_decoded = call.arguments is not _UNDECODED
+        encoded = (call.encoded or msgspec.json.encode(call.arguments)) if is_decoded else call.body
         shown = _TOKEN.sub(b"[token]", encoded[:_RECORDED_BYTES])
-        if len(encoded) > _RECORDED_BYTES or call.arguments is _UNDECODED:
+        # Deep nesting is kept as a string too, so that reading the log can never fail on it.
+        if len(encoded) > _RECORDED_BYTES or not is_decoded or shown.count(b"[") + shown.count(b"{") > _RECORDED_NESTS:
             shown = msgspec.json.encode(shown.decode(errors="replace"))
         outcome: Record = {key: answer[key] for key in ("ok", "kind", "code", "revision") if key in answer}
         if "reason" in answer:

@@ -1,5 +1,5 @@
 import { History } from "lucide-react";
-import { useCallback, useEffect, useState } from "react";
+import { useCallback, useEffect, useReducer, useState } from "react";
 import { type Turn, type TurnDetails, keyOf, listTurns, readTurn, undoTurn } from "../../api/history";
 import { messageOf } from "../../api/http";
 import { Empty } from "../../ui/Empty";
@@ -22,6 +22,11 @@ export function ActivityPanel() {
   const [pointed, setPointed] = useState<string>();
   const isOffline = useEditorState((state) => state.status === "offline");
   const { value, failed } = useHistory(useCallback(() => listTurns(canvasId, limit), [canvasId, limit]));
+  const [, tick] = useReducer((minutes: number) => minutes + 1, 0);
+  useEffect(() => {
+    const timer = setInterval(tick, 60_000); // Or "just now" would stay for ever.
+    return () => clearInterval(timer);
+  }, []);
   const turns = value?.filter(({ tool }) => tool !== "create_canvas");
   return (
     <div className="activity">
@@ -101,14 +106,16 @@ function TurnRow({ turn, isOpen, isHighlighted, onPoint, onToggle }: RowProps) {
           {actor.kind === "agent" && calls ? ` · ${counted(calls, "call")}` : ""}
         </span>
       </button>
-      <button
-        className="button small quiet"
-        aria-label={`${verb} this turn`}
-        disabled={!isSaved}
-        onClick={toggleUndone}
-      >
-        {verb}
-      </button>
+      {Boolean(turn.added ?? turn.changed ?? turn.removed) && (
+        <button
+          className="button small quiet"
+          aria-label={`${verb} this turn`}
+          disabled={!isSaved}
+          onClick={toggleUndone}
+        >
+          {verb}
+        </button>
+      )}
       {kept && <p className="kept">{kept}</p>}
       {isOpen && details && <Calls turn={turn} details={details} />}
     </li>

@@ -43,17 +43,12 @@ function Pins() {
         >
           <Popover.Trigger
             className="pin"
+            data-letters={thread.replies.length && !thread.resolved ? thread.replies.length + 1 : undefined}
             data-resolved={thread.resolved}
-            style={{ translate: at, background: colorOf(thread.authorId) }}
+            style={{ translate: at, background: colorOf(thread.authorId, thread.byAgent) }}
             aria-label={`Comment by ${thread.author}: ${thread.body.slice(0, 80)}`}
           >
-            {thread.resolved ? (
-              <Check size={15} />
-            ) : thread.replies.length ? (
-              thread.replies.length + 1
-            ) : (
-              <MessageCircle size={14} />
-            )}
+            {thread.resolved ? <Check size={15} /> : thread.replies.length === 0 && <MessageCircle size={14} />}
           </Popover.Trigger>
           {thread.id === openThread && (
             <Bubble label="Thread">
@@ -92,7 +87,9 @@ const Bubble = ({ label, children }: { label: string; children: ReactNode }) => 
       onOpenAutoFocus={(event) => {
         event.preventDefault();
         const bubble = event.currentTarget as HTMLElement;
-        (bubble.querySelector("textarea") ?? bubble).focus({ preventScroll: true });
+        // On a touch screen a keyboard would cover the thread before it is read.
+        const isRead = bubble.querySelector("ol") && matchMedia("(pointer: coarse)").matches;
+        ((!isRead && bubble.querySelector("textarea")) || bubble).focus({ preventScroll: true });
       }}
     >
       {children}

@@ -1,4 +1,5 @@
 import { Popover } from "radix-ui";
+import { useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { MAX_ALIAS, alias } from "../../sync/alias";
 import { useEditor, useEditorState } from "../context";
@@ -29,6 +30,7 @@ export function useCompany() {
 export function Participants() {
   const editor = useEditor();
   const [company, name, following] = [useCompany(), useTogether((s) => s.name), useTogether((s) => s.following)];
+  const field = useRef<HTMLInputElement>(null);
   const own = { actorKey: ownKey(editor), name: name || editor.session.name, isAgent: false };
   const names = ["you", ...company.map((other) => other.name)].join(", ");
   return (
@@ -38,7 +40,9 @@ export function Participants() {
         {company.slice(0, MAX_FACES - 1).map((other) => (
           <Avatar key={other.id} {...other} />
         ))}
-        {company.length >= MAX_FACES && <span className="face more">+{company.length - MAX_FACES + 1}</span>}
+        {company.length >= MAX_FACES && (
+          <span className="face more" data-letters={`+${company.length - MAX_FACES + 1}`} />
+        )}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
@@ -47,11 +51,13 @@ export function Participants() {
           align="end"
           sideOffset={12}
           collisionPadding={8}
+          onPointerDownOutside={() => field.current?.blur()}
           onKeyDown={(event) => event.stopPropagation()}
         >
           <label className="field">
             <span>Your name</span>
             <input
+              ref={field}
               className="input"
               defaultValue={alias()}
               placeholder={editor.session.name}

@@ -32,7 +32,7 @@ function Following() {
   const following = useTogether((state) => state.following);
   const other = useCompany().find(({ id }) => id === following);
   if (!other) return null;
-  const color = colorOf(other.actorKey);
+  const color = colorOf(other.actorKey, other.isAgent);
   return (
     <div className="following" style={{ borderColor: color }}>
       <p role="status" style={{ background: color }}>

@@ -76,7 +76,7 @@ export function watchAgents(editor: Editor): void {
     useTogether.setState({ agents: known ? agents.map((a) => (a === known ? agent : a)) : [...agents, agent] });
     clearTimeout(timers.get(key));
     if (!waiting) timers.set(key, window.setTimeout(leave, AGENT_STAYS_MS, key));
-    if (ids.length) lightUp(ids, colorOf(key), actor.name);
+    if (ids.length) lightUp(ids, colorOf(key, true), actor.name);
   });
 }
 

@@ -56,7 +56,7 @@ async function step(editor: Editor, direction: Direction, after: number): Promis
     return void say(`Nothing more to ${direction} while offline`, "What is already saved needs the server.");
   }
   try {
-    const { turn, ...outcome } = await takeStep(editor.canvasId, direction);
+    const { turn, ...outcome } = await whileConnected(editor, takeStep(editor.canvasId, direction));
     const stack = replica.redoStack;
     if (stack.length) replica.setRedoStack(direction === "undo" ? [...stack, null] : stack.slice(0, -1));
     const whose = nameOf(editor, turn.actor) === "You" ? "your edit" : `${turn.actor.name}'s turn`;
@@ -67,6 +67,15 @@ async function step(editor: Editor, direction: Direction, after: number): Promis
     if (direction === "redo" && error instanceof Refusal) replica.setRedoStack(replica.redoStack.slice(0, -1));
     say(messageOf(error));
   }
+}
+
+/** On a dead line a request can hang for minutes, and later edits must not wait for it. */
+function whileConnected<Answer>({ connection }: Editor, request: Promise<Answer>): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    const closed = () => reject(new Error("The line dropped."));
+    connection.on("closed", closed);
+    request.then(resolve, reject).finally(() => connection.off("closed", closed));
+  });
 }
 
 function withdraw(editor: Editor, end: number): void {
