@@ -11,16 +11,16 @@ import mmdr
 from impasto.canvas.kinds.base import INK
 from impasto.canvas.refusal import Refusal
 from impasto.render.inert_svg import inert
+from impasto.render.mermaid.labels import fit_labels
 from impasto.render.mermaid.source import MATH, Source
 
-_TEXT_SCALE = 0.86
-"""The library lays out for a narrower font than ours."""
 _LINE, _WIDE_LETTER = 19, 12.4
-"""The room that it gives a line of a sequence diagram, and an m."""
+"""The room that the library gives a line of a sequence diagram, and an m."""
 _FIRST_TOKEN = 0xE000
 
 _ALWAYS = {
     "look": "classic",
+    "layout": "dagre",
     "htmlLabels": False,
     "flowchart": {"htmlLabels": False},
     "sequence": {"forceMenus": False},
@@ -39,6 +39,8 @@ _THEME = {
         "edgeLabelBackground": "#ffffff",
         "activationBkgColor": "#dfe7fb",
         "activationBorderColor": "#5c74b8",
+        "actorLineColor": "#c3cce3",
+        "sequenceNumberColor": "#ffffff",
         "noteBkgColor": "#fff6d6",
         "noteBorderColor": "#d9b94a",
         "pieOpacity": "1",
@@ -61,7 +63,7 @@ def drawn(source: Source) -> Element:
     if not any("".join(text.itertext()).strip() for text in svg.iter("text")):
         raise source.broken(source.header + 1, "the diagram has nothing in it", "Add its statements below that line.")
     _place_formulas(svg, formulas)
-    _fit_text(svg)
+    fit_labels(svg)
     return svg
 
 
@@ -139,13 +141,3 @@ def _place_formulas(svg: Element, formulas: list[tuple[Element, int]]) -> None:
             place = f"translate({corner[0]:.2f} {corner[1]:.2f}) scale({scale:.4f})"
             SubElement(text, "g", transform=place, fill=INK, stroke="none").extend(formula)
             middles.clear()
-
-
-def _fit_text(svg: Element) -> None:
-    for text in svg.iter("text"):
-        for part in text.iter():
-            size = float(part.attrib["font-size"])
-            for name in ("y", "dy"):
-                if (shift := part.get(name, "")).endswith("em"):
-                    part.set(name, f"{float(shift[:-2]) * size:.2f}")
-            part.set("font-size", f"{size * _TEXT_SCALE:.2f}")
