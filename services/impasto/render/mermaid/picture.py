@@ -20,9 +20,11 @@ _FIRST_TOKEN = 0xE000
 
 _ALWAYS = {
     "look": "classic",
-    "layout": "dagre",
+    "layout": "dagre",  # The default, ELK, turns some arrowheads sideways.
     "htmlLabels": False,
-    "flowchart": {"htmlLabels": False},
+    "flowchart": {"htmlLabels": False, "rankSpacing": 90},
+    "class": {"rankSpacing": 90},
+    "er": {"rankSpacing": 110},
     "sequence": {"forceMenus": False},
 }
 _SLICES = ("#8fb3ff", "#ffc078", "#8ce0a8", "#ffa3a3", "#c9b1ff", "#7fdde8", "#ffe27a", "#f7a8d8", "#b9d97e", "#c3cad6")
