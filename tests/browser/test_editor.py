@@ -44,8 +44,7 @@ def test_select_move_resize_remove_pan_and_zoom(open_tab, person):
     tab.drag((x - 100, y - 60), (520, 120))
     tab.drag("a", (10, 50))
     tab.page.mouse.click(*tab.centre("c"))
-    handle = tab.page.locator('[data-handle="0,0"]').bounding_box()
-    tab.drag((handle["x"] + 4.5, handle["y"] + 4.5), (-30, -40))
+    tab.drag(tab.handle("0,0"), (-30, -40))
     tab.wait_for("saved")
     assert [(e["x"], e["y"], e["width"]) for e in person.elements().values()] == [
         (10, 50, 120),

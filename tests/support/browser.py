@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -54,3 +55,44 @@ class Tab:
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
+
+    def at(self, x, y):
+        """Where a point of the page is on the screen."""
+        left, top, zoom = self.page.locator(".world").evaluate(
+            "w => [w.getBoundingClientRect().x, w.getBoundingClientRect().y, new DOMMatrix(w.style.transform).a]"
+        )
+        return left + x * zoom, top + y * zoom
+
+    def handle(self, name):
+        box = self.page.locator(f'[data-handle="{name}"]').bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    @contextmanager
+    def holding(self, key):
+        self.page.keyboard.down(key)
+        yield
+        self.page.keyboard.up(key)
+
+    def command(self, words):
+        """Run the palette's first match."""
+        self.press("Control+k")
+        self.page.get_by_role("combobox", name="Commands and search").fill(words)
+        self.press("Enter")
+        expect(self.page.get_by_role("dialog")).to_have_count(0)
+        self.page.evaluate("new Promise(done => setTimeout(done))")
+
+    def transfer(self, event, files, at=(600, 400)):
+        """Drop or paste files, each a name, a media type, and its bytes or else a size."""
+        script = """([event, files, [clientX, clientY]]) => {
+            const data = new DataTransfer();
+            for (const [name, type, bytes] of files) data.items.add(new File([new Uint8Array(bytes)], name, { type }));
+            const options = { bubbles: true, clientX, clientY, dataTransfer: data, clipboardData: data };
+            const Made = event === "drop" ? DragEvent : ClipboardEvent;
+            document.querySelector(".stage").dispatchEvent(new Made(event, { ...options, cancelable: true }));
+        }"""
+        listed = [(name, kind, content if isinstance(content, int) else list(content)) for name, kind, content in files]
+        self.page.evaluate(script, [event, listed, at])

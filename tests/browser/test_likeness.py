@@ -1,0 +1,98 @@
+"""The client and the server draw the same picture."""
+
+import io
+
+from PIL import Image, ImageChops, ImageFilter
+from playwright.sync_api import expect
+
+from tests.browser.test_transfers import halves
+from tests.support.operations import box, connect, data_url, picture, update
+from tests.support.server import eventually
+
+CELL = 200
+REGION = {"x": 0, "y": 0, "width": 3 * CELL, "height": 3 * CELL}
+
+
+def added(element_id, kind, x, y, **fields):
+    return {"op": "add", "id": element_id, "kind": kind, "x": x, "y": y, **fields}
+
+
+ZIGZAG = [[0, 0], [50, 120], [100, 20], [150, 130]]
+SAMPLES = [
+    box("rectangle", 20, 20, text="A label that wraps", fill="#d0ebff", width=150, height=70),
+    box("diamond", 40, 110, shape="diamond", strokeStyle="dashed", rotation=15, fill="#ffe3e3"),
+    box("ellipse", 230, 20, shape="ellipse", text="Bold", bold=True, stroke="#e03131", strokeWidth=4),
+    box("hexagon", 230, 110, shape="hexagon", fill="#2f9e44", opacity=0.5),
+    added("text", "text", 420, 30, text="Free text,\n订单服务 API", fontSize=24, color="#1971c2"),
+    added("mono", "text", 420, 120, text="mono → right", fontFamily="mono", width=170, align="right", fill="#fff3bf"),
+    box("start", 10, 210, width=40, height=30),
+    box("end", 150, 350, width=40, height=30),
+    connect("arrow", "start", "end", text="label", startHead="dot", endHead="triangle"),
+    added("curve", "arrow", 0, 0, waypoints=[[220, 220], [370, 270], [240, 380]], path="curved", startHead="cross"),
+    added(
+        "line", "line", 420, 230, points=[[x + 420, y + 230] for x, y in ZIGZAG], strokeStyle="dotted", strokeWidth=5
+    ),
+    added("freehand", "freehand", 20, 430, points=[[20 + i * 5, 500 + (i % 10 - 5) ** 2 * 2] for i in range(30)]),
+    added(
+        "image", "image", 230, 440, src=data_url(halves()), width=140, height=110, crop=[0.25, 0, 0.5, 1], rotation=10
+    ),
+    added("polygon", "line", 420, 430, points=[[x + 420, y + 430] for x, y in ZIGZAG], path="curved", fill="#e5dbff"),
+]
+
+
+def unlike_cells(one, other):
+    """The cells where, with antialiasing blurred away, more than a few pixels differ plainly."""
+    blurred = [image.filter(ImageFilter.GaussianBlur(1.5)) for image in (one, other)]
+    red, green, blue = ImageChops.difference(*blurred).split()
+    plain = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda value: 255 * (value > 40))
+    cells = [(x, y, x + CELL, y + CELL) for y in range(0, one.height, CELL) for x in range(0, one.width, CELL)]
+    return {cell[:2]: count for cell in cells if (count := plain.crop(cell).histogram()[255]) > 30}
+
+
+def screenshot(tab):
+    tab.page.wait_for_function("document.fonts.status === 'loaded'")
+    x, y = tab.at(0, 0)
+    only_the_sheet = ".editor > :not(.stage) { display: none }"
+    content = tab.page.screenshot(clip=REGION | {"x": x, "y": y}, style=only_the_sheet)
+    return Image.open(io.BytesIO(content)).convert("RGB")
+
+
+def test_the_six_primitive_kinds_look_the_same_in_the_client_its_tiles_and_the_servers_png(open_tab, person):
+    person.edit(*SAMPLES)
+    tab = open_tab(person)
+    expect(tab.page.locator("img.picture")).to_have_js_property("naturalWidth", 200)
+
+    def on_server():
+        return picture(person.call("get_canvas_snapshot", region=REGION, maxSize=REGION["width"]))
+
+    drawn, shown = on_server(), screenshot(tab)
+    assert drawn.size == shown.size
+    assert unlike_cells(drawn, shown) == {}
+    assert len(unlike_cells(drawn, ImageChops.offset(shown, 3, 3))) == 9, "a slip of three pixels would be noticed"
+
+    person.edit(*(box(f"crowd{i}", 640, 300) for i in range(601)))
+    expect(tab.element("text")).to_have_count(0)
+    person.edit(update("rectangle", x=35, y=30))
+    drawn = on_server()
+    assert eventually(lambda: not unlike_cells(drawn, screenshot(tab)))
+
+
+def test_a_font_that_loads_late_changes_no_stored_size(open_tab, person):
+    person.edit(box("a", text="Authentication service", autoSize=True), added("t", "text", 0, 100, text="Wide WWW"))
+    held = []
+    tab = open_tab(person, prepare=lambda page: page.route("**/fonts/*", lambda route: held.append(route)))
+    tab.press("t", "Enter")
+    tab.page.keyboard.type("Wide WWW")
+    tab.press("Escape")
+    tab.wait_for("saved")
+    before, revision = person.elements(), person.revision()
+    assert len({(e["width"], e["height"]) for e in before.values() if e["kind"] == "text"}) == 1
+
+    tab.page.wait_for_timeout(3000)
+    assert tab.page.evaluate("document.fonts.status") == "loading"
+    for route in held:
+        route.continue_()
+    tab.page.unroute("**/fonts/*")
+    tab.page.wait_for_function("document.fonts.status === 'loaded'")
+    tab.wait_for("saved")
+    assert (person.elements(), person.revision()) == (before, revision)
