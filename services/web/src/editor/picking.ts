@@ -1,5 +1,5 @@
 import { grown } from "../model/geometry";
-import { hits } from "../model/hits";
+import { hasSurface, hits } from "../model/hits";
 import type { Element, Point } from "../model/records";
 import type { Editor } from "./Editor";
 
@@ -13,8 +13,14 @@ export const around = (editor: Editor, [x, y]: Point) =>
   editor.sheet.within(grown({ x, y, width: 0, height: 0 }, slackOf(editor)));
 
 /** The topmost element at a point. A pointer passes through locked ones. */
-export const elementAt = (editor: Editor, point: Point, lockedToo = false) =>
-  around(editor, point).findLast((element) => (lockedToo || !element.locked) && hits(element, point, slackOf(editor)));
+export function elementAt(editor: Editor, point: Point, lockedToo = false): Element | undefined {
+  const [near, slack] = [around(editor, point).filter(({ locked }) => lockedToo || !locked), slackOf(editor)];
+  // Lines need the slack. A surface gets it only if nothing else is there, or it would steal from its neighbours.
+  return (
+    near.findLast((element) => hits(element, point, hasSurface(element) ? 0 : slack)) ??
+    near.findLast((element) => hits(element, point, slack))
+  );
+}
 
 export const membersOf = (editor: Editor, group: string) =>
   editor.state.elements.filter(({ groups }) => groups.includes(group));

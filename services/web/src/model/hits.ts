@@ -37,10 +37,10 @@ export function hitsInk(element: Element, point: Point, slack: number): boolean 
   return holds({ ...grown(labelOf(element), slack), rotation: 0 }, [x - element.x, y - element.y]);
 }
 
-/** The same, or on its surface. A shape with no fill has none, so what lies behind it can be picked. */
-export function hits(element: Element, point: Point, slack: number): boolean {
-  if (hitsInk(element, point, slack)) return true;
-  if ("points" in element)
-    return element.kind === "line" && !isClear(element.fill) && isInside(point, courseOf(element));
-  return !(element.kind === "shape" && isClear(element.fill)) && isInside(point, outlineOf(element));
-}
+/** A shape with no fill has none, so what lies behind it can be picked. */
+export const hasSurface = (element: Element) =>
+  element.kind === "shape" || element.kind === "line" ? !isClear(element.fill) : !("points" in element);
+
+export const hits = (element: Element, point: Point, slack: number) =>
+  (hasSurface(element) && isInside(point, "points" in element ? courseOf(element) : outlineOf(element))) ||
+  hitsInk(element, point, slack);
