@@ -33,7 +33,7 @@ _EXCALIDRAW = """window.app ??= (() => {
 })();"""
 
 _EXCALIDRAW_LOOK = """([zoom, x, y]) => app.setState({
-    zoom: { value: zoom }, scrollX: innerWidth / 2 / zoom - x, scrollY: innerHeight / 2 / zoom - y })"""
+    zoom: { value: zoom }, scrollX: innerWidth / 2 / zoom - x, scrollY: (innerHeight / 2 - app.state.offsetTop) / zoom - y })"""
 
 _IMPASTO_LOOK = """async ([zoom, x, y]) => {
     const [stage, world] = [".stage", ".world"].map(name => document.querySelector(name));

@@ -89,10 +89,6 @@ export class Editor {
 
   private follow(state: EditorState, before: EditorState): void {
     const { page, selection, preview, others, cropping } = state;
-    if (preview !== before.preview) {
-      const gesture = [...preview.values()].map(({ id, x, y, width, height }) => ({ id, x, y, width, height }));
-      this.presence.set({ gesture });
-    }
     if (page !== before.page || selection !== before.selection) this.presence.set({ page, selection });
     if (cropping && (state.tool !== "select" || !shallow(selection, [cropping]))) this.set({ cropping: null });
     if (page !== before.page || state.editing !== before.editing) this.refresh();

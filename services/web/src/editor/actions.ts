@@ -84,7 +84,7 @@ export function stopEditing(editor: Editor): void {
 export const focusStage = () => document.querySelector<HTMLElement>(".stage")?.focus({ preventScroll: true });
 
 /** The part of the window that no panel covers. */
-function freeScreen({ state: { covered } }: Editor): Box {
+export function freeScreen({ state: { covered } }: Editor): Box {
   const isRoomy = innerWidth - covered.left - covered.right >= 320;
   const [left, right] = isRoomy ? [covered.left + 40, covered.right + 40] : [16, 16];
   return { x: left, y: 84, width: innerWidth - left - right, height: Math.max(80, innerHeight - 168) };
