@@ -2,9 +2,11 @@ import { useEffect, useState } from "react";
 import type { Editor } from "../editor/Editor";
 import { set } from "../editor/actions";
 import { useEditor, useEditorState } from "../editor/context";
+import { DEFAULTS } from "../generated/model";
+import { shapeMarks } from "./Shape";
 import { SourcePanel } from "./SourcePanel";
 import { type Fault, type FigureElement, type Picture, contentOf, pictureOf, scaleOf, sizeFor } from "./figures";
-import { Drawing, Stroke } from "./marks";
+import { Drawing } from "./marks";
 import type { ViewProps } from "./view";
 import "./figure.css";
 
@@ -15,14 +17,10 @@ export function Figure({ element, canvasId, editor: input }: ViewProps<"math"> |
   const { picture, fault, isOffline } = usePicture(canvasId, element);
   const scale = useEditingScale(element, Boolean(input));
   const { width, height } = picture && scale ? sizeFor(element, picture, scale) : element;
-  const r = Math.min(element.radius, width / 2, height / 2);
-  const arc = `a${r} ${r} 0 0 1`;
-  const frame = `M${r} 0H${width - r}${arc} ${r} ${r}V${height - r}${arc} ${-r} ${r}H${r}${arc} ${-r} ${-r}V${r}${arc} ${r} ${-r}Z`;
+  const frame = shapeMarks({ ...DEFAULTS.shape, ...element, kind: "shape", width, height });
   return (
     <>
-      <Drawing>
-        <Stroke element={element} data={frame} fill={element.fill} />
-      </Drawing>
+      <Drawing marks={frame} />
       <div className="figure" style={{ width, height, padding: element.padding }}>
         {fault && !input ? (
           <p className="figure-fault">{fault.reason}</p>
