@@ -58,7 +58,11 @@ def tour(server, open_tab, **options):
     yield shown("dialog", "Fill")
     press("Escape")
     press("Alt+2")
+    tab.click("Add a comment")
+    page.keyboard.type("Why?\n")
+    expect(page.get_by_role("region", name="Comments")).to_contain_text("Why?")
     yield shown("region", "Comments")
+    press("Escape")
     press("Alt+1")
     page.get_by_role("button", name="Drew").first.click()
     yield shown("region", "Activity")
@@ -122,7 +126,7 @@ def test_tab_reaches_every_part_with_a_visible_focus_on_a_tablet(open_tab, perso
             const name = control.ariaLabel ?? (control.labels?.[0] ?? control).innerText.trim();
             return {[name]: getComputedStyle(control).outlineStyle};
         }""")
-    assert {"All canvases", "Menu", "Canvas name", "Share", "Sidebar", "Zoom in"} <= stops.keys()
+    assert {"All canvases", "Menu", "Canvas name", "Share", "Sidebar", "Select", "Opacity"} <= stops.keys()
     assert set(stops.values()) == {"solid"}
 
 

@@ -27,18 +27,14 @@ export function TopBar() {
   return (
     <header className="top-bar">
       <div className="panel">
-        <a className="icon-button" href="/" aria-label="All canvases" title="All canvases">
-          <img src={logo} alt="" width={24} height={24} />
-        </a>
+        <Logo />
         <MainMenu />
         <CanvasName />
         <PagePicker />
         <SaveStatus />
       </div>
       <div className="panel">
-        <div className="roomy">
-          <Participants />
-        </div>
+        <Participants />
         {canEdit && (
           <>
             <UndoButtons />
@@ -63,6 +59,17 @@ export function TopBar() {
         )}
       </div>
     </header>
+  );
+}
+
+/** A share link opens one canvas alone, so its guest has no list to go back to. */
+function Logo() {
+  const picture = <img src={logo} alt="" width={24} height={24} />;
+  if (useEditor().session.canvasId) return <span className="logo">{picture}</span>;
+  return (
+    <a className="icon-button" href="/" aria-label="All canvases" title="All canvases">
+      {picture}
+    </a>
   );
 }
 

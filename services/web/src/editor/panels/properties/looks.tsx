@@ -24,6 +24,7 @@ const LABELS: Record<string, string> = {
   color: "Text colour",
   fontFamily: "Font",
   autoSize: "Fit to text",
+  avoid: "Avoid shapes",
   radius: "Corners",
   text: "Content",
 };
