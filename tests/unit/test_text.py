@@ -1,4 +1,4 @@
-"""Splices, undo inside a text, and line breaking."""
+"""Splices, undo inside a text, line breaking and bidi."""
 
 import random
 
@@ -7,7 +7,11 @@ import pytest
 from impasto.canvas.drawing import Font
 from impasto.canvas.splices import diff, spliced
 from impasto.canvas.text_undo import TextHistory
+from impasto.render import fonts
+from impasto.render.fonts import stack_for
+from impasto.render.lettering import runs_of
 from impasto.render.typesetting import typeset
+from tests.support.lettering import SAMPLES
 
 
 def edited(chance, text):
@@ -71,3 +75,25 @@ def test_edits_between_undos_keep_their_authors():
 def test_lines_break_where_a_browser_breaks_them(text, width, lines):
     block = typeset(text, Font("sans", 16, False), width)
     assert (block.lines, block.height) == (lines, 20 * len(lines))
+
+
+@pytest.mark.parametrize(
+    ("text", "left_to_right"),
+    [
+        ("ab שלום cd", ["ab ", "שלום", " cd"]),
+        ("אב 12 גד", ["גד", " ", "12", " ", "אב"]),
+        ("אב (cd)", [")", "cd", " (", "אב"]),
+        ("a \u2067אב c\u2069", ["a \u2067", "c", " ", "אב", "\u2069"]),
+    ],
+)
+def test_mixed_directions_are_put_in_order(text, left_to_right):
+    runs, _ = runs_of(text, stack_for(text, "sans", False))
+    assert [run.text for run in sorted(runs, key=lambda run: run.left)] == left_to_right
+
+
+def test_every_sample_has_a_glyph_for_each_character_and_plain_text_needs_one_font():
+    plain = "".join(filter(fonts._PLAIN.fullmatch, map(chr, range(0x500))))
+    for family in ("sans", "mono"):
+        for text in (plain, *SAMPLES.values()):
+            runs, _ = runs_of(text, stack_for(text, family, True))
+            assert [run.text for run in runs if not all(glyph for glyph, _, _ in run.glyphs)] == []

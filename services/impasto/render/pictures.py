@@ -11,6 +11,9 @@ from impasto.render.layers import File, rgba
 from impasto.render.raster import Surface, draw_pixels
 from impasto.render.svg import draw_svg
 
+_STRIP = 16
+"""Rows packed at a time. Copying a whole picture costs more in fresh memory than packing it does."""
+
 
 def render(frame: Frame, images: Mapping[str, File], file_format: str, size: Size) -> bytes:
     if file_format == "svg":
@@ -38,11 +41,13 @@ def render_pdf(pages: Sequence[tuple[Frame, Size]], images: Mapping[str, File], 
 
 def _flat_png(surface: Surface) -> bytes:
     """Flat colour packs as well without PNG's row filters, and trying them is most of Pillow's time."""
-    (width, height), stride = surface.size, 3 * surface.size[0] + 1
-    # The padding at the end of each row serves as the next row's filter byte: 0, for none.
-    rows = surface.image.tobytes("raw", "BGR", stride)
-    packer = isal_zlib.compressobj(2)
-    packed = packer.compress(b"\0") + packer.compress(memoryview(rows)[:-1]) + packer.flush()
+    (width, height), packer = surface.size, isal_zlib.compressobj(2)
+    parts = []
+    for top in range(0, height, _STRIP):
+        strip = surface.image.crop((0, top, width, min(height, top + _STRIP)))
+        # The padding at the end of each row serves as the next row's filter byte: 0, for none.
+        parts.append(packer.compress(b"\0" + strip.tobytes("raw", "BGR", 3 * width + 1)[:-1]))
+    packed = b"".join(parts) + packer.flush()
     chunks = [b"IHDR" + width.to_bytes(4) + height.to_bytes(4) + b"\x08\x02\0\0\0", b"IDAT" + packed, b"IEND"]
     framed = ((len(chunk) - 4).to_bytes(4) + chunk + isal_zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
     return b"\x89PNG\r\n\x1a\n" + b"".join(framed)

@@ -22,13 +22,15 @@ _PROCESSES = 8
 _QUICK_SECONDS = 1
 _WAITING = 256
 _WATCH_SECONDS = 0.05
-_SPARE_SECONDS, _WARM_SECONDS, _WARM_MEMORY = 3, 600, 80_000_000
+_REVIEW_SECONDS, _WARM_SECONDS = 3, 900
+_IDLE_MEMORY = 290_000_000
+"""For all of the server's Python processes together."""
 
 _Process = asyncio.subprocess.Process
 
 
 class Workers:
-    """Processes start on demand. One small one stays warm, and the others end soon after their last job."""
+    """Processes start on demand. One stays warm while there is memory to spare, and the others end when idle."""
 
     def __init__(self) -> None:
         self._quick, self._processes = asyncio.Semaphore(_QUICK_JOBS), asyncio.Semaphore(_PROCESSES)
@@ -84,7 +86,7 @@ class Workers:
             self._end(process)
             raise
         self._running.discard(process)
-        self._idle[process] = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._review, process)
+        self._rest(process, _WARM_SECONDS)
         return answer
 
     async def _take(self) -> _Process:
@@ -97,11 +99,14 @@ class Workers:
         command = [sys.executable, "-P", str(Path(__file__).with_name("process.py")), str(os.getpid()), str(2 * MEMORY)]
         return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, start_new_session=True)
 
-    def _review(self, process: _Process) -> None:
-        if len(self._idle) == 1 and _resident(process) < _WARM_MEMORY:
-            self._idle[process] = asyncio.get_running_loop().call_later(_WARM_SECONDS, self._end, process)
-        else:
-            self._end(process)
+    def _rest(self, process: _Process, seconds: float) -> None:
+        def review() -> None:
+            if seconds > 0 and len(self._idle) == 1 and _python_memory() < _IDLE_MEMORY:
+                self._rest(process, seconds - _REVIEW_SECONDS)
+            else:
+                self._end(process)
+
+        self._idle[process] = asyncio.get_running_loop().call_later(_REVIEW_SECONDS, review)
 
     def _end(self, process: _Process) -> None:
         """With any program that it started."""
@@ -117,6 +122,14 @@ def _resident(process: _Process) -> int:
         return psutil.Process(process.pid).memory_info().rss
     except psutil.Error:
         return 0
+
+
+def _python_memory() -> int:
+    server, total = psutil.Process(), 0
+    for process in (server, *server.children()):
+        with suppress(psutil.Error):
+            total += process.memory_info().rss if process.exe() == server.exe() else 0
+    return total
 
 
 async def _exchange(process: _Process, question: bytes) -> bytes | None:
