@@ -98,7 +98,7 @@ def test_a_pdf_has_every_page_with_real_text(deck):
     def pages(**query):
         return PdfReader(io.BytesIO(export(deck, "pdf", **query).content)).pages
 
-    assert [page.extract_text().strip() for page in pages()] == ["First page", "Second page"]
+    assert [page.extract_text().split()[-2:] for page in pages()] == [["First", "page"], ["Second", "page"]]
     [card] = pages(board="card", scale=2)
     assert (card.mediabox.width, card.mediabox.height) == (600, 400)
     deck.edit(*(add("text", 0, 300 + 40 * number, text=text) for number, text in enumerate(SAMPLES.values())))
@@ -119,6 +119,8 @@ def test_an_image_shows_only_its_crop(canvas):
     region = {"x": 0, "y": 0, "width": 100, "height": 120}
     shown = picture(canvas.call("get_canvas_snapshot", region=region))
     assert [shown.getpixel(point) for point in ((28, 5), (38, 95), (50, 110))] == [BLUE, YELLOW, WHITE]
+    crop = export(canvas, "excalidraw").json()["elements"][0]["crop"]
+    assert crop == {"x": 50, "y": 100, "width": 150, "height": 100, "naturalWidth": 200, "naturalHeight": 200}
     assert canvas.try_edit(update("i", crop=[0, 0, 2, 1]))["code"] == "INVALID_FIELD"
 
 

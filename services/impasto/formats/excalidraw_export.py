@@ -14,6 +14,7 @@ from impasto.canvas.metrics import LINE_HEIGHT, OUTLINES
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record, is_clear
 from impasto.formats import stand_ins
+from impasto.formats.images import ImageFile, read_image
 from impasto.render.typesetting import typeset
 
 _FONTS = {"sans": 2, "mono": 3}
@@ -26,6 +27,8 @@ def export(scene: Scene, page: str, images: Mapping[str, tuple[bytes, str]]) -> 
     items: dict[str, Record] = {}
     for element_id, element in elements.items():
         item = items[element_id] = _common(element_id, element) | _particular(element)
+        if element.get("src") in images and element["crop"] != [0, 0, 1, 1]:
+            item["crop"] = _crop(element["crop"], read_image(images[element["src"]][0]))
         for label in KINDS[element["kind"]].draw(element, typeset) if element["text"] else ():
             if isinstance(label, Label):
                 text = _lettering(element, label)
@@ -111,6 +114,13 @@ def _particular(element: Record) -> Record:
     path["roundness"] = _ROUND if element["path"] == "curved" else None
     heads = {f"{end}Arrowhead": element.get(f"{end}Head", "none") for end in ("start", "end")}
     return {"type": kind, **path, **{name: None if head == "none" else head for name, head in heads.items()}}
+
+
+def _crop(crop: list[float], image: ImageFile) -> Record:
+    """Excalidraw counts in the file's pixels."""
+    sides = (image.width, image.height) * 2
+    part = {name: share * side for name, share, side in zip(("x", "y", "width", "height"), crop, sides, strict=True)}
+    return part | {"naturalWidth": image.width, "naturalHeight": image.height}
 
 
 def _path(element: Record, points: list[Vector]) -> Record:

@@ -1,6 +1,5 @@
 """Uploads and downloads."""
 
-import asyncio
 import re
 from typing import Annotated
 from urllib.parse import quote
@@ -12,7 +11,6 @@ from litestar.params import Parameter
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
-from impasto.formats.images import read_image
 from impasto.gateway.context import AnyRequest, gateway_of, read_body
 from impasto.gateway.envelopes import response
 from impasto.gateway.guard import connection_of
@@ -49,8 +47,9 @@ async def upload_image(request: AnyRequest, canvas: str) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     caller.check_writer()
     await gateway.engine.writer(canvas, caller)
-    image = await asyncio.to_thread(read_image, await read_body(request, MAX_FILE_BYTES))
-    src = await files.store_image(gateway.toolbox.services, canvas, image)
+    services, body = gateway.toolbox.services, await read_body(request, MAX_FILE_BYTES)
+    image = await services.workers.run("impasto.formats.images:read_image", body)
+    src = await files.store_image(services, canvas, image)
     return {"ok": True, "src": src, "width": image.width, "height": image.height}
 
 

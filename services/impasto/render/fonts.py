@@ -18,7 +18,7 @@ _TAB_SPACES = 4
 _AS_EMOJI = "\ufe0f"
 _FIRST_HAN_FONT = "Noto Sans SC"
 _INVISIBLE = re.compile("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e0fff]")
-_PLAIN = re.compile("[ -~\xa0-\u0148\u014a-\u017f\u0400-\u045f]*")
+_PLAIN = re.compile("[ -~\xa0-\u0131\u0134-\u0148\u014a-\u017f\u0400-\u045f]*")
 """The first font of every stack has all of these."""
 
 
