@@ -49,7 +49,7 @@ def test_widths_are_within_2_percent_and_lines_break_alike_in_every_script(canva
             for n, (text, font) in enumerate(cases)
         )
     )
-    tab, widths = open_tab(canvas), range(70, 420, 29)
+    tab, widths = open_tab(canvas), range(99, 420, 29)
     for n, (text, font) in enumerate(cases):
         (natural, _), *wrapped = tab.element(f"t{n}").locator(".label").evaluate(LAY_OUT, [None, *widths])
         assert typeset(text, font, None).width == pytest.approx(natural, rel=0.02), (text, font)

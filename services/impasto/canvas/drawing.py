@@ -58,7 +58,7 @@ class Embedded(NamedTuple):
     """An SVG that the server makes, stretched over a box."""
 
     function: str
-    """`module:name`, called in the worker. It gives an SVG with a viewBox, or raises a refusal."""
+    """`module:name`, called in the worker. It gives an inert SVG with a viewBox and no <style>, or refuses."""
     arguments: tuple[str | float | bool, ...]
     box: Box
 

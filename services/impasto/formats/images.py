@@ -11,10 +11,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import Refusal, invalid
+from impasto.render.svg_size import svg_size
 
 _MAX_PIXELS = 64_000_000
 _FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
-_SVG_SIZE = 300
 
 
 class ImageFile(NamedTuple):
@@ -69,11 +69,7 @@ def _read_svg(content: bytes) -> ImageFile:
         raise _unreadable(f"it is not well-formed XML ({error})") from None
     if root.tag != "{http://www.w3.org/2000/svg}svg":
         raise _unreadable("it is XML, but not SVG")
-    stated = [root.get(name, "").removesuffix("px") for name in ("width", "height")]
-    for size in (stated, root.get("viewBox", "").replace(",", " ").split()[2:]):
-        if len(size) == 2 and all(part.replace(".", "", 1).isdecimal() and 0 < float(part) < 1e6 for part in size):
-            return ImageFile(content, "image/svg+xml", float(size[0]), float(size[1]))
-    return ImageFile(content, "image/svg+xml", _SVG_SIZE, _SVG_SIZE)
+    return ImageFile(content, "image/svg+xml", *svg_size(root))
 
 
 def _unreadable(cause: str) -> Refusal:

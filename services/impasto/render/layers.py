@@ -33,6 +33,8 @@ class Inset(NamedTuple):
     file: File
     box: Box
     whole: Box
+    is_ours: bool = False
+    """Whether it is an SVG that the server made, and so can be trusted."""
 
 
 class Layer(NamedTuple):
@@ -63,7 +65,8 @@ def _paintable(mark: Mark, element: Record, images: Mapping[str, File]) -> Path 
         return _cropped(images.get(mark.src), mark)
     if isinstance(mark, Embedded):
         try:
-            return Inset((resolve_name(mark.function)(*mark.arguments).encode(), SVG_TYPE), mark.box, mark.box)
+            svg = resolve_name(mark.function)(*mark.arguments)
+            return Inset((svg.encode(), SVG_TYPE), mark.box, mark.box, is_ours=True)
         except Refusal:
             return rectangle(mark.box, MISSING_IMAGE)
     return mark

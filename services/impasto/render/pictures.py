@@ -1,16 +1,21 @@
 """Frames as files. This runs in a worker process."""
 
 import io
+import re
 from collections.abc import Mapping, Sequence
+from xml.etree import ElementTree
 
 from isal import isal_zlib
 from PIL import Image
 
 from impasto.render.framing import Frame, Size
-from impasto.render.layers import File, rgba
+from impasto.render.layers import MISSING_IMAGE, SVG_TYPE, File, rgba
 from impasto.render.raster import Surface, draw_pixels
+from impasto.render.raster_images import decode
 from impasto.render.svg import draw_svg
+from impasto.render.svg_size import svg_size
 
+_SVG_PIXELS = 2400
 _STRIP = 16
 """Rows packed at a time. Copying a whole picture costs more in fresh memory than packing it does."""
 
@@ -36,7 +41,19 @@ def render(frame: Frame, images: Mapping[str, File], file_format: str, size: Siz
 def render_pdf(pages: Sequence[tuple[Frame, Size]], images: Mapping[str, File], title: str) -> bytes:
     from impasto.render.typst_pages import convert
 
+    images = {key: _for_pdf(file) for key, file in images.items()}
     return convert([(draw_svg(frame, images, size, has_fonts=True), size) for frame, size in pages], "pdf", title)
+
+
+def _for_pdf(file: File) -> File:
+    """typst gives the text of an SVG within an SVG the wrong fonts in a PDF, so such an image goes in as pixels."""
+    if file[1] != SVG_TYPE or not re.search(rb"<(\w+:)?text\b", file[0]):
+        return file
+    width, height = svg_size(ElementTree.fromstring(file[0].strip()))
+    zoom = _SVG_PIXELS / max(width, height)
+    pixels = decode(file, (max(1, round(width * zoom)), max(1, round(height * zoom))))
+    (pixels or Image.new("RGB", (1, 1), MISSING_IMAGE)).save(png := io.BytesIO(), "PNG", compress_level=1)
+    return png.getvalue(), "image/png"
 
 
 def _flat_png(surface: Surface) -> bytes:

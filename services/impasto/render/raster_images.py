@@ -23,12 +23,12 @@ class Decoded(dict[tuple[File, Size], Image.Image | None]):
         if self._pixels > _KEPT_PIXELS:
             self.clear()
             self._pixels = 0
-        image = self[key] = _decode(*key)
+        image = self[key] = decode(*key)
         self._pixels += image.width * image.height if image else 0
         return image
 
 
-def _decode(file: File, size: Size) -> Image.Image | None:
+def decode(file: File, size: Size) -> Image.Image | None:
     """RGBA, and no larger than `size`. None for an SVG that cannot be drawn."""
     if file[1] == SVG_TYPE:
         from impasto.render.typst_pages import rasterised

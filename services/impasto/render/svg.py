@@ -2,7 +2,10 @@
 
 import base64
 import io
+import itertools
+import re
 from collections.abc import Mapping
+from xml.etree import ElementTree
 
 from PIL import ExifTags, Image, ImageOps
 
@@ -11,6 +14,8 @@ from impasto.render import lettering
 from impasto.render.framing import Frame, Size
 from impasto.render.layers import File, Inset, Layer, layers, rectangle, rgba
 from impasto.render.svg_glyphs import Outlines, words
+
+_URL = r"""url\(["']?#"""
 
 
 def draw_svg(frame: Frame, images: Mapping[str, File], size: Size, *, has_fonts: bool = False) -> str:
@@ -50,6 +55,19 @@ def image(file: File, size: Size, name: str = "image") -> str:
     return f'<image id="{name}" width="{size[0]}" height="{size[1]}" preserveAspectRatio="none" href="{url}"/>'
 
 
+def _inlined(inset: Inset, prefix: str) -> str:
+    """In the document itself its words can be searched. The prefix keeps its ids apart from the others."""
+    root = ElementTree.fromstring(inset.file[0])
+    root.attrib |= {name: f"{value:.2f}" for name, value in inset.box._asdict().items()}
+    root.set("preserveAspectRatio", "none")
+    for node in root.iter():
+        node.tag = node.tag.rpartition("}")[2]
+        for name, value in node.items():
+            before_id = "^" if name == "id" else "^#" if name.endswith("href") else _URL
+            node.set(name, re.sub(before_id, rf"\g<0>{prefix}", value))
+    return ElementTree.tostring(root, encoding="unicode")
+
+
 def _paint(name: str, color: str) -> str:
     red, green, blue, alpha = rgba(color)
     opacity = f";{name}-opacity:{alpha / 255:.3f}" if alpha < 255 else ""
@@ -60,6 +78,7 @@ class _Painter:
     def __init__(self, has_fonts: bool) -> None:
         self._outlines = Outlines()
         self._line = words if has_fonts else self._outlines.draw
+        self._figures = itertools.count()
         self._files: dict[tuple[File, Size], str] = {}
 
     def definitions(self) -> str:
@@ -80,6 +99,8 @@ class _Painter:
         if isinstance(mark, Label):
             paint = _paint("fill", mark.color)
             return "".join(self._line(line, mark.font.size, paint) for line in lettering.lines(mark))
+        if mark.is_ours:
+            return _inlined(mark, f"figure{next(self._figures)}-")
         box, whole = mark.box, mark.whole
         size = max(1, round(whole.width)), max(1, round(whole.height))
         name = self._files.setdefault((mark.file, size), f"image{len(self._files)}")

@@ -32,8 +32,10 @@ class Outlines:
                 if (name := self._name(run.face, glyph))
             )
             parts.append(f'<g transform="{place}">{"".join(uses)}</g>')
-        unseen = words(line, size, "fill:#000;fill-opacity:0")
-        return f'<g style="{escape(paint)};stroke:none">{"".join(parts)}{unseen}</g>'
+            # Some viewers paint a colour font whatever its fill.
+            unseen = "opacity:0" if glyphs.is_coloured(run.face) else "fill:#000;fill-opacity:0"
+            parts.append(words(line._replace(runs=[run]), size, unseen))
+        return f'<g style="{escape(paint)};stroke:none">{"".join(parts)}</g>'
 
     def _name(self, face: Face, glyph: int) -> str | None:
         name = f"{''.join(filter(str.isupper, face.name))}{glyph}"

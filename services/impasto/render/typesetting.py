@@ -99,4 +99,4 @@ def _breaks(paragraph: str) -> list[int]:
 
 def _letter_ends(paragraph: str) -> list[int]:
     ends = accumulate(map(len, fonts.clusters(paragraph)))
-    return [end for end in ends if end == len(paragraph) or paragraph[end] not in _HANGING + _SOFT_HYPHEN]
+    return [end for end in ends if end == len(paragraph) or paragraph[end] not in _HANGING]
