@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from impasto.canvas.layout.graph import Solved
 from impasto.canvas.values import Record
 
 
@@ -17,6 +18,9 @@ class Create(Struct, tag="create"):
 
 class Edit(Struct, tag="edit"):
     operations: list[Record]
+    layouts: list[Solved] = []
+    geometry: bool = False
+    """Whether the answer says where the new elements are."""
 
 
 class Undo(Struct, tag="undo"):

@@ -1,21 +1,21 @@
 """Edits in the making. A draft leaves its canvas alone, so a refused call changes nothing (rule A2)."""
 
 from collections import ChainMap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from fractional_indexing import generate_key_between
 
 from impasto.canvas.changes import Change
 from impasto.canvas.drawing import Typesetter
-from impasto.canvas.geometry import Vector, on_page
-from impasto.canvas.kinds import KINDS, bound_ids, filled, schema_of
+from impasto.canvas.geometry import absolute_points
+from impasto.canvas.kinds import KINDS, bound_ids, schema_of
 from impasto.canvas.kinds.base import Kind
+from impasto.canvas.nearby import Nearby
+from impasto.canvas.routing.router import Proposed, Router
 from impasto.canvas.schema import ELEMENTS, PAGES, PLAIN_SCHEMAS, ROOTS, Key
 from impasto.canvas.splices import Run, Splice, diff, spliced
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
-
-_OUTLINE_FIELDS = ("x", "y", "width", "height", "rotation", "shape", "removed")
 
 
 class Draft:
@@ -24,6 +24,10 @@ class Draft:
         self.typeset = typeset
         self.edited: dict[str, dict[str, Record]] = {root: {} for root in ROOTS}
         self.top_z = canvas.top_z
+        self.nearby = Nearby(canvas, self.edited[ELEMENTS], typeset)
+        self.routes: dict[str, Proposed] = {}
+        """Routes for bound arrows to keep, if they fit when the draft is finished."""
+        self._unrouted: set[str] = set()
         self._authored: dict[Key, set[str]] = {}
         self._splices: dict[Key, tuple[list[Splice], list[Run]]] = {}
 
@@ -40,8 +44,8 @@ class Draft:
         records = self.canvas.records[root] | self.edited[root]
         return {record_id: record for record_id, record in records.items() if not record.get("removed")}
 
-    def outline(self, element: Record) -> Sequence[Vector]:
-        return [on_page(element, corner) for corner in KINDS[element["kind"]].outline(filled(element))]
+    def is_authored(self, element_id: str, name: str) -> bool:
+        return name in self._authored.get((ELEMENTS, element_id), ())
 
     def first_page(self) -> str:
         pages = self.live(PAGES) or self.canvas.records[PAGES]
@@ -62,6 +66,8 @@ class Draft:
         record = self.edited[root][record_id] = kind.blank | fields
         record["page"] = fields.get("page") or self.first_page()
         record["z"] = fields.get("z") or self.next_z()
+        if kind.bindings and "waypoints" in fields and len(fields.get("points", ())) > 2:  # It is a copy.
+            self.routes[record_id] = Proposed(absolute_points(record), record.get("labelAt"))
         self._settle(record_id, kind, None, fields)
         return record
 
@@ -83,9 +89,15 @@ class Draft:
         self.write(ELEMENTS, element_id, {"text": spliced(text, splices)})
         self._splices[ELEMENTS, element_id] = splices, revived
 
-    def finish(self) -> list[Change]:
-        """Let arrows follow what moved, and say what differs from the canvas."""
-        self._follow()
+    def finish(self, *, avoid: bool = True) -> list[Change]:
+        """Route the arrows that the edits affect, and say what differs from the canvas.
+
+        Without `avoid` they go round nothing, as an import's must if it is to look like its file.
+        """
+        Router(self.canvas, self.edited[ELEMENTS], self.nearby).run(self._unrouted, self.routes, avoid=avoid)
+        return self.changes()
+
+    def changes(self) -> list[Change]:
         changes = (self._change(root, *pair) for root, records in self.edited.items() for pair in records.items())
         return [change for change in changes if change is not None]
 
@@ -100,21 +112,13 @@ class Draft:
             full |= meant
             authored.update(meant)
             _set(record, kind, meant | kind.derive(full, written, self))
+            if kind.bindings and bound_ids(record):
+                self._unrouted.add(element_id)
+                self.nearby.absent.add(element_id)
+            elif kind.bindings:
+                self.nearby.absent.discard(element_id)
         authored -= kind.computed
-
-    def _follow(self) -> None:
-        edited, stored = self.edited[ELEMENTS], self.canvas.elements
-        followers = {key for key, element in edited.items() if KINDS[element["kind"]].bindings}
-        for key in edited.keys() & self.canvas.followers.keys():
-            if any(edited[key].get(name) != stored[key].get(name) for name in _OUTLINE_FIELDS):
-                followers |= self.canvas.followers[key]
-        for key in sorted(followers):
-            element = edited.get(key) or stored[key]
-            restored = key in stored and stored[key].get("removed")
-            if not element.get("removed") and (restored or any(target in edited for target in bound_ids(element))):
-                kind = KINDS[element["kind"]]
-                edited[key] = dict(element)
-                _set(edited[key], kind, kind.derive(kind.schema.filled(element), (), self))
+        self.nearby.note(element_id)
 
     def _change(self, root: str, record_id: str, record: Record) -> Change | None:
         stored = self.canvas.records[root].get(record_id)

@@ -34,6 +34,12 @@ class Box(NamedTuple):
     def touches(self, other: "Box") -> bool:
         return self.x <= other.right and other.x <= self.right and self.y <= other.bottom and other.y <= self.bottom
 
+    def overlaps(self, other: "Box") -> bool:
+        """Unlike `touches`, a shared edge is not enough."""
+        x, y, width, height = self
+        left, top, across, down = other
+        return x < left + across and left < x + width and y < top + down and top < y + height
+
     def holds(self, point: Vector) -> bool:
         return self.x <= point[0] <= self.right and self.y <= point[1] <= self.bottom
 
@@ -43,6 +49,10 @@ class Box(NamedTuple):
 
 def box_of(record: Record) -> Box:
     return Box(record["x"], record["y"], record["width"], record["height"])
+
+
+def centred(centre: Vector, width: float, height: float) -> Box:
+    return Box(centre[0] - width / 2, centre[1] - height / 2, width, height)
 
 
 def box_around(points: Iterable[Vector]) -> Box:
@@ -95,6 +105,41 @@ def first_crossing(start: Vector, towards: Vector, outline: Sequence[Vector]) ->
     return None if nearest == math.inf else (start[0] + dx * nearest, start[1] + dy * nearest)
 
 
+def entry(a: Vector, b: Vector, box: Box, margin: float = 0) -> float | None:
+    """The share of the way from `a` to `b` at which a segment enters a box grown by `margin`, if it does."""
+    first, last = 0.0, 1.0
+    for axis in (0, 1):
+        low = box[axis] - margin - a[axis]
+        high = low + box[axis + 2] + 2 * margin
+        if step := b[axis] - a[axis]:
+            low, high = (low / step, high / step) if step > 0 else (high / step, low / step)
+            first, last = low if low > first else first, high if high < last else last
+        elif not low < 0 < high:
+            return None
+    return first if first < last else None
+
+
+def distance_to(point: Vector, outline: Sequence[Vector]) -> float:
+    nearest = math.inf
+    for a, b in pairwise([outline[-1], *outline]):
+        dx, dy, px, py = b[0] - a[0], b[1] - a[1], point[0] - a[0], point[1] - a[1]
+        share = min(1, max(0, (px * dx + py * dy) / (dx * dx + dy * dy or 1)))
+        nearest = min(nearest, math.hypot(px - share * dx, py - share * dy))
+    return nearest
+
+
+def convex_overlap(first: Sequence[Vector], second: Sequence[Vector]) -> bool:
+    """Whether two convex outlines overlap by over a pixel. Of a round one, a few corners are enough."""
+    first, second = (outline[:: len(outline) // 16 or 1] for outline in (first, second))
+    for a, b in (*pairwise([first[-1], *first]), *pairwise([second[-1], *second])):
+        if length := math.dist(a, b):
+            nx, ny = (a[1] - b[1]) / length, (b[0] - a[0]) / length
+            ours, theirs = ([x * nx + y * ny for x, y in outline] for outline in (first, second))
+            if max(ours) - 1 <= min(theirs) or max(theirs) - 1 <= min(ours):
+                return False
+    return True
+
+
 def midpoint(points: Sequence[Vector]) -> Vector:
     """The middle corner of a path or, where it has none, the centre of its middle segment."""
     a, b = points[(len(points) - 1) // 2], points[len(points) // 2]
@@ -137,6 +182,13 @@ def local_points(record: Record) -> list[Vector]:
     scale_x = record["width"] / box.width if box.width else 0
     scale_y = record["height"] / box.height if box.height else 0
     return [((x - box.x) * scale_x, (y - box.y) * scale_y) for x, y in points]
+
+
+def route_of(arrow: Record) -> list[Vector]:
+    """An arrow's absolute points. They are derived along with its box, so they need no stretching."""
+    x, y = arrow["x"], arrow["y"]
+    points = arrow.get("points") or ()
+    return [(x + dx, y + dy) for dx, dy in (points if len(points) > 1 else [(0, 0), (arrow["width"], arrow["height"])])]
 
 
 def absolute_points(record: Record) -> list[Vector]:

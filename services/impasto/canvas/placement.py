@@ -1,87 +1,135 @@
-"""Finding free room for an element that was given no position."""
+"""Finding free room for an element, or a block of them."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from impasto.canvas.draft import Draft
-from impasto.canvas.geometry import Box, bounds
-from impasto.canvas.kinds import bound_ids
+from impasto.canvas.geometry import Box, Vector, bounds, centred, entry
+from impasto.canvas.kinds import KINDS
+from impasto.canvas.kinds.shape import label_box
+from impasto.canvas.layout.graph import PADDING
 from impasto.canvas.schema import ELEMENTS, SETTINGS, SETTINGS_ID
-from impasto.canvas.space import Space
-from impasto.canvas.values import Record
 
-_GAP = 60
+GAP = 60
 _CLEARANCE = 20
 _ROW_WIDTH = 1200
 _RINGS = 4
 _LOOK_BACK = 200
+_TRIES_INSIDE = 400
+
+
+class Beside(NamedTuple):
+    """What a new box should be near."""
+
+    boxes: Sequence[Box]
+    side: Vector | None = None
+    """The best way to go from the first of them."""
+    gaps: Vector = (GAP, GAP)
+    focus: Vector = (0, 0)
+    """The point to line up with it, counted from the new box's centre."""
 
 
 class Placer:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._drafted: Space | None = None
+    """Each method takes a box and gives the same box elsewhere. What is in `nearby.absent` takes no room."""
 
-    def note(self, element_id: str, element: Record) -> None:
-        if self._drafted is not None:
-            self._drafted.put(element_id, element)
+    def __init__(self, draft: Draft, page: str) -> None:
+        self._draft, self._nearby, self._page = draft, draft.nearby, page
 
-    def find(self, element_id: str, element: Record, near: Box | None) -> Record:
-        """Beside `near` where there is room. Otherwise in reading order, after the element added last."""
-        page, box = element["page"], bounds(element)
-        around = (
-            (place for place in _around(near, box) if self._obstacle(element_id, page, place) is None) if near else ()
-        )
-        place = next(iter(around), None) or self._flow(element_id, page, box, near or self._latest(element_id, page))
-        return {"x": round(element["x"] + place.x - box.x), "y": round(element["y"] + place.y - box.y)}
+    def beside(self, box: Box, near: Beside) -> Box:
+        places = list(_around(near, box))
+        if len(near.boxes) > 1:
+            centres = [other.centre for other in near.boxes]
+            middle = [sum(values) / len(centres) for values in zip(*centres, strict=True)]
+            places.insert(0, centred(middle, box.width, box.height))
+            rooms = [
+                centred(o.centre, o.width + 2 * near.gaps[0] - 2, o.height + 2 * near.gaps[1] - 2) for o in near.boxes
+            ]
+            places = [place for place in places if not any(map(place.overlaps, rooms))]
+            places.sort(key=lambda place: sum(math.dist(place.centre, centre) ** 2 for centre in centres))
+        free = (place for place in places if self.obstacle(place, near.boxes[0]) is None)
+        nearest = list(islice(free, 8))
+        off_arrows = (place for place in nearest if not self._is_on_arrow(place))
+        return next(chain(off_arrows, nearest), None) or self._flow(box, near.boxes[0])
 
-    def _flow(self, element_id: str, page: str, box: Box, after: Box | None) -> Box:
-        width = self._draft.all(SETTINGS)[SETTINGS_ID]["width"]
-        left, right = (_GAP, width - _CLEARANCE) if width else (0, _ROW_WIDTH)
-        place = box._replace(x=max(left, after.right + _GAP), y=after.y) if after else box._replace(x=left, y=left)
-        next_row = after.bottom if after else None
-        while True:
-            if place.right > right and next_row is not None:
-                place, next_row = place._replace(x=left, y=next_row + _GAP), None
-            obstacle = self._obstacle(element_id, page, place)
+    def anywhere(self, box: Box, after: Box | None, *, new_row: bool) -> Box:
+        """In reading order, after a box or else the element added last."""
+        return self._flow(box, after or self._latest(), new_row=new_row)
+
+    def inside(self, box: Box, holder_id: str, top: float) -> Box:
+        """The first free place in a container, from `top` down. With none left, it is below the last row."""
+        holder = bounds(self._nearby.element(holder_id))
+        place, next_row = box._replace(x=holder.x + PADDING, y=top), math.inf
+        for _ in range(_TRIES_INSIDE):
+            if place.right > holder.right - PADDING and next_row < math.inf:
+                place, next_row = place._replace(x=holder.x + PADDING, y=next_row + 2 * _CLEARANCE), math.inf
+            near = self._nearby.boxes(self._page, place.grown(_CLEARANCE))
+            obstacle = next(
+                (other for _, other in near if holder.holds(other.centre) and not other.encloses(holder)), None
+            )
             if obstacle is None:
-                return place
-            place = place._replace(x=obstacle.right + _GAP)
-            next_row = obstacle.bottom if next_row is None else min(next_row, obstacle.bottom)
+                break
+            place, next_row = place._replace(x=obstacle.right + 2 * _CLEARANCE), min(next_row, obstacle.bottom)
+        return place
 
-    def _latest(self, element_id: str, page: str) -> Box | None:
-        draft = self._draft
-        for key in islice(chain(reversed(draft.edited[ELEMENTS]), reversed(draft.canvas.elements)), _LOOK_BACK):
-            other = draft.element(key)
-            if other and key != element_id and other["page"] == page and not (other.get("removed") or bound_ids(other)):
-                return bounds(other)
-        return None
-
-    def _obstacle(self, element_id: str, page: str, place: Box) -> Box | None:
-        canvas, edited = self._draft.canvas, self._draft.edited[ELEMENTS]
-        canvas.space = canvas.space or _space_of(canvas.elements)
-        self._drafted = self._drafted or _space_of(edited)
-        region = place.grown(_CLEARANCE)
-        stored = (pair for pair in canvas.space.touching(page, region) if pair[0] not in edited)
-        for key, box in chain(self._drafted.touching(page, region), stored):
-            # A bound arrow's box is mostly empty, and a long one would rule out half the page.
-            if key != element_id and not bound_ids(edited.get(key) or canvas.elements[key]):
+    def obstacle(self, place: Box, neighbour: Box | None = None, clearance: float = _CLEARANCE) -> Box | None:
+        """A container of the neighbour is none, if the place is well within it and off its title."""
+        region = place.grown(clearance)
+        for key, box in self._nearby.boxes(self._page, region):
+            if neighbour is None or box == neighbour or not (box.encloses(neighbour) and box.encloses(region)):
+                return box
+            title = label_box(self._nearby.element(key), self._draft.typeset)
+            if title is not None and title.overlaps(place):
                 return box
         return None
 
+    def _is_on_arrow(self, place: Box) -> bool:
+        region = place.grown(_CLEARANCE / 2)
+        segments = islice(self._nearby.segments(self._page, region), 100)
+        crossed = any(entry(*segment, region) is not None for _, segment in segments)
+        return crossed or any(self._nearby.labels(self._page, region))
 
-def _space_of(elements: dict[str, Record]) -> Space:
-    space = Space()
-    for element_id, element in elements.items():
-        space.put(element_id, element)
-    return space
+    def _flow(self, box: Box, after: Box | None, *, new_row: bool = False) -> Box:
+        width = self._draft.all(SETTINGS)[SETTINGS_ID]["width"]
+        left, right = (GAP, width - _CLEARANCE) if width else (0, _ROW_WIDTH)
+        place, next_row = box._replace(x=left, y=after.bottom + GAP if after else left), None
+        if after and not new_row:
+            place, next_row = box._replace(x=max(left, after.right + GAP), y=after.y), after.bottom
+        while True:
+            if place.right > right and next_row is not None:
+                place, next_row = place._replace(x=left, y=next_row + GAP), None
+            obstacle = self.obstacle(place) or (place if self._is_on_arrow(place) else None)
+            if obstacle is None:
+                return place
+            place = place._replace(x=obstacle.right + GAP)
+            next_row = obstacle.bottom if next_row is None else min(next_row, obstacle.bottom)
+
+    def _latest(self) -> Box | None:
+        draft = self._draft
+        recent = chain(reversed(draft.edited[ELEMENTS]), reversed(draft.canvas.elements))
+        for key in islice((key for key in recent if key not in self._nearby.absent), _LOOK_BACK):
+            other = self._nearby.element(key)
+            if other["page"] == self._page and not (other.get("removed") or KINDS[other["kind"]].bindings):
+                return bounds(other)
+        return None
 
 
-def _around(near: Box, box: Box) -> Iterator[Box]:
-    """Places in rings around a neighbour: right, below, left, above, then the corners."""
-    x, y = near.centre
+def _around(near: Beside, box: Box) -> Iterator[Box]:
+    """Places along the best side, then in rings: right, below, left, above and the corners."""
+    first = near.boxes[0]
+    x, y = first.centre
+    dx, dy = (first.width + box.width) / 2 + near.gaps[0], (first.height + box.height) / 2 + near.gaps[1]
+
+    def place(i: float, j: float, ring: int, slide: Vector = (0, 0)) -> Box:
+        across = i * (dx + ring * (box.width + GAP)) if i else slide[0] - near.focus[0]
+        down = j * (dy + ring * (box.height + GAP)) if j else slide[1] - near.focus[1]
+        return centred((x + across, y + down), box.width, box.height)
+
+    if near.side is not None:
+        for step in (0, 1, -1, 2, -2):
+            slide = step * (box.width + 2 * _CLEARANCE), step * (box.height + 2 * _CLEARANCE)
+            yield place(near.side[0], near.side[1], 0, slide)
     for ring in range(_RINGS):
-        dx = (near.width + box.width) / 2 + _GAP + ring * (box.width + _GAP)
-        dy = (near.height + box.height) / 2 + _GAP + ring * (box.height + _GAP)
         for i, j in ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)):
-            yield box._replace(x=x + i * dx - box.width / 2, y=y + j * dy - box.height / 2)
+            yield place(i, j, ring)

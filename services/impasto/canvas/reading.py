@@ -1,20 +1,23 @@
 """Paged reads, small enough for a model's context (rule A6)."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import msgspec
 
-from impasto.canvas.geometry import Box, bounds
+from impasto.canvas.changes import Change
+from impasto.canvas.geometry import Box, bounds, union
 from impasto.canvas.kinds import KINDS, bound_ids, filled
 from impasto.canvas.scene import Scene, board_of, public
 from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
-from impasto.canvas.values import Record
+from impasto.canvas.values import Record, rounded
 
 Found = tuple[int, str, Record]
 """An element with its id and its place in the order of creation. That order never changes, so it makes a cursor."""
 
+_GEOMETRY_BUDGET = 6_000
 _LABEL = 120
 _MAX_DEPTH = 4
 _LONG_FIELD = 6_000
@@ -69,6 +72,24 @@ def full_page(found: Iterator[Found], budget: int) -> tuple[list[Record], int | 
             return elements, position
         elements.append(shown)
     return elements, None
+
+
+def geometry_of(ids: list[str], changes: list[Change]) -> Record:
+    """Where an edit's new elements are. Of very many it gives the first ids and boxes, and counts the rest."""
+    added = {change.id: change.after for change in changes if change.root == ELEMENTS and change.before is None}
+    if not added:
+        return {}
+    boxes = [(key, [*map(rounded, bounds(element))]) for key, element in added.items() if not bound_ids(element)]
+    shown_ids = _within(ids, _GEOMETRY_BUDGET)
+    return {
+        "ids": shown_ids,
+        "bounds": [*map(rounded, union(map(bounds, added.values())))],
+        "boxes": dict(_within(boxes, _GEOMETRY_BUDGET)),
+    } | ({"moreIds": len(ids) - len(shown_ids)} if len(shown_ids) < len(ids) else {})
+
+
+def _within(items: list[Any], budget: int) -> list[Any]:
+    return items[: bisect(list(accumulate(size_of(item) + 1 for item in items)), budget)]
 
 
 def abridged(fields: Record, limit: int = _LONG_FIELD) -> Record:

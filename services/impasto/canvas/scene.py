@@ -39,7 +39,10 @@ class Scene:
         return page
 
     def boards(self, page: str) -> list[tuple[str, Record]]:
-        return [(board_id, board) for board_id, board in self.live(BOARDS) if board["page"] == page]
+        return [(board_id, board) for board_id, board in self._boards() if board["page"] == page]
+
+    def _boards(self) -> list[tuple[str, Record]]:
+        return sorted(self.live(BOARDS), key=lambda pair: pair[1].get("z", "a0"))
 
     def primary_box(self) -> Box | None:
         """None on a canvas with no fixed size."""
@@ -56,7 +59,7 @@ class Scene:
             "revision": self.revision,
             "settings": self.settings,
             "pages": [{"id": page_id, **page} for page_id, page in self.pages()],
-            "boards": [{"id": board_id, **board} for board_id, board in self.live(BOARDS)],
+            "boards": [{"id": board_id, **board} for board_id, board in self._boards()],
             "elements": [public(element_id, element) for element_id, element in in_order(self.live(ELEMENTS))],
         }
 

@@ -1,45 +1,103 @@
-"""A grid that finds the elements in a region."""
+"""Finding what lies in a region, at a cost that does not grow with the canvas."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import islice, pairwise, product
+from typing import Generic, TypeVar
 
-from impasto.canvas.geometry import Box, bounds
+from impasto.canvas.geometry import Box, Vector, along, bounds, route_of
+from impasto.canvas.kinds import KINDS
 from impasto.canvas.values import Record
 
-_CELL = 512
-_MAX_CELLS = 64
+_T = TypeVar("_T")
+_SMALLEST_CELL = 256
+_CROWD = 200
+"""A search sees only the newest of a cell's items, so a heap of thousands costs no more than this many."""
+_MAX_CELLS = 4_096
+_MAX_SEGMENTS = 200
 
-_Cell = tuple[str, int, int] | str
-"""A page with a column and row or, for boxes too large to file cell by cell, the page alone."""
+Segment = tuple[Vector, Vector]
+_Item = tuple[float, float, float, float, str, _T]
+_Grid = dict[tuple[int, int], dict[Hashable, _Item[_T]]]
 
 
-class Space:
+class Space(Generic[_T]):
+    """Grids of several sizes for each page. An item goes in the finest one where it covers only a few cells."""
+
     def __init__(self) -> None:
-        self._cells: dict[_Cell, dict[str, Box]] = {}
-        self._filed: dict[str, list[_Cell]] = {}
+        self.pages: dict[str, dict[int, _Grid[_T]]] = {}
+        self._filed: dict[Hashable, tuple[str, _Item[_T]]] = {}
+
+    def add(self, key: Hashable, page: str, item: _Item[_T]) -> None:
+        """An item is its left, top, right and bottom, its element's id, and what a search gives with that."""
+        self._filed[key] = page, item
+        size, cells = _cells(item)
+        grid = self.pages.setdefault(page, {}).setdefault(size, {})
+        for cell in cells:
+            grid.setdefault(cell, {})[key] = item
+
+    def discard(self, key: Hashable) -> bool:
+        if (filed := self._filed.pop(key, None)) is None:
+            return False
+        size, cells = _cells(filed[1])
+        grid = self.pages[filed[0]][size]
+        for cell in cells:
+            del grid[cell][key]
+            if not grid[cell]:
+                del grid[cell]
+        return True
+
+    def touching(self, page: str, left: float, top: float, right: float, bottom: float) -> Iterator[tuple[str, _T]]:
+        """An item may come more than once."""
+        for size, grid in self.pages.get(page, {}).items():
+            columns = range(int(left // size), int(right // size) + 1)
+            rows = range(int(top // size), int(bottom // size) + 1)
+            count = len(columns) * len(rows)
+            for cell in product(columns, rows) if count <= min(_MAX_CELLS, len(grid)) else islice(grid, _MAX_CELLS):
+                if (items := grid.get(cell)) and (count <= len(grid) or (cell[0] in columns and cell[1] in rows)):
+                    seen = items.values() if len(items) <= _CROWD else islice(reversed(items.values()), _CROWD)
+                    for x0, y0, x1, y1, element_id, found in seen:
+                        if x0 <= right and left <= x1 and y0 <= bottom and top <= y1:
+                            yield element_id, found
+
+
+def _cells(item: _Item[_T]) -> tuple[int, Iterator[tuple[int, int]]]:
+    left, top, right, bottom, _, _ = item
+    size = _SMALLEST_CELL
+    while right - left > 2 * size or bottom - top > 2 * size:
+        size *= 4
+    return size, product(
+        range(int(left // size), int(right // size) + 1), range(int(top // size), int(bottom // size) + 1)
+    )
+
+
+class Index:
+    """Where the elements that show are."""
+
+    def __init__(self) -> None:
+        self.boxes: Space[Box] = Space()
+        """All but arrows."""
+        self.segments: Space[Segment] = Space()
+        """Of arrows, whose boxes are mostly empty."""
+        self.labels: Space[Vector] = Space()
+        """The centres of arrows' labels."""
 
     def put(self, element_id: str, element: Record) -> None:
-        for cell in self._filed.pop(element_id, ()):
-            del self._cells[cell][element_id]
-            if not self._cells[cell]:
-                del self._cells[cell]
-        if not element.get("removed"):
-            box = bounds(element)
-            cells = self._filed[element_id] = _cells(element["page"], box) or [element["page"]]
-            for cell in cells:
-                self._cells.setdefault(cell, {})[element_id] = box
-
-    def touching(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
-        """An element may come more than once."""
-        cells = _cells(page, region) or [cell for cell in self._cells if isinstance(cell, tuple) and cell[0] == page]
-        for cell in (*cells, page):
-            for element_id, box in self._cells.get(cell, {}).items():
-                if box.touches(region):
-                    yield element_id, box
-
-
-def _cells(page: str, box: Box) -> list[_Cell]:
-    columns = range(int(box.x // _CELL), int(box.right // _CELL) + 1)
-    rows = range(int(box.y // _CELL), int(box.bottom // _CELL) + 1)
-    if len(columns) * len(rows) > _MAX_CELLS:
-        return []
-    return [(page, column, row) for column in columns for row in rows]
+        page, shows = element["page"], not (element.get("removed") or element.get("hidden"))
+        if not KINDS[element["kind"]].bindings:
+            self.boxes.discard(element_id)
+            if shows:
+                x, y, width, height = box = bounds(element)
+                self.boxes.add(element_id, page, (x, y, x + width, y + height, element_id, box))
+            return
+        self.labels.discard(element_id)
+        number = 0
+        while self.segments.discard((element_id, number)):
+            number += 1
+        if shows:
+            route = route_of(element)
+            for number, (a, b) in enumerate(islice(pairwise(route), _MAX_SEGMENTS)):
+                item = min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]), element_id, (a, b)
+                self.segments.add((element_id, number), page, item)
+            if element["text"]:
+                x, y = centre = along(route, element.get("labelAt"))
+                self.labels.add(element_id, page, (x, y, x, y, element_id, centre))

@@ -7,7 +7,7 @@ from impasto.canvas.changes import Change
 from impasto.canvas.kinds import KINDS, bound_ids
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, ROOTS, Key
-from impasto.canvas.space import Space
+from impasto.canvas.space import Index
 from impasto.canvas.values import Record
 
 Records = dict[str, dict[str, Record]]
@@ -24,8 +24,7 @@ class Canvas:
         """For each element, the arrows bound to it."""
         self.live_elements = 0
         self.top_z: str | None = None
-        self.space: Space | None = None
-        """Built when an element first needs a free place, and kept up to date from then on."""
+        self.index = Index()
         for element_id, element in self.elements.items():
             self._index(element_id, None, element)
 
@@ -75,5 +74,4 @@ class Canvas:
                 self.followers[target].discard(element_id)
             for target in bound_ids(after):
                 self.followers.setdefault(target, set()).add(element_id)
-        if self.space is not None:
-            self.space.put(element_id, after)
+        self.index.put(element_id, after)

@@ -108,7 +108,7 @@ class Batch:
         command, canvas = request.command, self._state.canvas
         if not isinstance(command, Edit):
             return not isinstance(command, Create) or command.imported
-        if len(request.arguments) > _LARGE_REQUEST_BYTES:
+        if len(request.arguments) > _LARGE_REQUEST_BYTES or any(op.get("op") == "layout" for op in command.operations):
             return True
         return len(canvas.elements) > _LARGE_CANVAS and not all(map(self._is_local, command.operations))
 
@@ -116,7 +116,7 @@ class Batch:
         """Whether an operation can be decided without going through all the elements."""
         canvas, name = self._state.canvas, operation.get("op")
         if name == "add":
-            return canvas.space is not None or ("x" in operation and "y" in operation)
+            return True
         named = (operation.get("from"), operation.get("to")) if name == "connect" else (operation.get("id"),)
         # An unknown id sets off a search for near matches.
         return name in ("update", "remove", "connect") and all(str(key) in canvas.elements for key in named)

@@ -7,13 +7,16 @@ import msgspec
 
 from impasto.canvas import comments, guards
 from impasto.canvas.changes import Change
+from impasto.canvas.checks.warnings import warnings_of
 from impasto.canvas.commands import Comment, Create, Decide, Edit, Undo
 from impasto.canvas.draft import Draft
 from impasto.canvas.drawing import Typesetter
 from impasto.canvas.limits import MAX_PROPOSALS
 from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import Editor
+from impasto.canvas.reading import geometry_of
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
+from impasto.canvas.routing.recall import recalled_routes
 from impasto.canvas.schema import PAGES, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID, Key
 from impasto.canvas.undo import compensate
 from impasto.canvas.values import Record
@@ -121,7 +124,7 @@ class Decider:
         if isinstance(command, Create):
             effect = self._create(draft, command)
         else:
-            effect = self._undo(draft, command) if isinstance(command, Undo) else self._edit(draft, command.operations)
+            effect = self._undo(draft, command) if isinstance(command, Undo) else self._edit(draft, command)
         guards.check_size(self._canvas, effect.changes)
         return effect
 
@@ -134,13 +137,19 @@ class Decider:
             draft.edited[root].update(records)
         if not command.records:
             draft.create(PAGES, "page1", {"name": "Page 1"})
-        effect = self._edit(draft, command.operations)
+        editor = self._run(draft, Edit(command.operations))
+        # A copy has its routes already, and an import must look like its file.
+        changes = draft.changes() if command.records else draft.finish(avoid=not command.imported)
         answer = {"elements": len(command.operations), "warnings": command.warnings} if command.imported else {}
-        return _Effect("created", effect.changes, answer, effect.generated)
+        return _Effect("created", changes, answer, editor.generated)
 
-    def _edit(self, draft: Draft, operations: list[Record]) -> _Effect:
-        editor = Editor(draft, lambda: self._world.new_id(5))
-        run_operations(editor, operations)
+    def _run(self, draft: Draft, command: Edit) -> Editor:
+        editor = Editor(draft, lambda: self._world.new_id(5), command.layouts)
+        run_operations(editor, command.operations)
+        return editor
+
+    def _edit(self, draft: Draft, command: Edit) -> _Effect:
+        editor = self._run(draft, command)
         changes = draft.finish()
         if not changes:
             raise invalid(
@@ -149,12 +158,10 @@ class Decider:
         changed = {change.id for change in changes}
         # A group's id names no record, and an operation that changed nothing is not reported as done (rule A2).
         ids = [key for key in editor.named if key in changed or key in editor.groups]
-        warnings = [
-            f"{change.id} is {draft.edited[change.root][change.id]['height']:g} high, to fit its label."
-            for change in changes
-            if change.after.get("minHeight") is not None
-        ]
-        return _Effect("edited", changes, {"ids": ids, "warnings": warnings[:20]}, editor.generated)
+        answer = {"ids": ids, "warnings": warnings_of(draft, changes)}
+        return _Effect(
+            "edited", changes, answer | geometry_of(ids, changes) if command.geometry else answer, editor.generated
+        )
 
     def _comment(self, command: Comment) -> _Effect:
         world, draft = self._world, Draft(self._canvas, self._world.typeset)
@@ -178,6 +185,7 @@ class Decider:
         histories, undone = self._past.histories(toggle.turn)
         undone = undone | {toggle.turn} if toggle.undone else undone - {toggle.turn}
         kept = compensate(draft, toggle.turn, histories, undone)
+        draft.routes = recalled_routes(toggle.turn, histories, undone=toggle.undone)
         changes = draft.finish()
         if not changes and not kept:
             raise invalid(

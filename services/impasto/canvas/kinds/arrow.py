@@ -10,16 +10,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from impasto.canvas.drawing import Label, Mark, Path, Typesetter, font_of, polyline, stroked, trace
+from impasto.canvas.drawing import Label, Mark, Path, TextBlock, Typesetter, font_of, polyline, stroked, trace
 from impasto.canvas.geometry import (
-    Box,
     Vector,
     absolute_points,
-    bounds,
+    along,
     box_of,
-    first_crossing,
+    centred,
     local_points,
-    midpoint,
     on_page,
     path_fields,
     rotated,
@@ -32,6 +30,7 @@ Head = Literal["none", "arrow", "triangle", "dot", "bar", "cross"]
 Anchor = Annotated[tuple[Fraction, Fraction], Meta(description="The point of the bound element that the end aims at.")]
 
 _DIAGONALS = (math.pi / 4, -math.pi / 4)
+_AXES = (("x", "width"), ("y", "height"))
 _ROUTE = frozenset({"x", "y", "width", "height", "rotation", "points"})
 
 
@@ -63,6 +62,9 @@ class Arrow(Kind):
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
         if "waypoints" in written:
             return {}
+        if before and (element["from"] or element["to"]) and "points" not in written and _ROUTE.intersection(written):
+            # Its detours are not bends, so only the waypoints go along with its box.
+            return {"waypoints": [_carried(point, before, element) for point in before["waypoints"]]}
         if before is None or not _ROUTE.isdisjoint(written):
             centre = box_of(element).centre
             route = [rotated(point, centre, element["rotation"]) for point in absolute_points(element)]
@@ -76,21 +78,11 @@ class Arrow(Kind):
         return {"waypoints": [[rounded(x), rounded(y)] for x, y in unbound]}
 
     def derive(self, element: Record, written: Collection[str], around: Surroundings) -> Record:
-        source, target = (_live(around, element[end]) for end in self.bindings)
-        last = absolute_points(element)
-        route: list[Vector] = list(element["waypoints"])
-        if source is not None and element["from"] == element["to"] and not route:
-            return {**path_fields(_loop(source, around)), "rotation": 0}
-        # An end whose element was removed stays where it last was (rule P4).
-        if element["from"]:
-            route.insert(0, on_page(source, element["fromAnchor"]) if source else last[0])
-        if element["to"]:
-            route.append(on_page(target, element["toAnchor"]) if target else last[-1])
-        if len(route) < 2:
-            route = [last[0], last[-1]]
-        start = _landing(route[1], route[0], source, around) if source else route[0]
-        end = _landing(route[-2], route[-1], target, around) if target else route[-1]
-        return {**path_fields([start, *route[1:-1], end]), "rotation": 0}
+        """Only for a free arrow. A bound one is routed once the whole edit is known."""
+        if element["from"] or element["to"]:
+            return {}
+        route, last = element["waypoints"], absolute_points(element)
+        return {**path_fields(route if len(route) > 1 else [last[0], last[-1]]), "rotation": 0, "labelAt": None}
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
         points = local_points(element)
@@ -99,39 +91,28 @@ class Arrow(Kind):
             marks += _head(element, element["startHead"], points[1], points[0])
             marks += _head(element, element["endHead"], points[-2], points[-1])
         if element["text"]:
-            font = font_of(element)
-            block = typeset(element["text"], font, ARROW["labelWidth"] * font.size / 14)
-            x, y = midpoint(points)
-            box = Box(x - block.width / 2, y - block.height / 2, block.width, block.height)
-            marks.append(Label(block, font, element["color"], box, "center", on_background=True))
+            block = _label(element, typeset)
+            box = centred(along(points, element["labelAt"]), block.width, block.height)
+            marks.append(Label(block, font_of(element), element["color"], box, "center", on_background=True))
         return marks
 
 
-def _live(around: Surroundings, element_id: str | None) -> Record | None:
-    element = around.element(element_id) if element_id else None
-    return None if element is None or element.get("removed") else element
+def _carried(point: Vector, before: Record, after: Record) -> Vector:
+    unit = [(point[i] - before[at]) / before[size] if before[size] else 0 for i, (at, size) in enumerate(_AXES)]
+    return [rounded(value) for value in on_page(after, unit)]
 
 
-def _landing(start: Vector, aim: Vector, element: Record, around: Surroundings) -> Vector:
-    """Where a segment from `start`, aimed at a point of the element, meets its outline."""
-    outline = around.outline(element)
-    centre = box_of(element).centre
-    return (
-        first_crossing(start, aim, outline)
-        or first_crossing(start, centre, outline)
-        or first_crossing(centre, (centre[0] + 1, centre[1]), outline)
-        or centre
-    )
+def _label(arrow: Record, typeset: Typesetter) -> TextBlock:
+    font = font_of(arrow)
+    return typeset(arrow["text"], font, ARROW["labelWidth"] * font.size / 14)
 
 
-def _loop(element: Record, around: Surroundings) -> list[Vector]:
-    """Out of the top and back in at the right."""
-    box = bounds(element)
-    x, y = box.centre
-    above, beside = box.y - ARROW["loop"], box.right + ARROW["loop"]
-    out, back = (x + box.width / 4, above), (beside, y)
-    start, end = _landing(out, (out[0], y), element, around), _landing(back, (x, y), element, around)
-    return [start, out, (beside, above), back, end]
+def label_size(arrow: Record, typeset: Typesetter) -> tuple[float, float]:
+    """With the background around it."""
+    if not arrow["text"]:
+        return 0, 0
+    block = _label(arrow, typeset)
+    return block.width + 2 * ARROW["labelPadding"], block.height + 2 * ARROW["labelPadding"]
 
 
 def _head(arrow: Record, head: str, previous: Vector, tip: Vector) -> list[Mark]:

@@ -55,10 +55,6 @@ class Surroundings(Protocol):
     @property
     def typeset(self) -> Typesetter: ...
 
-    def element(self, element_id: str, /) -> Record | None: ...
-
-    def outline(self, element: Record, /) -> Sequence[Vector]: ...
-
 
 class Kind:
     """One kind of element. Its methods get records with the defaults filled in, and never raise."""

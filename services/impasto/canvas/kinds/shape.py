@@ -10,6 +10,7 @@ from impasto.canvas.drawing import Label, Mark, Typesetter, font_of, polyline, r
 from impasto.canvas.geometry import Box, Vector
 from impasto.canvas.kinds.base import FONT_FIELDS, Kind, Labelled, Surroundings, stop_auto_sizing
 from impasto.canvas.metrics import AUTO_SIZE, LABEL_ROOMS, OUTLINES
+from impasto.canvas.schema import Schema
 from impasto.canvas.values import Color, Length, Record
 
 
@@ -30,10 +31,26 @@ class ShapeFields(Labelled):
     ) = None
 
 
+_DEFAULTS = Schema("", ShapeFields).defaults
+_SHARES = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "bottom": 1}
+
+
 def label_room(shape: Record) -> Box:
     x, y, width, height = LABEL_ROOMS[shape["shape"]]
     room = Box(x * shape["width"], y * shape["height"], width * shape["width"], height * shape["height"])
     return room.grown(-shape["padding"])
+
+
+def label_box(element: Record, typeset: Typesetter) -> Box | None:
+    """Where the letters of an upright shape's label are on the page."""
+    if element["kind"] != Shape.name or not element["text"] or element["rotation"]:
+        return None
+    shape = _DEFAULTS | element
+    room = label_room(shape)
+    block = typeset(shape["text"], font_of(shape), room.width)
+    x = room.x + (room.width - block.width) * _SHARES[shape["align"]]
+    y = room.y + (room.height - block.height) * _SHARES[shape["verticalAlign"]]
+    return Box(shape["x"] + x, shape["y"] + y, block.width, block.height)
 
 
 class Shape(Kind):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from impasto.canvas.operations import arrange, elements, structure
-from impasto.canvas.operations.base import Editor, OpenOperation, Operation
-from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.canvas.operations import arrange, elements, layout, structure
+from impasto.canvas.operations.base import LAYOUT_NEEDED, Editor, OpenOperation, Operation
+from impasto.canvas.operations.placing import place_waiting
+from impasto.canvas.refusal import Refusal, failed, invalid, quoted
 from impasto.canvas.values import Record
 
 _TYPES: tuple[type[Operation], ...] = (
@@ -19,6 +20,7 @@ _TYPES: tuple[type[Operation], ...] = (
     arrange.Reorder,
     arrange.Align,
     arrange.Distribute,
+    layout.Layout,
     structure.AddPage,
     structure.UpdatePage,
     structure.RemovePage,
@@ -28,6 +30,7 @@ _TYPES: tuple[type[Operation], ...] = (
     structure.Configure,
 )
 OPERATIONS = {str(operation.__struct_config__.tag): operation for operation in _TYPES}
+_NEED_POSITIONS = (arrange.Align, arrange.Distribute, structure.AddBoard, structure.RemovePage)
 _OWN_KEYS = {name: {"op", *operation.__struct_encode_fields__} for name, operation in OPERATIONS.items()}
 
 
@@ -38,6 +41,9 @@ def run_operations(editor: Editor, operations: Sequence[Record]) -> None:
         except Refusal as refusal:
             raise refusal.at(f"operations[{index}]") from None
     elements.check_bindings(editor)
+    place_waiting(editor)
+    if editor.unsolved:
+        raise failed(LAYOUT_NEEDED, "This call needs a layered layout.", "Use edit_canvas.", graphs=editor.unsolved)
 
 
 def _run(editor: Editor, given: Record) -> None:
@@ -50,6 +56,8 @@ def _run(editor: Editor, given: Record) -> None:
     except msgspec.ValidationError as error:
         hint = f"{name} takes {', '.join(sorted(_OWN_KEYS[name]))}. describe_tools has the full schema."
         raise invalid("INVALID_OPERATION", f"{str(error)[:300]}.", hint) from None
+    if isinstance(operation, _NEED_POSITIONS):
+        place_waiting(editor)
     if not isinstance(operation, OpenOperation):
         operation.run(editor)
     elif "removed" in given:

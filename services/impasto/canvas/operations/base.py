@@ -1,27 +1,39 @@
 """What all operations share."""
 
-from collections.abc import Callable, Iterable
-from typing import Annotated
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
 from impasto.canvas.draft import Draft
+from impasto.canvas.geometry import Box, bounds
+from impasto.canvas.layout.graph import Arrangement, Graph, Solved
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.lookup import unknown_id
-from impasto.canvas.placement import Placer
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.schema import ELEMENTS
-from impasto.canvas.values import Id, Record
+from impasto.canvas.values import Id, Record, rounded
 
 Ids = Annotated[list[Id], Meta(min_length=1, max_length=MAX_OPERATIONS)]
+
+LAYOUT_NEEDED = "LAYOUT_NEEDED"
+
+
+class Wish(NamedTuple):
+    """Where an element with no position should go."""
+
+    near: str | None
+    parent: str | None
 
 
 class Editor:
     """One call's draft, with the checks and conveniences that operations need."""
 
-    def __init__(self, draft: Draft, new_id: Callable[[], str]) -> None:
+    def __init__(self, draft: Draft, new_id: Callable[[], str], layouts: Sequence[Solved] = ()) -> None:
         self.draft = draft
-        self.placer = Placer(draft)
+        self.waiting: dict[str, Wish] = {}
+        self.unsolved: list[Graph] = []
+        self._layouts = layouts
         self.named: dict[str, None] = {}
         """The ids that the operations acted on, in order."""
         self.groups: set[str] = set()
@@ -58,16 +70,39 @@ class Editor:
 
     def create(self, root: str, record_id: str, fields: Record) -> Record:
         self.named[record_id] = None
-        return self._track(root, record_id, self.draft.create(root, record_id, fields))
+        return self.draft.create(root, record_id, fields)
 
     def write(self, root: str, record_id: str, fields: Record) -> Record:
         self.named[record_id] = None
-        return self._track(root, record_id, self.draft.write(root, record_id, fields))
+        return self.draft.write(root, record_id, fields)
 
-    def _track(self, root: str, record_id: str, record: Record) -> Record:
-        if root == ELEMENTS:
-            self.placer.note(record_id, record)
-        return record
+    def wait(self, element_id: str, wish: Wish) -> None:
+        """Leave a new element's place open until the call has said what it is joined to."""
+        self.waiting[element_id] = wish
+        self.draft.nearby.absent.add(element_id)
+
+    def place(self, element_id: str, fields: Record) -> None:
+        """Write fields that settle where an element is."""
+        self.draft.nearby.absent.discard(element_id)
+        self.write(ELEMENTS, element_id, fields)
+        self.waiting.pop(element_id, None)
+
+    def move(self, element_id: str, to: Box) -> None:
+        """Put the upright box around an element at another one's corner."""
+        element = self.draft.nearby.element(element_id)
+        box = bounds(element)
+        self.place(element_id, {name: rounded(element[name] + to[i] - box[i]) for i, name in enumerate("xy")})
+
+    def is_open(self, element_id: str, name: str) -> bool:
+        """Whether this call adds the element, and has not chosen this field."""
+        return element_id not in self.draft.canvas.elements and not self.draft.is_authored(element_id, name)
+
+    def layered(self, graph: Graph) -> Arrangement | None:
+        """The worker's answer for a graph. With none yet, the graph joins `unsolved`."""
+        found = next((solved.arrangement for solved in self._layouts if solved.graph == graph), None)
+        if found is None and graph not in self.unsolved:
+            self.unsolved.append(graph)
+        return found
 
 
 class Operation(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True, tag_field="op"):

@@ -1,11 +1,14 @@
 """Adding, changing and removing elements."""
 
-from msgspec import field
+from typing import Annotated
 
-from impasto.canvas.geometry import bounds, path_fields
+from msgspec import Meta, field
+
+from impasto.canvas.geometry import path_fields
 from impasto.canvas.kinds import KINDS, kind_named
 from impasto.canvas.kinds.base import Kind
-from impasto.canvas.operations.base import Editor, OpenOperation, Operation
+from impasto.canvas.operations.base import Editor, OpenOperation, Operation, Wish
+from impasto.canvas.operations.placing import place_waiting
 from impasto.canvas.refusal import invalid
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id, Record
@@ -17,15 +20,20 @@ class Add(OpenOperation, tag="add", kw_only=True):
     id: Id | None = None
     kind: str
     near: Id | None = None
+    parent: Annotated[Id, Meta(description="A shape to go in, which becomes a titled container.")] | None = None
 
     def run_with(self, editor: Editor, fields: Record) -> None:
         kind = kind_named(self.kind)
         fields = _checked(editor, kind, kind.stored_form(None, fields)) | {"kind": kind.name}
         element_id = editor.fresh_id(ELEMENTS, self.id)
         neighbour = editor.require(ELEMENTS, self.near) if self.near is not None else None
+        if self.parent is not None and (neighbour := editor.require(ELEMENTS, self.parent))["kind"] != "shape":
+            raise invalid("INVALID_FIELD", f"The parent {self.parent!r} is not a shape.", "Only a shape holds others.")
         ends = [fields[name] for name in kind.bindings if fields.get(name)]
         if companion := neighbour or next(filter(None, map(editor.draft.element, ends)), None):
             fields.setdefault("page", companion["page"])
+            if self.parent is not None and fields["page"] != companion["page"]:
+                raise invalid("INVALID_FIELD", f"The parent {self.parent!r} is on another page.", "Leave page out.")
         if (
             "autoSize" in kind.schema.defaults
             and "width" not in fields
@@ -33,10 +41,13 @@ class Add(OpenOperation, tag="add", kw_only=True):
         ):
             fields.setdefault("autoSize", True)
         _check_complete(kind, fields)
-        element = editor.create(ELEMENTS, element_id, fields)
-        if not ends and not fields.get("waypoints") and ("x" not in fields or "y" not in fields):
-            place = editor.placer.find(element_id, element, bounds(neighbour) if neighbour else None)
-            editor.write(ELEMENTS, element_id, {name: fields.get(name, place[name]) for name in ("x", "y")})
+        editor.create(ELEMENTS, element_id, fields)
+        if ends or fields.get("waypoints") or ("x" in fields and "y" in fields):
+            return
+        editor.wait(element_id, Wish(self.near, self.parent))
+        if given := {name: fields[name] for name in "xy" if name in fields}:
+            place_waiting(editor)
+            editor.write(ELEMENTS, element_id, given)
 
 
 class Connect(OpenOperation, tag="connect", kw_only=True):
@@ -60,7 +71,10 @@ class Update(OpenOperation, tag="update"):
         if fields.pop("kind", element["kind"]) != element["kind"]:
             raise invalid("INVALID_FIELD", "An element's kind cannot change.", "Remove it and add a new one.")
         kind = KINDS[element["kind"]]
-        editor.write(ELEMENTS, self.id, _checked(editor, kind, kind.stored_form(element, fields)))
+        fields = _checked(editor, kind, kind.stored_form(element, fields))
+        if self.id in editor.waiting and not {"x", "y", "page"}.isdisjoint(fields):
+            place_waiting(editor)
+        editor.write(ELEMENTS, self.id, fields)
 
 
 class Remove(Operation, tag="remove"):
@@ -70,6 +84,8 @@ class Remove(Operation, tag="remove"):
 
     def run(self, editor: Editor) -> None:
         editor.require(ELEMENTS, self.id)
+        if self.id in editor.waiting:
+            place_waiting(editor)
         editor.write(ELEMENTS, self.id, {"removed": True})
 
 

@@ -68,6 +68,8 @@ class AddBoard(OpenOperation, tag="add_board"):
         draft = editor.draft
         page = fields.get("page") or draft.first_page()
         defaults = {"page": page, "name": f"Board {len(draft.live(BOARDS)) + 2}"}
+        last = max((board.get("z", "a0") for board in draft.live(BOARDS).values()), default=None)
+        defaults["z"] = generate_key_between(last, None)
         if "x" not in fields:
             edges = [
                 bounds(r).right for root in (BOARDS, ELEMENTS) for r in draft.live(root).values() if r["page"] == page

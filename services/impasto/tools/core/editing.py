@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from impasto.canvas.commands import Edit
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, rounded
@@ -14,6 +13,7 @@ from impasto.formats.images import ImageFile, from_data_url, read_image
 from impasto.tools.call import Call
 from impasto.tools.figures import prepare_figures
 from impasto.tools.files import load_image, store_image
+from impasto.tools.layout import submit_edit
 from impasto.tools.registry import WriteArguments, tool
 from impasto.tools.schemas import operation_schema
 
@@ -31,14 +31,16 @@ class EditCanvas(WriteArguments):
 async def edit_canvas(call: Call, arguments: EditCanvas) -> Record:
     """Apply operations, all or nothing.
 
-    {op:"add",id?,kind,near?,...fields}, {op:"update",id,...fields}, {op:"remove",id},
+    {op:"add",id?,kind,near?,parent?,...fields}, {op:"update",id,...fields}, {op:"remove",id},
     {op:"connect",from,to,id?,text?} (an arrow that follows its ends),
     {op:"align",ids,to:left|center|right|top|middle|bottom},
-    {op:"distribute",ids,axis:horizontal|vertical}, {op:"reorder",ids,to:front|back}, {op:"group",ids}.
+    {op:"distribute",ids,axis:horizontal|vertical}, {op:"reorder",ids,to:front|back}, {op:"group",ids},
+    {op:"layout",ids?,mode?:layered|tree|grid|row|column,direction?:down|right|up|left}.
     Kinds: shape (shape:rectangle|ellipse|diamond|triangle|hexagon), text, arrow, line and freehand (points),
     image (src), table (rows:[[text]], or cells:{B2:text} to update), math (text: LaTeX), diagram (text: Mermaid).
     Fields: x, y, width, height, text (the label), fill, stroke, color, fontSize; describe_tools has the rest.
-    Leave out the size to fit the text, and x and y to get free space, beside the id in near.
+    Leave out the size to fit the text, and x and y to have elements laid out by their arrows, in free space, beside
+    near or in the titled container parent.
     Pass the returned turnId to your next writes, so that one undo covers them. Pass expectedRevision to avoid
     overwriting a person's edit. Removing others' work waits for approval.
     """
@@ -53,7 +55,7 @@ async def edit_canvas(call: Call, arguments: EditCanvas) -> Record:
             except Refusal as refusal:
                 raise refusal.at(f"operations[{index}]") from None
         call.encoded = None
-    return await call.submit(Edit(await prepare_figures(call, operations)))
+    return await submit_edit(call, await prepare_figures(call, operations))
 
 
 async def _prepare_image(call: Call, operation: Record, stored: dict[str, tuple[str, ImageFile]]) -> None:

@@ -1,0 +1,220 @@
+"""Finding the issues that one element has. It looks only at what is near, so a write can afford it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+from typing import Literal, NamedTuple
+
+from impasto.canvas.checks.contrast import contrast, is_opaque, least_contrast
+from impasto.canvas.checks.text import LETTERED, ink_of, lacking_width
+from impasto.canvas.draft import Draft
+from impasto.canvas.geometry import Box, Vector, along, bounds, box_of, centred, convex_overlap, entry, route_of
+from impasto.canvas.kinds import KINDS, bound_ids, filled
+from impasto.canvas.kinds.shape import label_box
+from impasto.canvas.nearby import SKETCHES
+from impasto.canvas.routing.trip import outline_of
+from impasto.canvas.schema import BOARDS, PRIMARY_BOARD, SETTINGS, SETTINGS_ID
+from impasto.canvas.values import Record
+
+Code = Literal[
+    "OVERLAP",
+    "TEXT_CLIPPED",
+    "TEXT_COVERED",
+    "ARROW_THROUGH",
+    "CROSSES_BOARD",
+    "LOW_CONTRAST",
+    "TIGHT_SPACING",
+    "NEAR_MISS",
+]
+
+_SLACK = 1
+_TIGHT = 8
+_NEAR_MISS = 4
+_NEIGHBOURHOOD = 100
+_MAX_NEIGHBOURS = 300
+_MAX_SEGMENTS = 40
+_SIDES = (("left edges", "centres", "right edges"), ("tops", "middles", "bottoms"))
+
+
+class Issue(NamedTuple):
+    code: Code
+    ids: tuple[str, ...]
+    """The first is the one to change."""
+    message: str
+    """It has ids and figures, and never an element's text, which is untrusted (rule A6)."""
+    offset: Vector = (0, 0)
+    """The move or the growth that would mend it, where that is known."""
+
+    @property
+    def identity(self) -> tuple[str, frozenset[str]]:
+        return self.code, frozenset(self.ids)
+
+
+class Inspector:
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._nearby, self._typeset = draft, draft.nearby, draft.typeset
+        self._settings = draft.get(SETTINGS, SETTINGS_ID) or {}
+        self._boards = draft.live(BOARDS)
+
+    def issues(self, key: str) -> Iterator[Issue]:
+        """An issue between two elements comes up for both of them, and may come twice."""
+        element = self._draft.element(key)
+        if element is None or element.get("removed") or element.get("hidden") or element["kind"] in SKETCHES:
+            return
+        if KINDS[element["kind"]].bindings:
+            yield from self._of_arrow(key, element)
+            return
+        box = bounds(element)
+        yield from self._of_neighbours(key, element, box)
+        if element["text"] and element["kind"] in LETTERED:
+            yield from self._of_text(key, filled(element), box)
+        if self._boards or self._settings["width"]:
+            yield from self._of_boards(key, element["page"], box)
+        if self._nearby.has_arrows(element["page"]):
+            yield from self._of_passing_arrows(key, element["page"], box)
+
+    def _of_neighbours(self, key: str, element: Record, box: Box) -> Iterator[Issue]:
+        x, y, width, height = box
+        for other_id, other_box in islice(
+            self._nearby.boxes(element["page"], box.grown(_NEIGHBOURHOOD)), _MAX_NEIGHBOURS
+        ):
+            gap_x = max(other_box.x - x - width, x - other_box.x - other_box.width)
+            gap_y = max(other_box.y - y - height, y - other_box.y - other_box.height)
+            if other_id == key or (gap_x > -_SLACK and gap_y > -_SLACK):
+                continue
+            other = self._nearby.element(other_id)
+            if other["kind"] in SKETCHES or (
+                element.get("groups") and set(element["groups"]) & set(other.get("groups", ()))
+            ):
+                continue
+            if gap_x <= -_SLACK and gap_y <= -_SLACK:
+                issue = self._overlap(
+                    *((key, other_id) if (element["z"], key) > (other["z"], other_id) else (other_id, key))
+                )
+                yield from [issue] if issue else ()
+            elif "text" not in (element["kind"], other["kind"]) and not (element["rotation"] or other["rotation"]):
+                axis = int(gap_y > gap_x)
+                gap = max(gap_x, gap_y)
+                if _SLACK / 2 < gap < _TIGHT:
+                    step = (2 * _TIGHT - gap) * (1 if box[axis] > other_box[axis] else -1)
+                    message = f"{key} and {other_id} are only {gap:.0f} px apart."
+                    yield Issue("TIGHT_SPACING", (key, other_id), message, (0, step) if axis else (step, 0))
+                if box[1 - axis] != other_box[1 - axis]:
+                    yield from _near_miss((key, other_id), box, other_box, 1 - axis)
+
+    def _overlap(self, upper_id: str, lower_id: str) -> Issue | None:
+        upper, lower = self._nearby.element(upper_id), self._nearby.element(lower_id)
+        above, below = ink_of(upper, self._typeset), ink_of(lower, self._typeset)
+        if above != below:
+            if lower["kind"] in ("shape", "image") and below.grown(_SLACK).encloses(above):
+                label = label_box(lower, self._typeset)
+                if label is None or not label.grown(-2).overlaps(above):
+                    return None
+                return Issue("TEXT_COVERED", (lower_id, upper_id), f"{upper_id} covers the label of {lower_id}.")
+            if upper["kind"] == "shape" and above.grown(_SLACK).encloses(below):
+                if not is_opaque(upper["fill"]) or upper.get("opacity", 1) < 0.9:
+                    return None
+                return Issue("OVERLAP", (lower_id, upper_id), f"{lower_id} is hidden behind {upper_id}.")
+            if not above.grown(-_SLACK).overlaps(below):
+                return None
+            is_plain = _is_box(upper) and _is_box(lower)
+            if not is_plain and not convex_overlap(outline_of(upper), outline_of(lower)):
+                return None
+        elif upper["kind"] == "text" and lower["kind"] == "shape" and not lower["text"]:
+            return None
+        return Issue("OVERLAP", (upper_id, lower_id), f"{upper_id} overlaps {lower_id}.")
+
+    def _of_text(self, key: str, element: Record, box: Box) -> Iterator[Issue]:
+        if lacking := lacking_width(element, self._typeset):
+            yield Issue("TEXT_CLIPPED", (key,), f"{key} is too narrow for a word of its text.", (lacking, 0))
+        layers = self.layers(element, box)
+        ratio = contrast(element["color"], layers) if layers else 21
+        if ratio < (least := least_contrast(element["fontSize"], bold=element["bold"])):
+            yield Issue("LOW_CONTRAST", (key,), f"The text of {key} has a contrast of {ratio:.1f}, below {least:g}.")
+
+    def layers(self, element: Record, box: Box) -> tuple[str, ...]:
+        """The fills behind an element's text, from the back. None at all on a picture, whose colours are unknown."""
+        if element["kind"] == "arrow":
+            return (self._settings["background"],)
+        if is_opaque(element["fill"]):
+            return (element["fill"],)
+        page, centre = element["page"], box.centre
+        found = dict(islice(self._nearby.solids(page, centred(centre, 0, 0)), 16))
+        under = [other for other in map(self._nearby.element, found) if other["z"] < element["z"]]
+        if any(other["kind"] not in LETTERED for other in under):
+            return ()
+        boards = [
+            board["fill"] for board in self._boards.values() if board["page"] == page and box_of(board).holds(centre)
+        ]
+        fills = [other["fill"] for other in sorted(under, key=lambda other: other["z"])]
+        return self._settings["background"], *boards, *fills, element["fill"]
+
+    def _of_boards(self, key: str, page: str, box: Box) -> Iterator[Issue]:
+        frames = [(board_id, box_of(board)) for board_id, board in self._boards.items() if board["page"] == page]
+        if self._settings["width"] and self._settings["height"]:
+            frames.append((PRIMARY_BOARD, Box(0, 0, self._settings["width"], self._settings["height"])))
+        for board_id, frame in frames:
+            if frame.grown(-_SLACK).overlaps(box) and not (frame.grown(_SLACK).encloses(box) or box.encloses(frame)):
+                offset = [
+                    max(0, frame[i] - box[i]) + min(0, frame[i] + frame[i + 2] - box[i] - box[i + 2]) for i in (0, 1)
+                ]
+                yield Issue("CROSSES_BOARD", (key,), f"{key} crosses the edge of board {board_id}.", offset)
+
+    def _of_passing_arrows(self, key: str, page: str, box: Box) -> Iterator[Issue]:
+        for arrow_id, segment in islice(self._nearby.segments(page, box), _MAX_NEIGHBOURS):
+            if entry(*segment, box, -2) is not None:
+                arrow = self._nearby.element(arrow_id)
+                if key not in bound_ids(arrow) and not any(map(box.overlaps, self._ends(arrow))):
+                    yield from self._through(arrow_id, segment, key)
+        for arrow_id, label in islice(self._nearby.labels(page, box), _MAX_NEIGHBOURS):
+            yield from self._label_on(arrow_id, label, key, box)
+
+    def _of_arrow(self, key: str, arrow: Record) -> Iterator[Issue]:
+        nearby, page, route, ends = self._nearby, arrow["page"], route_of(arrow), self._ends(arrow)
+        segments = islice(pairwise(route), _MAX_SEGMENTS)
+        crossed = ((segment, hit) for segment in segments for hit, _ in nearby.crossed(page, *segment, 0, ends))
+        for segment, other_id in islice(crossed, _MAX_NEIGHBOURS):
+            yield from self._through(key, segment, other_id)
+        if arrow["text"]:
+            label = centred(along(route, arrow.get("labelAt")), *nearby.label_size(key))
+            for other_id, box in islice(chain(nearby.solids(page, label), nearby.labels(page, label)), _MAX_NEIGHBOURS):
+                yield from self._label_on(key, label, other_id, box) if other_id != key else ()
+            yield from self._of_text(key, filled(arrow), label)
+
+    def _ends(self, arrow: Record) -> list[Box]:
+        route, ends = route_of(arrow), []
+        for name, tip in (("from", route[0]), ("to", route[-1])):
+            element = self._draft.element(arrow[name]) if arrow.get(name) else None
+            ends.append(bounds(element) if element and not element.get("removed") else centred(tip, 0, 0))
+        return ends
+
+    def _through(self, arrow_id: str, segment: Sequence[Vector], key: str) -> Iterator[Issue]:
+        element = self._nearby.element(key)
+        inside = entry(segment[0], segment[1], ink_of(element, self._typeset), -2) is not None
+        if inside and (_is_box(element) or convex_overlap(segment, outline_of(element))):
+            yield Issue("ARROW_THROUGH", (arrow_id, key), f"Arrow {arrow_id} runs through {key}.")
+
+    def _label_on(self, arrow_id: str, label: Box, key: str, box: Box) -> Iterator[Issue]:
+        other, label = self._nearby.element(key), label.grown(-3)
+        if KINDS[other["kind"]].bindings:
+            if label.overlaps(box.grown(-3)):
+                yield Issue("OVERLAP", (arrow_id, key), f"The labels of {arrow_id} and {key} overlap.")
+        elif label.overlaps(ink_of(other, self._typeset)) and other["kind"] not in SKETCHES:
+            ends = self._ends(self._nearby.element(arrow_id))
+            corners = [(label.x, label.y), (label.right, label.y), (label.right, label.bottom), (label.x, label.bottom)]
+            is_container = box.encloses(label) or any(box != end and box.encloses(end) for end in ends)
+            if not is_container and (_is_box(other) or convex_overlap(corners, outline_of(other))):
+                yield Issue("OVERLAP", (arrow_id, key), f"The label of {arrow_id} overlaps {key}.")
+
+
+def _is_box(element: Record) -> bool:
+    return not element["rotation"] and element.get("shape", "rectangle") == "rectangle"
+
+
+def _near_miss(ids: tuple[str, str], box: Box, other: Box, axis: int) -> Iterator[Issue]:
+    offsets = [other[axis] - box[axis] + (other[axis + 2] - box[axis + 2]) * share for share in (0, 0.5, 1)]
+    offset = min(offsets, key=abs)
+    if _SLACK <= abs(offset) <= _NEAR_MISS:
+        message = (
+            f"The {_SIDES[axis][offsets.index(offset)]} of {ids[0]} and {ids[1]} are {abs(offset):.0f} px out of line."
+        )
+        yield Issue("NEAR_MISS", ids, message, (0, offset) if axis else (offset, 0))

@@ -1,0 +1,171 @@
+"""Layered layout. Graphviz ranks, orders and places the nodes, and `channels` draws the routes between the ranks.
+
+Graphviz's own square routes ignore labels and containers. So each edge is handed to it as a chain with a stop in
+every rank that it passes, one of them as large as its label, and the route is drawn through those stops.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from impasto.canvas.geometry import Box, centred
+from impasto.canvas.layout.channels import Channels, Wire
+from impasto.canvas.layout.graph import PADDING, Arrangement, Flow, Graph, Size
+from impasto.canvas.routing.direct import loop_reach
+from impasto.canvas.values import Record
+
+Dot = Callable[[str], Record]
+"""Runs Graphviz's dot on a source, and gives its JSON."""
+
+_LANE = 16
+_POINTS_PER_INCH = 72
+_RANKDIR = {"down": "TB", "up": "BT", "right": "LR", "left": "RL", "outward": "LR"}
+_LOOSE_IN_A_ROW = 5
+_TITLE = '<<TABLE FIXEDSIZE="TRUE" {} BORDER="0" CELLPADDING="0" CELLSPACING="0"><TR><TD></TD></TR></TABLE>>'
+"""An empty label of a given size. No text of a user's reaches Graphviz."""
+
+
+def layered(graph: Graph, dot: Dot) -> Arrangement:
+    return _Layered(graph, dot).run()
+
+
+class _Layered:
+    def __init__(self, graph: Graph, dot: Dot) -> None:
+        self._graph, self._dot, self._flow = graph, dot, Flow(graph.direction)
+        self._margin = max(0, graph.gap - _LANE) / 2
+        self._sizes = [node.size for node in graph.nodes]
+        self._parents = [node.parent for node in graph.nodes]
+        self._leaves: list[list[int]] = [[] for _ in graph.nodes]
+        for index, node in enumerate(graph.nodes):
+            for holder in () if node.holds else self._line_of(index):
+                self._leaves[holder].append(index)
+        self._room = self._room_for_loops()
+
+    def run(self) -> Arrangement:
+        graph = self._graph
+        edges = {
+            index: edge
+            for index, edge in enumerate(graph.edges)
+            if edge.source not in self._line_of(edge.target) and edge.target not in self._line_of(edge.source)
+        }
+        loose = list(self._loose_pairs())
+        # All of a container comes before whatever it points at.
+        pairs = [(a, b) for e in edges.values() for a in self._some(e.source) for b in self._some(e.target)]
+        found = self._solve([(a, b, 1) for a, b in [*pairs, *loose]], "phase=1")
+        ranks = {int(name): int(item["rank"]) for name, item in found.items() if name.isdigit()}
+        ends = {
+            index: (max(self._some(e.source), key=ranks.__getitem__), min(self._some(e.target), key=ranks.__getitem__))
+            for index, e in edges.items()
+        }
+        wires = self._wires(ends, ranks)
+        links = [(a, b, self._weight(a, b)) for wire in wires for a, b in pairwise(wire.stops)]
+        effort = max(0.1, min(1, 300 / len(self._sizes)))
+        found = self._solve([*links, *((a, b, 1) for a, b in loose)], f"mclimit={effort:.2f};nslimit={4 * effort:.2f}")
+        boxes = [self._flow.box_from_page(self._box(index, found)) for index in range(len(self._sizes))]
+        drawn = [w for w in wires if ends[w.edge] == (edges[w.edge].source, edges[w.edge].target)]
+        return Channels(graph, boxes, drawn).run()
+
+    def _line_of(self, index: int | None) -> Iterator[int]:
+        """A node and the containers around it, innermost first."""
+        while index is not None:
+            yield index
+            index = self._parents[index]
+
+    def _some(self, index: int) -> list[int]:
+        leaves = self._leaves[index]
+        return leaves if len(leaves) <= 8 else [*leaves[:4], *leaves[-4:]]
+
+    def _room_for_loops(self) -> dict[int, float]:
+        labels: dict[int, list[float]] = {}
+        for edge in self._graph.edges:
+            if edge.source == edge.target:
+                labels.setdefault(edge.source, []).append(self._flow.size(edge.label)[0])
+        return {index: loop_reach(extents)[-1] + max(extents) / 2 for index, extents in labels.items()}
+
+    def _loose_pairs(self) -> Iterator[tuple[int, int]]:
+        """Unseen edges that fold many unconnected siblings into a block."""
+        joined = {end for edge in self._graph.edges for end in (edge.source, edge.target)}
+        families: dict[int | None, list[int]] = {}
+        for index, node in enumerate(self._graph.nodes):
+            if not node.holds and index not in joined:
+                families.setdefault(node.parent, []).append(index)
+        for family in families.values():
+            if len(family) > _LOOSE_IN_A_ROW:
+                yield from zip(family, family[math.ceil(math.sqrt(len(family))) :], strict=False)
+
+    def _wires(self, ends: dict[int, tuple[int, int]], ranks: dict[int, int]) -> list[Wire]:
+        """A label needs a rank of its own between two others. Labels share those where they can."""
+        edges = self._graph.edges
+        spans = {index: range(*sorted((ranks[a], ranks[b]))) for index, (a, b) in ends.items()}
+        label_gaps: dict[int, int] = {}
+        used: Counter[int] = Counter()
+        for index in sorted((i for i in spans if edges[i].label[0] and spans[i]), key=lambda i: len(spans[i])):
+            middle = spans[index][(len(spans[index]) - 1) // 2]
+            label_gaps[index] = min((not used[gap], abs(gap - middle), gap) for gap in spans[index])[2]
+            used[label_gaps[index]] += 1
+        wires = []
+        for index, (a, b) in ends.items():
+            if not spans[index]:
+                continue
+            around = set(self._line_of(a))
+            parent = next((holder for holder in self._line_of(b) if holder in around), None)
+            upper, lower = (a, b) if ranks[a] < ranks[b] else (b, a)
+            stops, label = [upper], None
+            for gap in spans[index]:
+                if label_gaps.get(index) == gap:
+                    label = len(stops)
+                if used[gap]:
+                    stops.append(self._stop(edges[index].label if label == len(stops) else (0, 0), parent))
+                stops.append(lower if gap == spans[index][-1] else self._stop((0, 0), parent))
+            wires.append(Wire(index, stops, label, backward=upper != a))
+        return wires
+
+    def _stop(self, size: Size, parent: int | None) -> int:
+        self._sizes.append(size)
+        self._parents.append(parent)
+        return len(self._sizes) - 1
+
+    def _weight(self, a: int, b: int) -> int:
+        """The more of a link is between stops, the more it matters that it is straight."""
+        real = len(self._graph.nodes)
+        return (1, 2, 8)[(a >= real) + (b >= real)]
+
+    def _solve(self, links: list[tuple[int, int, int]], options: str) -> dict[str, Record]:
+        children: dict[int | None, list[int]] = {}
+        for index, parent in enumerate(self._parents):
+            children.setdefault(parent, []).append(index)
+        lines = [
+            f"digraph{{{options};newrank=true;splines=none;rankdir={_RANKDIR[self._graph.direction]}",
+            f'nodesep={_LANE / _POINTS_PER_INCH:.4f};ranksep=0.05;node[shape=box,fixedsize=true,label=""]',
+            *self._declared(None, children),
+            *(f"{a}->{b}[weight={weight}]" for a, b, weight in links),
+            "}",
+        ]
+        return {item["name"]: item for item in self._dot("\n".join(lines))["objects"]}
+
+    def _declared(self, parent: int | None, children: dict[int | None, list[int]]) -> Iterator[str]:
+        nodes = self._graph.nodes
+        for index in children.get(parent, ()):
+            width, height = self._sizes[index]
+            if index < len(nodes) and nodes[index].holds:
+                size = f'WIDTH="{min(60_000, width + PADDING):.0f}" HEIGHT="{min(60_000, max(4, height)):.0f}"'
+                title = _TITLE.format(size) if width else '""'
+                top = "b" if self._graph.direction == "up" else "t"
+                margin = max(10, PADDING - self._margin)
+                yield f"subgraph cluster{index}{{margin={margin:.0f};labelloc={top};label={title}"
+                yield from self._declared(index, children)
+                yield "}"
+                continue
+            if index < len(nodes):
+                across, along = self._flow.size((2 * (self._margin + self._room.get(index, 0)), PADDING))
+                width, height = width + across, height + along
+            yield f"{index}[width={width / _POINTS_PER_INCH:.4f},height={height / _POINTS_PER_INCH:.4f}]"
+
+    def _box(self, index: int, found: dict[str, Record]) -> Box:
+        """Graphviz's y points up."""
+        if cluster := found.get(f"cluster{index}"):
+            left, bottom, right, top = (round(float(value)) for value in cluster["bb"].split(","))
+            return Box(left, -top, right - left, top - bottom)
+        x, y = map(float, found[str(index)]["pos"].split(","))
+        return centred((round(x), -round(y)), *self._sizes[index])

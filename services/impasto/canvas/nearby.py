@@ -1,0 +1,107 @@
+"""What is around a place on a canvas, with a draft's edits laid over it."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from typing import TypeVar
+
+from impasto.canvas.drawing import Typesetter
+from impasto.canvas.geometry import Box, Vector, centred, entry
+from impasto.canvas.kinds import filled
+from impasto.canvas.kinds.arrow import label_size
+from impasto.canvas.space import Index, Segment, Space
+from impasto.canvas.state import Canvas
+from impasto.canvas.values import Record
+
+_T = TypeVar("_T")
+_STEP = 256
+_MAX_STEPS = 400
+_LABEL_REACH = 104, 40
+
+SKETCHES = ("line", "freehand")
+"""Kinds that people draw over and between other things on purpose."""
+
+
+class Nearby:
+    def __init__(self, canvas: Canvas, edited: Mapping[str, Record], typeset: Typesetter) -> None:
+        self._canvas, self._edited, self._typeset = canvas, edited, typeset
+        self._drafted = Index()
+        self._label_sizes: dict[str, tuple[float, float]] = {}
+        self._unfiled: dict[str, None] = {}
+        self.absent: set[str] = set()
+        """Elements that have no place yet: those that wait for one, and arrows that wait for a route."""
+        self.searches = 0
+        """A measure of the work done, for callers that keep to a budget."""
+
+    def element(self, element_id: str) -> Record:
+        return self._edited.get(element_id) or self._canvas.elements[element_id]
+
+    def note(self, element_id: str) -> None:
+        """Call it after each edit of an element."""
+        self._unfiled[element_id] = None
+        self._label_sizes.pop(element_id, None)
+
+    def has_arrows(self, page: str) -> bool:
+        self._file()
+        return page in self._canvas.index.segments.pages or page in self._drafted.segments.pages
+
+    def boxes(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
+        return self._touching(self._canvas.index.boxes, self._drafted.boxes, page, region)
+
+    def solids(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
+        return (pair for pair in self.boxes(page, region) if self.element(pair[0])["kind"] not in SKETCHES)
+
+    def segments(self, page: str, region: Box) -> Iterator[tuple[str, Segment]]:
+        return self._touching(self._canvas.index.segments, self._drafted.segments, page, region)
+
+    def labels(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
+        wider = centred(region.centre, region.width + 2 * _LABEL_REACH[0], region.height + 2 * _LABEL_REACH[1])
+        for key, centre in self._touching(self._canvas.index.labels, self._drafted.labels, page, wider):
+            if (box := centred(centre, *self.label_size(key))).overlaps(region):
+                yield key, box
+
+    def label_size(self, arrow_id: str) -> tuple[float, float]:
+        if arrow_id not in self._label_sizes:
+            self._label_sizes[arrow_id] = label_size(filled(self.element(arrow_id)), self._typeset)
+        return self._label_sizes[arrow_id]
+
+    def crossed(
+        self, page: str, a: Vector, b: Vector, margin: float, spared: Collection[Box]
+    ) -> Iterator[tuple[str, Box]]:
+        """The solids within `margin` of a segment, nearest to `a` first, less those that overlap a spared box."""
+        length = math.dist(a, b)
+        steps = max(1, math.ceil(length / _STEP))
+        dx, dy = (b[0] - a[0]) / steps, (b[1] - a[1]) / steps
+        width, height = abs(dx) + 2 * margin, abs(dy) + 2 * margin
+        left, top = a[0] + min(dx, 0) - margin, a[1] + min(dy, 0) - margin
+        seen: set[str] = set()
+        for step in range(min(steps, _MAX_STEPS)):
+            hits = []
+            for key, box in self.boxes(page, Box(left + dx * step, top + dy * step, width, height)):
+                if key not in seen:
+                    seen.add(key)
+                    share = entry(a, b, box, margin)
+                    if share is not None and not any(map(box.overlaps, spared)):
+                        hits.append((share, key, box))
+            self.searches += len(hits) // 8
+            for _, key, box in sorted(hits):
+                if self.element(key)["kind"] not in SKETCHES:
+                    yield key, box
+
+    def _file(self) -> None:
+        for key in self._unfiled:
+            if key not in self.absent:
+                self._drafted.put(key, self._edited[key])
+        self._unfiled.clear()
+
+    def _touching(self, stored: Space[_T], drafted: Space[_T], page: str, region: Box) -> Iterator[tuple[str, _T]]:
+        if self._unfiled:
+            self._file()
+        self.searches += 1
+        x, y, width, height = region
+        edited, absent = self._edited, self.absent
+        for pair in stored.touching(page, x, y, x + width, y + height):
+            if pair[0] not in edited and pair[0] not in absent:
+                yield pair
+        for pair in drafted.touching(page, x, y, x + width, y + height):
+            if pair[0] not in absent:
+                yield pair
