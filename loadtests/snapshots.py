@@ -1,7 +1,8 @@
 """A 1600-pixel PNG of labelled boxes, in milliseconds, beside Excalidraw's exportToBlob in a warm Chromium.
 
 Impasto's time is a whole get_canvas_snapshot call over HTTP. Excalidraw's is taken inside its page, so it leaves out
-the trip to an agent. Every picture is of a drawing that has just changed.
+the trip to an agent. One box moves between pictures. The first picture of a drawing finds no label in a cache, and
+Impasto's very first also starts a worker.
 """
 
 import math
@@ -20,7 +21,7 @@ from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
-from loadtests.harness import HERE, ROUNDS, Row, impasto, milliseconds, node, spread
+from loadtests.harness import HERE, ROUNDS, Row, figure, impasto, milliseconds, node, spread
 from tests.support.browser import launch
 from tests.support.operations import box, update
 from tests.support.server import Server, User
@@ -103,17 +104,12 @@ def measure() -> Iterator[Row]:
                 pairs = [(_ours(canvas, step), _theirs(page, step)) for step in range(2 + 5 * ROUNDS)]
                 ours, theirs = zip(*pairs[2:], strict=True)
                 ratio = statistics.median(theirs) / statistics.median(ours)
-                yield _row(count, [pairs[0][0], *ours], spread(theirs), f"{ratio:.1f}")
+                yield _row(count, spread(ours), spread(theirs), f"{ratio:.1f}", " and ".join(map(figure, pairs[0])))
         for count in (10_000, 100_000):
             canvas = _drawn(server, count)
-            yield _row(count, [_ours(canvas, step) for step in range(1 + ROUNDS)], "not run", "")
+            yield _row(count, spread([_ours(canvas, step) for step in range(ROUNDS)]), "not run", "", "")
 
 
-def _row(count: int, ours: list[float], theirs: str, ratio: str) -> Row:
-    return {
-        "boxes": f"{count:,}",
-        "Impasto, first call": f"{ours[0]:,.0f}",
-        "Impasto": spread(ours[1:]),
-        "Excalidraw": theirs,
-        "times as fast": ratio,
-    }
+def _row(count: int, *cells: str) -> Row:
+    names = ("Impasto", "Excalidraw", "times as fast", "first picture by each")
+    return {"boxes": f"{count:,}", **dict(zip(names, cells, strict=True))}

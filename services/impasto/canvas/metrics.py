@@ -15,7 +15,7 @@ FONT_STACKS = {"sans": ["Inter", *_FALLBACKS], "mono": ["JetBrains Mono", "Inter
 HAN_FONTS = {"Noto Sans JP": r"[\u3041-\u30fa]", "Noto Sans KR": r"[\uac00-\ud7a3]"}
 """Each language draws the Han characters in its own way. A text that matches has that font before the Chinese one."""
 
-_CJK = "2000-2BFF 2E80-9FFF F900-FAFF FE10-FE1F FE30-FE6F FF00-FFEF 1F100-1F2FF 20000-3FFFF"
+_CJK = "2000-2BFF 2E3A-9FFF F900-FB04 FE10-FE1F FE30-FE6F FF00-FFEF 1F100-1F2FF 20000-3FFFF"
 FONT_RANGES = {
     "Noto Sans Arabic": "600-6FF 750-77F 870-8FF 200C-200F FB50-FDFF FE70-FEFC",
     "Noto Sans Hebrew": "590-5FF 200C-200F FB1D-FB4F",

@@ -16,6 +16,7 @@ from impasto.render.placing import Place, place_of, snapped, window
 from impasto.render.raster_images import Decoded, stretch
 
 _KEPT_PIXELS = 2_000_000
+_CACHED_PATH = 400
 _SMALLEST_TEXT, _LARGEST_STAMP, _LARGEST_EMOJI = 2, 256, 1024
 """In pixels to the em."""
 
@@ -62,7 +63,8 @@ class Surface:
 
     def _path(self, mark: Path, place: Place) -> None:
         cos, sin, x, y = place
-        _parsed(*mark[:4], tuple(mark.dashes)).render(self._bitmap, novasvg.Matrix(cos, sin, -sin, cos, x, y))
+        parse = _parsed if len(mark.data) < _CACHED_PATH else _parsed.__wrapped__
+        parse(*mark[:4], tuple(mark.dashes)).render(self._bitmap, novasvg.Matrix(cos, sin, -sin, cos, x, y))
 
     def _label(self, label: Label, place: Place) -> None:
         size, (red, green, blue, alpha) = label.font.size, rgba(label.color)
@@ -147,7 +149,7 @@ _stamps = lru_cache(maxsize=64)(_Stamps)
 _coloured_stamp = lru_cache(maxsize=16)(glyphs.stamp)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def _parsed(data: str, fill: str, stroke: str, width: float, dashes: tuple[float, ...]) -> novasvg.Document:
     return novasvg.Document.load_from_data(svg.document(svg.path(Path(data, fill, stroke, width, dashes)), (1, 1)))
 

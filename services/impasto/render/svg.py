@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from xml.etree import ElementTree
 
 from PIL import ExifTags, Image, ImageOps
@@ -68,6 +69,7 @@ def _inlined(inset: Inset, prefix: str) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
+@lru_cache(maxsize=1024)
 def _paint(name: str, color: str) -> str:
     red, green, blue, alpha = rgba(color)
     opacity = f";{name}-opacity:{alpha / 255:.3f}" if alpha < 255 else ""

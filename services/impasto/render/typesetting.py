@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from impasto.canvas.drawing import Font, TextBlock
@@ -10,6 +11,7 @@ from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.render import fonts
 
 _SLACK = 0.02
+_CACHED_LENGTH = 100
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _HANGING = " \t\u3000"
 """At the end of a line these hang over its edge."""
@@ -28,6 +30,10 @@ _ASCII_BREAKS = re.compile(
 
 
 def typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
+    return (_cached_typeset if len(text) < _CACHED_LENGTH else _typeset)(text, font, max_width)
+
+
+def _typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
     stack = fonts.stack_for(text, font.family, font.bold)
     room = float("inf") if max_width is None else (max_width + _SLACK) / font.size
     lines: list[str] = []
@@ -43,6 +49,9 @@ def typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
             width = max(fonts.width(line, stack) for line in wrapped)
         widest = max(widest, width)
     return TextBlock(tuple(lines), widest * font.size, len(lines) * font.size * LINE_HEIGHT, frozenset(continued))
+
+
+_cached_typeset = lru_cache(maxsize=2048)(_typeset)
 
 
 def printable(text: str) -> str:
