@@ -41,6 +41,7 @@ def tour(server, open_tab, **options):
     agent = User(server, canvas.post("/api/tokens", {"name": "Agent", "kind": "agent"})["token"]).on(canvas)
     canvas.edit(box("a", text="One"), box("b", 200), connect("c", "a", "b"), {"op": "add_board", "name": "Slide"})
     agent.edit(box("d", 0, 200), {"op": "add_page"}, {"op": "group", "ids": ["a", "b"]}, turnLabel="Drew")
+    agent.call("add_comment", text="Is this right?", element="d")
     agent.try_edit(remove("b"))
     tab = open_tab(canvas, **options)
     page, press = tab.page, tab.page.keyboard.press
@@ -51,6 +52,9 @@ def tour(server, open_tab, **options):
 
     yield shown("region", "Proposal")
     tab.click("Reject")
+    page.get_by_role("button", name="Comment by Agent").click()
+    yield shown("dialog", "Thread")
+    press("Escape")
     press("Control+a")
     if page.get_by_role("button", name="Properties", pressed=False).count():
         tab.click("Properties")
@@ -58,10 +62,11 @@ def tour(server, open_tab, **options):
     yield shown("dialog", "Fill")
     press("Escape")
     press("Alt+2")
-    tab.click("Add a comment")
-    page.keyboard.type("Why?\n")
-    expect(page.get_by_role("region", name="Comments")).to_contain_text("Why?")
-    yield shown("region", "Comments")
+    page.get_by_role("button", name="People here").click()
+    yield shown("dialog", "People here")
+    press("Escape")
+    page.get_by_role("application").click(button="right", position={"x": 300, "y": 150})
+    yield shown("menu")
     press("Escape")
     press("Alt+1")
     page.get_by_role("button", name="Drew").first.click()
