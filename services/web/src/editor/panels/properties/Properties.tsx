@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { memo, useDeferredValue, useMemo } from "react";
 import { counted, inWords } from "../../../ui/words";
 import { useEditorState } from "../../context";
 import { useRecords } from "../useRecords";
@@ -11,7 +11,9 @@ import "./properties.css";
 
 /** The fields of what is selected or, with nothing selected, of the canvas. */
 export function Properties() {
-  const [records, selection] = [useRecords(), useEditorState((state) => state.selection)];
+  // Deferred, so that the first frame of a drag or each frame of a marquee does not wait for this panel.
+  const records = useDeferredValue(useRecords());
+  const selection = useDeferredValue(useEditorState((state) => state.selection));
   const subjects = useMemo(
     () =>
       selection.flatMap((id): Subject[] => {
@@ -26,7 +28,7 @@ export function Properties() {
       <h2>{subjects.length ? title : "Canvas"}</h2>
       <div className="scrolling">
         {subjects.length ? (
-          <Sections key={`${selection[0]} ${selection.length}`} subjects={subjects} />
+          <KeptSections key={`${selection[0]} ${selection.length}`} subjects={subjects} />
         ) : (
           <CanvasSettings />
         )}
@@ -55,6 +57,13 @@ function Sections({ subjects }: { subjects: Subject[] }) {
     </>
   );
 }
+
+/** An edit to something that is not selected changes nothing here. */
+const KeptSections = memo(
+  Sections,
+  ({ subjects: old }, { subjects }) =>
+    old.length === subjects.length && old.every(({ record }, index) => record === subjects[index]!.record),
+);
 
 function inSections(fields: Field[]): [string, Field[]][] {
   const placed = Object.values(SECTIONS).flat();
