@@ -20,7 +20,7 @@ SECONDS = 2
 class Subject(NamedTuple):
     url: str
     is_shown: str
-    """A script that says whether the boxes have been handed to the browser to paint."""
+    """An expression that says whether the boxes have been handed to the browser to paint."""
     look_at: str
     """A script that sets the zoom, and puts a point of the page in the middle of the window."""
 
@@ -30,7 +30,7 @@ _EXCALIDRAW = """window.app ??= (() => {
     let fiber = node?.[Object.keys(node).find(key => key.startsWith("__reactFiber"))];
     while (fiber && !fiber.stateNode?.scene) fiber = fiber.return;
     return fiber?.stateNode;
-})();"""
+})()"""
 
 _EXCALIDRAW_LOOK = """([zoom, x, y]) => app.setState({
     zoom: { value: zoom }, scrollX: innerWidth / 2 / zoom - x, scrollY: (innerHeight / 2 - app.state.offsetTop) / zoom - y })"""
@@ -45,9 +45,9 @@ _IMPASTO_LOOK = """async ([zoom, x, y]) => {
     wheel({ deltaX: origin.x + x * zoom - innerWidth / 2, deltaY: origin.y + y * zoom - innerHeight / 2 });
 }"""
 
-_TIME_WHEN = """isShown => new Promise(done => {
+_TIME_WHEN = """() => new Promise(done => {
     const painted = () => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now())));
-    const look = () => ((0, eval)(isShown) ? painted() : requestAnimationFrame(look));
+    const look = () => ((IS_SHOWN) ? painted() : requestAnimationFrame(look));
     look();
 })"""
 
@@ -91,7 +91,7 @@ def theirs(port: int, count: int) -> Subject:
     url = f"http://127.0.0.1:{port}"
     httpx.delete(f"{url}/api/elements/clear", trust_env=False).raise_for_status()
     httpx.post(f"{url}/api/elements/batch", json={"elements": boxes}, timeout=120, trust_env=False).raise_for_status()
-    return Subject(url, f"{_EXCALIDRAW} app?.scene.getNonDeletedElements().length >= {count}", _EXCALIDRAW_LOOK)
+    return Subject(url, f"({_EXCALIDRAW})?.scene.getNonDeletedElements().length >= {count}", _EXCALIDRAW_LOOK)
 
 
 @contextmanager
@@ -101,8 +101,7 @@ def opened(browser: Browser, subject: Subject) -> Iterator[tuple[Page, float]]:
         context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
         page = context.new_page()
         page.goto(subject.url, wait_until="commit")
-        page.wait_for_function("document.body")
-        yield page, page.evaluate(_TIME_WHEN, subject.is_shown)
+        yield page, page.evaluate(_TIME_WHEN.replace("IS_SHOWN", subject.is_shown))
 
 
 def frame_rate(page: Page, subject: Subject, zoom: float, drags: bool) -> float:

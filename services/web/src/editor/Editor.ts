@@ -9,6 +9,7 @@ import { Replica } from "../sync/Replica";
 import type { Edit } from "../sync/edits";
 import { Uploads } from "./Uploads";
 import { type EditorState, initialState } from "./state";
+import { rememberStyle } from "./styles";
 
 /** Fields that the server derives nothing from. */
 const INERT = new Set(["fill", "stroke", "color", "opacity", "z", "name", "locked", "groups", "strokeStyle"]);
@@ -78,6 +79,7 @@ export class Editor {
   /** Write edits as one event, and end the gesture that led to them. */
   commit(edits: Edit[]): void {
     if (this.canEdit && edits.length) this.replica.edit(edits);
+    rememberStyle(this.element(this.state.selection[0] ?? ""), edits);
     if (this.state.preview.size) this.set({ preview: new Map() });
   }
 

@@ -8,6 +8,7 @@ import type { Edit } from "../sync/edits";
 import type { Editor } from "./Editor";
 import { fitted, toPage } from "./camera";
 import { usePreferences } from "./preferences";
+import { useStyles } from "./styles";
 
 export { newId };
 export { moved } from "../model/transforms";
@@ -24,10 +25,17 @@ export function change(editor: Editor, elements: Element[], fields: (element: El
 
 export const topOf = (editor: Editor) => editor.state.elements.at(-1)?.z;
 
-/** A new element on top of this page. It exists only once it is passed to `creation`. */
+/** A new element on top of this page, in the style last chosen for its kind. It exists only once it is passed to `creation`. */
 export function newElement(editor: Editor, kind: KindName, fields: Fields): Element {
   const z = generateKeyBetween(topOf(editor), null);
-  return { ...DEFAULTS[kind], id: newId(), page: editor.state.page, z, ...fields } as Element;
+  return {
+    ...DEFAULTS[kind],
+    ...useStyles.getState()[kind],
+    id: newId(),
+    page: editor.state.page,
+    z,
+    ...fields,
+  } as Element;
 }
 
 export function creation({ id, ...element }: Element): Edit {

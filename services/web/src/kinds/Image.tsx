@@ -23,7 +23,7 @@ export function Image({ element, canvasId }: ViewProps<"image">) {
     <div className="picture-window" data-missing={!shows}>
       {shows && (
         <img
-          className="picture photo"
+          className="picture"
           style={whole}
           src={imageUrl(canvasId, element.src)}
           alt={element.name}

@@ -2,6 +2,7 @@ import { Command as Menu } from "cmdk";
 import { Check, Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
+import { wordsOf } from "../../kinds/grid";
 import { type Element, titleOf } from "../../model/records";
 import { middleOfView, reveal } from "../actions";
 import { useEditor } from "../context";
@@ -39,7 +40,7 @@ export function Palette({ isConnecting }: { isConnecting: boolean }) {
         ({ removed, hidden, page }) => wanted.length && !removed && !hidden && pages.some(({ id }) => id === page),
       );
   const found = candidates
-    .filter((element) => matches(`${element.text} ${element.name} ${isConnecting ? titleOf(element) : ""}`))
+    .filter((element) => matches(`${wordsOf(element)} ${element.name} ${isConnecting ? titleOf(element) : ""}`))
     .slice(0, MOST_FOUND);
 
   function chosen(element: Element) {

@@ -22,23 +22,11 @@ import { chooseFile } from "../../ui/chooseFile";
 import type { Editor } from "../Editor";
 import { add, canOpen, change, middleOfView, open, reveal, topOf } from "../actions";
 import { addImages, copyToClipboard, pasteFromClipboard } from "../clipboard";
+import { STYLE } from "../styles";
 import { toolInHand } from "../tools";
 import { hasUnlocked } from "./arrange";
 import type { Command } from "./registry";
 
-const STYLE = [
-  "fill",
-  "stroke",
-  "opacity",
-  "strokeWidth",
-  "strokeStyle",
-  "color",
-  "fontSize",
-  "fontFamily",
-  "bold",
-  "radius",
-  "align",
-];
 let copiedStyle: Element | undefined;
 
 const hasSelection = (editor: Editor) => editor.selected().length > 0;

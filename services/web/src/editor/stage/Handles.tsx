@@ -120,12 +120,6 @@ export function CropGhost() {
   const { x, y, width, height, rotation } = wholeOf(image);
   const style = { width, height, transform: `translate(${x}px, ${y}px) rotate(${rotation}deg)` };
   return (
-    <img
-      className="crop-ghost photo"
-      style={style}
-      src={imageUrl(editor.canvasId, image.src)}
-      alt=""
-      draggable={false}
-    />
+    <img className="crop-ghost" style={style} src={imageUrl(editor.canvasId, image.src)} alt="" draggable={false} />
   );
 }

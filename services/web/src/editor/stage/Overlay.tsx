@@ -45,7 +45,11 @@ export function Overlay() {
         pointedOut
           .flatMap((target) => PORTS.map((port) => toScreen(camera, onPage(target, port))))
           .map(([cx, cy], index) => <circle key={index} className="port" cx={cx} cy={cy} r={3.5} />)}
-      <path className="selection" data-locked={isLocked} d={outlines(selected)} />
+      <path
+        className="selection"
+        data-locked={isLocked}
+        d={editing && selected[0]?.kind === "arrow" ? "" : outlines(selected)}
+      />
       {frame && selected.length > 1 && <path className="frame" d={boxOutline(frame, camera)} />}
       {marquee && <path className="marquee" d={boxOutline({ ...marquee, rotation: 0 }, camera)} />}
       {guides.length > 0 && <path className="guides" d={guides.map((guide) => guideLine(guide, camera)).join("")} />}

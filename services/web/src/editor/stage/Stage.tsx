@@ -7,6 +7,7 @@ import { Announcer, Hint } from "./Announcer";
 import { Boards } from "./Boards";
 import { Elements } from "./Elements";
 import { CropGhost } from "./Handles";
+import { InkPicker } from "./InkPicker";
 import { Overlay } from "./Overlay";
 import { Grid, Rulers } from "./Rulers";
 import { Input } from "./input";
@@ -55,6 +56,7 @@ export function Stage({ children }: { children?: ReactNode }) {
       <div className="over-stage">
         {children}
         <Rulers />
+        <InkPicker />
         <Hint />
       </div>
       <Announcer />
