@@ -52,15 +52,18 @@ def test_p2_it_says_saved_only_once_the_edit_is_stored(own_server, open_tab):
     canvas = server.owner.create()
     canvas.edit(box("a"))
     tab = open_tab(canvas)
+    tab.page.clock.install()
     server.child("nats").send_signal(signal.SIGSTOP)
     try:
         tab.drag("a", (50, 0))
         tab.page.wait_for_timeout(500)
         tab.wait_for("saving")
+        tab.page.clock.fast_forward(11_000)
+        tab.wait_for("offline")
     finally:
         server.child("nats").send_signal(signal.SIGCONT)
     tab.wait_for("saved")
-    assert canvas.elements()["a"]["x"] == 50
+    assert (canvas.elements()["a"]["x"], canvas.revision()) == (50, 3)
 
 
 def test_p1_an_offline_edit_outlives_a_reload_and_arrives_once(open_tab, person):
@@ -118,7 +121,7 @@ def test_a_refused_client_is_told_why_and_keeps_its_other_work(open_tab, person)
     tab = open_tab(person, prepare=line.attach)
     line.cut()
     tab.drag("a", (0, 40))
-    tab.page.get_by_role("group", name="Fill").get_by_role("button", name="Red").click()
+    tab.page.get_by_label("Fill").get_by_label("Red").click()
     tab.drag("b", (0, 80))
     tab.start_typing("b")
     tab.page.keyboard.type("Kept")
@@ -156,7 +159,7 @@ def test_p3_after_a_backup_is_restored_unsaved_edits_come_back_as_field_changes(
     server.stop()
     shutil.copytree(server.path / "nats", tmp_path / "backup")
     server.start()
-    canvas.edit(box("newer", 300, text="Newer"), box("untouched", 600))
+    canvas.edit(box("newer", 200, text="Newer"), box("untouched", 400))
     check_l7(canvas)
     line = Line()
     tab = open_tab(canvas, prepare=line.attach)

@@ -19,6 +19,8 @@ def test_the_keys_walk_through_own_and_agents_turns_and_pass_over_other_people(c
     agent.edit(box("d", 600), turnId=drawn["turnId"])
     person.call("add_comment", x=0, y=0, text="No edit")
     traceless = person.edit(box("e"), turnLabel="traceless")
+    for x in range(1, 120):
+        person.edit(update("e", x=x), turnId=traceless["turnId"])
     person.edit(remove("e"), turnId=traceless["turnId"])
 
     assert [step(person, "undo") for _ in range(3)] == ["agent", "mine", "NOTHING_CHANGED"]

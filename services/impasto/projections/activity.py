@@ -18,10 +18,14 @@ async def undoable(view: View, canvas: str, person: Actor) -> list[Turn]:
     """The person's own turns and those of agents, the latest to draw anything first.
 
     A turn that the person has redone counts as made at that moment. Revision 1 makes the canvas, and is left alone.
+    OFFSET 0 keeps PostgreSQL to this order of work, so that it can stop early.
     """
     rows = await view.rows(
         """SELECT subject FROM (
-             SELECT turn FROM events WHERE canvas = %s AND revision > 1 ORDER BY revision DESC OFFSET 0) e,
+             SELECT turn FROM (
+               SELECT turn, lag(turn) OVER (ORDER BY revision DESC) AS next FROM events
+               WHERE canvas = %s AND revision > 1 ORDER BY revision DESC) runs
+             WHERE turn IS DISTINCT FROM next OFFSET 0) e,
            LATERAL (SELECT summary::jsonb AS own FROM turns WHERE (canvas, id) = (%s, e.turn) OFFSET 0) o,
            LATERAL (SELECT summary AS subject, summary::jsonb AS s FROM turns
                     WHERE (canvas, id) = (%s, coalesce(own #>> '{toggle,turn}', e.turn)) AND NOT undone OFFSET 0) t,

@@ -1,19 +1,10 @@
 import { type Box, encloses } from "../../model/geometry";
 import type { Point } from "../../model/records";
 import type { Editor } from "../Editor";
-import { reveal } from "../actions";
+import { freeScreen, reveal } from "../actions";
 import { fitted } from "../camera";
 
 const MOST_ZOOM = 16;
-
-function freeScreen({ state: { covered } }: Editor): Box {
-  return {
-    x: covered.left,
-    y: 84,
-    width: Math.max(100, innerWidth - covered.left - covered.right),
-    height: Math.max(80, innerHeight - 168),
-  };
-}
 
 /** The part of the page that no panel covers. */
 export function viewOf(editor: Editor): Box {
