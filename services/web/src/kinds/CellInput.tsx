@@ -8,7 +8,7 @@ import {
 } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
 import { toast } from "sonner";
-import { set, stopEditing } from "../editor/actions";
+import { focusStage, set, stopEditing } from "../editor/actions";
 import { useEditor } from "../editor/context";
 import type { Fields, Filled } from "../model/records";
 import { movedPosition } from "../sync/edits";
@@ -33,12 +33,11 @@ export function CellInput({ element, cell, moveTo }: Props) {
   const grid = gridOf(element);
   const at = { row: grid.rows.indexOf(cell.row), column: grid.columns.indexOf(cell.column) };
   const key = cellKey(cell.row, cell.column);
-  const text = valueOf(element, key);
   const write = (fields: Fields) => editor.commit([set(element.id, fields)]);
 
   useLayoutEffect(() => {
     const box = input.current!;
-    box.value = valueOf(editor.element(element.id) ?? {}, key);
+    box.value = valueOf(editor.replica.records.elements.get(element.id)!, key);
     box.focus({ preventScroll: true });
     box.select();
   }, [editor, element.id, key]);
@@ -50,8 +49,9 @@ export function CellInput({ element, cell, moveTo }: Props) {
     );
     if (!under) return;
     const { offsetLeft, offsetTop } = under;
-    const { width, height, fontWeight } = getComputedStyle(under);
-    Object.assign(box.style, { left: `${offsetLeft}px`, top: `${offsetTop}px`, width, height, fontWeight });
+    const { width, height, fontWeight, fontFamily } = getComputedStyle(under);
+    Object.assign(box.style, { left: `${offsetLeft}px`, top: `${offsetTop}px`, width, height, fontWeight, fontFamily });
+    const text = valueOf(editor.replica.records.elements.get(element.id)!, key);
     if (box.value !== text) {
       const [start, end] = [box.selectionStart, box.selectionEnd].map((place) => movedPosition(place, box.value, text));
       box.value = text;
@@ -107,7 +107,7 @@ export function CellInput({ element, cell, moveTo }: Props) {
     event.stopPropagation();
     const next = at.row * across + at.column + (step || 0);
     const [row, column] = [grid.rows[Math.floor(next / across)], grid.columns[next % across]];
-    if (isDone || (!row && name === "Enter")) stopEditing(editor);
+    if (isDone || (!row && name === "Enter")) (stopEditing(editor), focusStage());
     else if (row && column) moveTo({ row, column });
     else if (name === "Tab" && !shiftKey) insert("row", grid.rows.length, { column });
   }

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { toast } from "sonner";
-import { messageOf, post } from "../api/http";
+import { callTool, messageOf } from "../api/http";
 import type { Editor } from "../editor/Editor";
-import { set, stopEditing } from "../editor/actions";
+import { focusStage, set, stopEditing } from "../editor/actions";
 import { useEditor } from "../editor/context";
 import { Floating } from "./Floating";
 import type { Fault, FigureElement } from "./figures";
@@ -43,7 +43,7 @@ export function SourcePanel({ element, fault, isOffline, children }: Props) {
             Turn into shapes
           </button>
         )}
-        <button type="button" onClick={() => stopEditing(editor)}>
+        <button type="button" onClick={() => (stopEditing(editor), focusStage())}>
           Done
         </button>
       </header>
@@ -58,7 +58,7 @@ export function SourcePanel({ element, fault, isOffline, children }: Props) {
         </div>
       </div>
       <p role="status" data-tone={fault ? "fault" : undefined}>
-        {fault && `${fault.reason} ${fault.hint}`}
+        {fault && `${fault.reason.replace(/ It reads: .*/, "")} ${fault.hint}`}
         {isOffline && "It will be drawn when the server can be reached."}
       </p>
     </Floating>
@@ -69,7 +69,7 @@ async function toShapes(editor: Editor, { id, text }: FigureElement): Promise<vo
   stopEditing(editor);
   try {
     const { canvasId } = editor;
-    const { ids } = await post<{ ids: string[] }>("/api/tools/add_diagram", {
+    const { ids } = await callTool<"add_diagram", { ids: string[] }>("add_diagram", {
       canvasId,
       source: text,
       near: id,

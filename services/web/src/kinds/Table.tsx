@@ -1,6 +1,6 @@
 import { type CSSProperties, memo, useLayoutEffect, useRef, useState } from "react";
-import { LINE_HEIGHT } from "../generated/model";
-import { fontStack } from "../ui/fonts";
+import { LINE_HEIGHT, type TableFields } from "../generated/model";
+import { fontStack, printable } from "../ui/fonts";
 import { type Cell, CellInput } from "./CellInput";
 import { cellKey, gridOf, valueOf } from "./grid";
 import { paint } from "./marks";
@@ -34,7 +34,6 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
     "--half": `${-element.strokeWidth / 2}px`,
     background: paint(element.fill),
     color: element.color === "none" ? "transparent" : element.color,
-    fontFamily: fontStack(element.fontFamily),
     fontSize: element.fontSize,
     fontWeight: element.bold ? 700 : 400,
     lineHeight: LINE_HEIGHT,
@@ -58,7 +57,7 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
       {rows.map((row, index) => (
         <div key={row} role="row" style={element.header && !index ? heading : undefined}>
           {columns.map((column) => (
-            <TableCell key={column} row={row} column={column} text={valueOf(element, cellKey(row, column))} />
+            <TableCell key={column} row={row} column={column} font={element.fontFamily} text={valueOf(element, cellKey(row, column))} />
           ))}
         </div>
       ))}
@@ -68,8 +67,8 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
 }
 
 // The closing newline gives an empty last line its height.
-const TableCell = memo(({ row, column, text }: Cell & { text: string }) => (
-  <div role="cell" className="label" data-row={row} data-column={column}>{`${text}\n`}</div>
+const TableCell = memo(({ row, column, text, font }: Cell & { text: string; font: TableFields["fontFamily"] }) => (
+  <div role="cell" className="label" data-row={row} data-column={column} style={{ fontFamily: fontStack(font, text) }}>{`${printable(text)}\n`}</div>
 ));
 
 const cellOf = (node: HTMLElement | null | undefined): Cell | undefined =>

@@ -1,0 +1,25 @@
+"""Reading what a picture says."""
+
+import base64
+from xml.etree.ElementTree import fromstring
+
+_SVG_URL = "data:image/svg+xml;base64,"
+
+
+def nodes_of(svg):
+    """Every node, with those of the pictures that it embeds."""
+    for node in fromstring(svg).iter():
+        yield node
+        if node.get("href", "").startswith(_SVG_URL):
+            yield from nodes_of(base64.b64decode(node.get("href").removeprefix(_SVG_URL)))
+
+
+def exported(user, file_format):
+    response = user.request("GET", f"/api/canvases/{user.id}/export.{file_format}")
+    assert response.status_code == 200, response.text
+    return response.content
+
+
+def svg_words(user):
+    texts = (node for node in nodes_of(exported(user, "svg")) if node.tag.endswith("}text"))
+    return " ".join("".join(text.itertext()) for text in texts)
