@@ -8,11 +8,6 @@ from tests.support.figures import svg_words
 from tests.support.operations import update
 
 
-def shot(tab, name):
-    tab.page.wait_for_timeout(400)
-    tab.page.screenshot(path=f"/tmp/team/diagrams/out/{name}.png")
-
-
 def insert(tab, label):
     tab.click("Insert")
     tab.page.get_by_role("menuitem", name=label).click()
@@ -43,7 +38,6 @@ def test_two_people_fill_in_one_table(canvas, person, open_tab):
     one.page.get_by_role("cell", name="Note").click()
     one.click("Remove column")
     expect(one.page.get_by_role("cell", name="12")).to_be_visible()
-    shot(one, "t1")
     for tab in (one, other):
         tab.wait_for("saved")
     assert only(canvas, "table")["rows"] == [["Part", "Count"], ["", "2"], ["Bolt", ""], ["", "12"]]
@@ -69,7 +63,6 @@ def test_two_people_fill_in_one_table(canvas, person, open_tab):
     assert table["rows"][3:] == [["", "3", long], ["", "4", "two\nlines"]]
     expect(one.page.get_by_role("table")).to_have_css("width", f"{table['width']}px")
     expect(one.page.get_by_role("table")).to_have_css("height", f"{table['height']}px")
-    shot(one, "t2")
 
 
 def test_math_and_diagrams_are_edited_as_source(canvas, agent, open_tab):
@@ -83,7 +76,6 @@ def test_math_and_diagrams_are_edited_as_source(canvas, agent, open_tab):
     panel = tab.page.get_by_role("group", name="LaTeX source")
     expect(panel.get_by_role("status")).to_contain_text("line 2: { is never closed")
     expect(panel.locator('[data-faulty="true"]')).to_have_attribute("data-line", "2")
-    shot(tab, "m1")
     tab.page.keyboard.type("}")
     expect(panel.get_by_role("status")).to_be_empty()
     tab.click("Done")
@@ -99,7 +91,6 @@ def test_math_and_diagrams_are_edited_as_source(canvas, agent, open_tab):
     expect(tab.page.locator('[data-kind="diagram"] img')).to_be_visible()
     tab.page.keyboard.insert_text("\n  Client=>Cache")
     expect(tab.page.get_by_role("group", name="Mermaid source")).to_contain_text("line 4")
-    shot(tab, "m2")
     tab.page.keyboard.press("Escape")
     tab.wait_for("saved")
     broken = only(canvas, "diagram")
@@ -112,7 +103,6 @@ def test_math_and_diagrams_are_edited_as_source(canvas, agent, open_tab):
     expect(tab.element(broken["id"])).not_to_have_css("width", f"{broken['width']}px")
     expect(tab.element(broken["id"]).get_by_role("img")).to_have_attribute("src", re.compile("Look%20up"))
     tab.wait_for("saved")
-    shot(tab, "m3")
 
     revision = canvas.revision()
     tab.page.route("**/figures*", lambda route: route.abort())

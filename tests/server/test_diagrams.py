@@ -89,7 +89,9 @@ def test_source_works_as_people_paste_it(server, source):
         return user.call("get_canvas_snapshot", maxSize=400)["image"]
 
     header, rest = source.split("\n", 1)
-    pasted = f"Here it is:\n```mermaid\n---\nconfig:\n  look: classic\n---\n\n%% A note\n{header.upper()}\n{rest}\n```\n"
+    pasted = (
+        f"Here it is:\n```mermaid\n---\nconfig:\n  look: classic\n---\n\n%% A note\n{header.upper()}\n{rest}\n```\n"
+    )
     assert drawn("\ufeff" + pasted.replace("\n", "\r\n")) == drawn(source)
 
 
@@ -116,13 +118,17 @@ def test_broken_source_gets_its_line_and_cause(agent):
     for kind, source, cause in [
         ("diagram", "erDiagram\nA ||--o{ B : has\nA |--| C", "line 3"),
         ("math", "a +\n\\frac{1}{2", "line 2: { is never closed"),
-        ("math", "\\begin{aligned}\nx &= 1 \\\\\ny &= \\nosuch\n\\end{aligned}", "line 3: there is no command \\nosuch"),
+        (
+            "math",
+            "\\begin{aligned}\nx &= 1 \\\\\ny &= \\nosuch\n\\end{aligned}",
+            "line 3: there is no command \\nosuch",
+        ),
         ("math", "x^", "nothing follows"),
         ("math", "\\href{javascript:x}{y}", "\\href is turned off"),
         ("math", "\\input{notes.tex}", "\\input is turned off"),
         ("math", "\\def\\a{\\a\\a}\\a", "\\def is turned off"),
         ("math", "{" * 40, "nested"),
-        ("math", "x" * 5001, "at most 5,000"),
+        ("math", "x" * 3001, "at most 3,000"),
     ]:
         assert cause in agent.try_edit(box("b"), add(kind, source))["reason"]
     assert agent.elements() == {}
@@ -156,7 +162,7 @@ def test_nothing_in_a_picture_runs_links_or_loads(agent):
     css = f'%%{{init: {{"themeCSS": "@import url({url}); rect {{fill: url({url})}}"}}}}%%\n'
     label = f"<script>alert(1)</script><img src='{url}' onerror='alert(1)'>"
     for kind, source in [
-        ("diagram", f'{css}sequenceDiagram\nparticipant A\nlink A: Go @ {url}\nA->>B: {label}'),
+        ("diagram", f"{css}sequenceDiagram\nparticipant A\nlink A: Go @ {url}\nA->>B: {label}"),
         ("diagram", f'classDiagram\nclass A["{label}"]\nclick A href "javascript:alert(1)"'),
         ("diagram", f'flowchart TD\nA@{{ img: "{url}", label: "x" }} --> B["{label}"]\nclick B "{url}"'),
         ("math", "\\text{</mtext><script>alert(1)</script>}"),

@@ -63,7 +63,9 @@ def test_p1_cells_and_rows_edited_at_once_all_hold(agent, person, canvas):
     one, other = (Client(user).connect().disconnect() for user in (person, canvas))
     one.set("t", **{"cell:2:2": "5", "row:x": "a9", "cell:x:1": "Washer"})
     other.set("t", **{"cell:3:1": "Wing nut", "row:y": "a9", "cell:y:1": "Screw"})
-    agent.edit(update("t", rows=[["Part", "Size", "Count"], ["Pin", "M2", "1"], ["Bolt", "M6", "4"], ["Nut", "M6", "8"]]))
+    agent.edit(
+        update("t", rows=[["Part", "Size", "Count"], ["Pin", "M2", "1"], ["Bolt", "M6", "4"], ["Nut", "M6", "8"]])
+    )
     one.connect().disconnect()
     other.connect().disconnect()
     merged = [["Pin", "M2", "1"], ["Bolt", "M6", "5"], ["Wing nut", "M6", "8"], ["Washer", "", ""], ["Screw", "", ""]]

@@ -1,41 +1,40 @@
 """LaTeX math as SVG, or as one line of plain text. This runs in a worker process."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
 from latex2mathml import exceptions
-from ziafont.font import Font
-from ziamath.config import config
-from ziamath.mathfont import MathFont
-from ziamath.zmath import Math, loadedfonts
+from ziamath.zmath import Math
 
-from impasto.canvas.metrics import FONT_STACKS
 from impasto.canvas.refusal import Refusal, invalid
-from impasto.render.fonts import FONT_FOLDER
+from impasto.render import math_nodes  # noqa: F401
 from impasto.render.inert_svg import inert
 from impasto.render.sources import broken, lines_of
 
-MAX_LATEX = 5_000
+MAX_LATEX = 3_000
 SIZE = 24
 """The font size that formulas are drawn at."""
 
-_MAX_DEPTH, _LONGEST_SIDE = 30, 100_000
+_MAX_DEPTH, _LONGEST_SIDE = 20, 100_000
 _TOKEN = re.compile(r"%.*|\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|[{}$&]")
 _DELIMITED = re.compile(r"(\s*)(?:\$\$(.*)\$\$|\$([^$]*)\$|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
 _UNSAFE = re.compile(
     r"\\(href|url|include.*|input|open(in|out)|read|write|immediate|special|require|usepackage|html.*|class|style|cssId"
     r"|catcode|csname|let|[gex]?def|(re)?new(command|environment)|providecommand|DeclareMathOperator)"
 )
-_ENVIRONMENTS = re.compile(r"([pbBvV]?matrix|smallmatrix|array|cases|align|aligned|split|gather|gathered|equation)\*?")
+_ENVIRONMENTS = re.compile(r"([pbBvV]?matrix|smallmatrix|array|d?cases|align(ed)?|split|gather(ed)?|equation)\*?")
 _WORDS = re.compile(r"\\(?:text(?!color)[a-z]*|[fhm]box|emph|tag\*?)\s*\{[^}]*\}")
 _SPELLINGS = {
     r"\\(relax|nonumber|notag)(?![A-Za-z])|\\label\{[^{}]*\}|\\(begin|end)\{equation\*?\}": "",
     r"(?m)(?<!\\)%.*$": "",
     r"\\color(\{[^{}]*\})(?=\{)": r"\\textcolor\1",
+    r"\\([RNZQC])(?![A-Za-z])": r"\\mathbb{\1}",
+    r"\\bmod(?![A-Za-z])": r"\\;\\text{mod}\\;",
+    r"\\binom(?=\{[^{}]*\{|\{[^{}]*\}\{[^{}]*\{)": r"\\binom ",
+    r"\{dcases\}": "{cases}",
     r"\\phase(?![A-Za-z])": r"\\angle ",
     r"\\(begin|end)\{align\}": r"\\\1{align*}",
     r"\\(begin|end)\{gather(ed|\*)?\}": r"\\\1{matrix}",
@@ -57,26 +56,6 @@ _SCRIPTS = {
     "^": str.maketrans("0123456789+-−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ"),
     "_": str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
 }
-
-config.svg2 = False  # Glyphs as paths, with no references.
-config.precision = 2
-
-
-class _MathFont(MathFont):
-    """Takes what the math font lacks, such as Chinese in \\text, from the canvas's fonts."""
-
-    def findglyph(self, char: str, variant: Any) -> Any:
-        glyph = super().findglyph(char, variant)
-        others = (_font(family).glyph(char) for family in FONT_STACKS["sans"][1:] if "Emoji" not in family)
-        return glyph if glyph.index else next((other for other in others if other.index), glyph)
-
-
-@cache
-def _font(family: str) -> Font:
-    return Font(FONT_FOLDER / f"{family.replace(' ', '')}-Regular.ttf")
-
-
-loadedfonts["default"].__class__ = _MathFont
 
 
 def drawn(source: str, color: str) -> Element:
@@ -113,8 +92,8 @@ def _parsed(source: str) -> Math:
     if not isinstance(made, str):
         return made
     # The library does not say where. The fault is on the first line up to which the source has it, once closed off.
-    ends = (end for end in range(len(lines), 0, -1) if _attempt(_closed(lines[: end - 1])) != made)
-    raise broken("LaTeX", lines, next(ends, 1), made)
+    line = bisect_left(range(1, len(lines)), True, key=lambda end: _attempt(_closed(lines[:end])) == made) + 1
+    raise broken("LaTeX", lines, line, made)
 
 
 def _tokens(lines: list[str]) -> Iterator[tuple[int, str]]:
