@@ -2,6 +2,7 @@
 
 export interface ToolArguments {
   add_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; text: string; element?: string; anchor?: [number, number]; x?: number; y?: number; page?: string };
+  add_diagram: { source: string; page?: string; near?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   call_tool: { name: string; arguments?: Record<string, unknown>; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   check_layout: { page?: string; board?: string; canvasId?: string; agentId?: string };
   create_canvas: { name: string; width?: number; height?: number; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
