@@ -1,4 +1,4 @@
-"""The median time in milliseconds to add diagrams, math and tables over HTTP. Every source is new, so none is cached."""
+"""The median time in milliseconds to add diagrams, math and tables over HTTP. No source is cached."""
 
 import itertools
 import random

@@ -181,8 +181,8 @@ _NOT_SHOWN = re.compile(
     r"(?s:^---.*?\n---)|%%.*|^\s*(acc\w+|classDef|class \S+ \S+$|style|link|direction|rect|autonumber|::icon).*"
     r"|\$\$.*?\$\$|:::\w+|@\{.*?\}|<br ?/?>|#\w+;|:(no)?wrap:|sid-[\w-]+"
     r"|^\s*\w*(Diagram|flowchart|graph|mindmap|pie)\b( [A-Z]{2})?"
-    r"|\b(subgraph|end|class|participant|actor|as|title|else|and|[Nn]ote (over|\w+ of)|\w*[rR]equirement|designConstraint"
-    r"|verifymethod|docRef)\b",
+    r"|\b(subgraph|end|class|participant|actor|as|title|else|and|[Nn]ote (over|\w+ of)|\w*[rR]equirement"
+    r"|designConstraint|verifymethod|docRef)\b",
     re.MULTILINE,
 )
 

@@ -11,6 +11,8 @@ from impasto.canvas.values import Color, Record, is_clear
 
 
 class FigureFields(Stroked):
+    internal = ("text",)
+
     stroke: Color = "none"
     radius: Annotated[float, Meta(ge=0, le=10_000, description="Of the corners of its fill and stroke.")] = 8
     padding: Annotated[float, Meta(ge=0, le=1000, description="Around the picture.")] = 8

@@ -25,6 +25,8 @@ _Rows = Annotated[list[Annotated[list[_Cell], Meta(min_length=1)]], Meta(min_len
 
 
 class TableFields(Labelled):
+    internal = ("text",)
+
     fill: Color = "#ffffff"
     stroke: Color = "#c9ced8"
     stroke_width: Annotated[float, Meta(ge=0, le=200)] = 1

@@ -1,4 +1,4 @@
-"""Mermaid's node shapes, each as the nearest that a canvas has."""
+"""Mermaid's node shapes, each as the nearest that a canvas has. A circle becomes an ellipse once it is measured."""
 
 from impasto.canvas.values import Record
 
@@ -7,7 +7,8 @@ _ROUNDED: Record = {"radius": 14}
 _PILL: Record = {"radius": 1000, "padding": 16}
 _FRAMED: Record = {"radius": 2, "strokeWidth": 4}
 _ELLIPSE: Record = {"shape": "ellipse"}
-_RINGED: Record = {"shape": "ellipse", "strokeWidth": 4}
+_CIRCLE: Record = {"shape": "circle"}
+_RINGED: Record = {"shape": "circle", "strokeWidth": 4}
 _DIAMOND: Record = {"shape": "diamond", "padding": 4}
 _HEXAGON: Record = {"shape": "hexagon"}
 _CYLINDER: Record = {"shape": "cylinder"}
@@ -16,7 +17,7 @@ _TRAPEZOID: Record = {"shape": "trapezoid"}
 
 BRACKETS: dict[str, dict[str, Record]] = {
     "(((": {")))": _RINGED},
-    "((": {"))": _ELLIPSE},
+    "((": {"))": _CIRCLE},
     "([": {"])": _PILL},
     "(-": {"-)": _ELLIPSE},
     "(": {")": _ROUNDED},
@@ -35,7 +36,8 @@ _NAMES: list[tuple[Record, str]] = [
     (_ROUNDED, "rounded event delay half-rounded-rectangle curv-trap curved-trapezoid display"),
     (_PILL, "stadium pill terminal"),
     (_FRAMED, "fr-rect framed-rectangle subproc subprocess subroutine"),
-    (_ELLIPSE, "circle circ ellipse cloud bang cross-circ crossed-circle summary"),
+    (_CIRCLE, "circle circ cross-circ crossed-circle summary"),
+    (_ELLIPSE, "ellipse cloud bang"),
     (_RINGED, "dbl-circ double-circle doublecircle"),
     (_DIAMOND, "diam diamond decision question"),
     (_HEXAGON, "hex hexagon prepare"),

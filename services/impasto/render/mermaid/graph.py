@@ -4,14 +4,20 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from impasto.canvas.checks.contrast import contrast
+from impasto.canvas.drawing import Font
 from impasto.canvas.kinds.base import INK
+from impasto.canvas.metrics import LABEL_ROOMS
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import Record, is_color
 from impasto.render.mermaid.source import MATH, Source, plain
+from impasto.render.typesetting import typeset
 
 MAX_NODES, MAX_EDGES, MAX_DEPTH = 500, 1_000, 20
 
 _MATH_SIZE, _MATH_PADDING = 18, 14
+_CIRCLE_LABEL, _CIRCLE_PADDING = 9, 3
+"""The widest label, in ems, and the room around it."""
 _NUMBER = re.compile(r"([0-9]*\.?[0-9]+)(px|pt|r?em|%)?")
 _DECLARATION = re.compile(r"([a-z-]+)\s*:\s*((?:[^,;(]|\([^)]*\))+)", re.IGNORECASE)
 
@@ -67,7 +73,8 @@ class Graph:
         parent = {"parent": node.parent} if node.parent is not None else {}
         formula = MATH.fullmatch(node.label.strip().strip('"').strip())
         if not formula or "$$" in formula[1] or node.is_container:
-            return {"kind": "shape", "text": self._text(node, markdown=node.markdown), **node.fields, **parent}
+            shape = {"kind": "shape", "text": self._text(node, markdown=node.markdown), **node.fields, **parent}
+            return _readable(_circle(shape) if shape.get("shape") == "circle" else shape)
         from impasto.render import latex  # Slow to import, and seldom needed here.
 
         try:
@@ -90,6 +97,20 @@ class Graph:
             except Refusal as refusal:
                 raise self.source.broken(owner.line, refusal.details.get("cause", refusal.reason)) from None
         return plain(label, markdown=markdown)
+
+
+def _circle(shape: Record) -> Record:
+    """An ellipse that is as high as it is wide."""
+    font = Font(shape.get("fontFamily", "sans"), shape.get("fontSize", 16), shape.get("bold", False))
+    block = typeset(shape["text"], font, _CIRCLE_LABEL * font.size)
+    side = max(60, math.ceil((max(block.width, block.height) + 2 * _CIRCLE_PADDING) / LABEL_ROOMS["ellipse"][2]) + 1)
+    return shape | {"shape": "ellipse", "width": side, "height": side, "padding": _CIRCLE_PADDING}
+
+
+def _readable(shape: Record) -> Record:
+    """A style that sets a dark fill and no colour gets white text."""
+    fill = (shape.get("fill", "none"),)
+    return ({"color": "#ffffff"} if contrast("#ffffff", fill) > contrast(INK, fill) else {}) | shape
 
 
 def styled(css: str) -> Record:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 from xml.etree.ElementTree import Element, SubElement
 
 from impasto.canvas.drawing import Font
@@ -34,6 +35,8 @@ def _classes(element: Element) -> set[str]:
 
 def _shrink(text: Element) -> None:
     for part in text.iter():
+        # Our font has no glyphs for ligatures such as ﬁ.
+        part.text = part.text and re.sub("[\ufb00-\ufb06]", lambda found: normalize("NFKC", found[0]), part.text)
         size = float(part.attrib["font-size"])
         for name in ("y", "dy"):
             if (shift := part.get(name, "")).endswith("em"):

@@ -9,7 +9,7 @@ from impasto.render.mermaid.source import Source, plain
 _ELLIPSE: Record = {"shape": "ellipse"}
 _ROUNDED: Record = {"radius": 14}
 _SHAPES: dict[tuple[str, str], Record] = {
-    ("((", "))"): _ELLIPSE,
+    ("((", "))"): {"shape": "circle"},
     ("))", "(("): _ELLIPSE,
     ("{{", "}}"): {"shape": "hexagon"},
     ("(-", "-)"): _ELLIPSE,

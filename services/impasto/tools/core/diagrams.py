@@ -29,7 +29,7 @@ class AddDiagram(WriteArguments):
 
 @tool("core")
 async def add_diagram(call: Call, arguments: AddDiagram) -> Record:
-    """Draw Mermaid in free space: flowchart or mindmap (as editable shapes), sequence, class, ER, pie, requirement."""
+    """Draw Mermaid: flowchart, mindmap, sequence, class, ER, pie, requirement."""
     await call.engine.writer(call.canvas, call.caller)  # Nothing is drawn for a canvas that is out of reach.
     planned, layout, warnings = await call.services.workers.run(
         "impasto.render.mermaid.plan:plan", arguments.source, seconds=DRAWING_SECONDS

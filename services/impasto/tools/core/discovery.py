@@ -20,7 +20,7 @@ class ListTools(Arguments):
 
 @tool("core")
 async def list_tools(call: Call, arguments: ListTools) -> Record:
-    """List the tools of every toolset, or of one."""
+    """List every toolset's tools."""
     tools = tools_in([arguments.toolset]) if arguments.toolset else TOOLS.values()
     return {
         "tools": [
@@ -41,7 +41,7 @@ class DescribeTools(Arguments):
 
 @tool("core")
 async def describe_tools(call: Call, arguments: DescribeTools) -> Record:
-    """Get the full schemas of tools. That of edit_canvas comes with every field of every kind."""
+    """Get tools' full schemas."""
     described: list[Record] = []
     tools = [tool_named(name) for name in dict.fromkeys(arguments.names)]
     for found in tools:

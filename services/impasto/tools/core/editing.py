@@ -37,7 +37,7 @@ async def edit_canvas(call: Call, arguments: EditCanvas) -> Record:
     {op:"distribute",ids,axis:horizontal|vertical}, {op:"reorder",ids,to:front|back}, {op:"group",ids},
     {op:"layout",ids?,mode?:layered|tree|grid|row|column,direction?:down|right|up|left}.
     Kinds: shape (shape:rectangle|ellipse|diamond|triangle|hexagon), text, arrow, line and freehand (points),
-    image (src), table (rows:[[text]], or cells:{B2:text} to update), math (text: LaTeX), diagram (text: Mermaid).
+    image (src), table (rows:[[text]] or cells:{B2:text}), math (LaTeX text).
     Fields: x, y, width, height, text (the label), fill, stroke, color, fontSize; describe_tools has the rest.
     Leave out the size to fit the text, and x and y to have elements laid out by their arrows, in free space, beside
     near or in the titled container parent.

@@ -107,8 +107,10 @@ export function CellInput({ element, cell, moveTo }: Props) {
     event.stopPropagation();
     const next = at.row * across + at.column + (step || 0);
     const [row, column] = [grid.rows[Math.floor(next / across)], grid.columns[next % across]];
-    if (isDone || (!row && name === "Enter")) (stopEditing(editor), focusStage());
-    else if (row && column) moveTo({ row, column });
+    if (isDone || (!row && name === "Enter")) {
+      stopEditing(editor);
+      focusStage();
+    } else if (row && column) moveTo({ row, column });
     else if (name === "Tab" && !shiftKey) insert("row", grid.rows.length, { column });
   }
 

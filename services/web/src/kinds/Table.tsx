@@ -57,7 +57,13 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
       {rows.map((row, index) => (
         <div key={row} role="row" style={element.header && !index ? heading : undefined}>
           {columns.map((column) => (
-            <TableCell key={column} row={row} column={column} font={element.fontFamily} text={valueOf(element, cellKey(row, column))} />
+            <TableCell
+              key={column}
+              row={row}
+              column={column}
+              font={element.fontFamily}
+              text={valueOf(element, cellKey(row, column))}
+            />
           ))}
         </div>
       ))}
@@ -68,7 +74,13 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
 
 // The closing newline gives an empty last line its height.
 const TableCell = memo(({ row, column, text, font }: Cell & { text: string; font: TableFields["fontFamily"] }) => (
-  <div role="cell" className="label" data-row={row} data-column={column} style={{ fontFamily: fontStack(font, text) }}>{`${printable(text)}\n`}</div>
+  <div
+    role="cell"
+    className="label"
+    data-row={row}
+    data-column={column}
+    style={{ fontFamily: fontStack(font, text) }}
+  >{`${printable(text)}\n`}</div>
 ));
 
 const cellOf = (node: HTMLElement | null | undefined): Cell | undefined =>
