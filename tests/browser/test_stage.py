@@ -111,11 +111,13 @@ def test_arrows_bind_bend_and_take_labels_and_the_eraser_spares_what_it_is_used_
     assert on_outline(arrow["points"][-1], elements["c"])
 
     tab.press("p")
+    tab.page.get_by_role("radiogroup", name="Pen width").get_by_role("radio", name="Thick").click()
     for x in (60, 120, 240):
         tab.drag(tab.at(x, 340), (10, 80))
     tab.press("e")
     tab.drag(tab.at(30, 380), (130, 0))
     assert list(stored(tab, person, "kind").values())[3:] == [("shape",), ("arrow",), ("freehand",)]
+    assert list(person.elements().values())[-1]["strokeWidth"] == 4
 
 
 def test_a_diagram_can_be_made_by_keyboard_alone_while_offline(open_tab, person):
@@ -164,7 +166,7 @@ def test_a_composition_survives_what_another_types_on_both_sides_of_it(open_tab,
     assert stored(tab, person, "text")["a"] == ("left [你好!] right",)
 
 
-def test_touch_drags_pinches_and_double_taps(open_tab, person):
+def test_touch_drags_pinches_double_taps_and_holds(open_tab, person):
     person.edit(box("a"))
     tab = open_tab(person, has_touch=True, viewport={"width": 800, "height": 1000})
     screen = tab.context.new_cdp_session(tab.page)
@@ -184,6 +186,9 @@ def test_touch_drags_pinches_and_double_taps(open_tab, person):
     for _ in range(2):
         touch([tab.centre("a")])
     expect(tab.page.get_by_role("textbox", name="Text", exact=True)).to_be_focused()
+    touch([(400, 300)])
+    screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": x, "y": y + 100}]})
+    expect(tab.page.get_by_role("menuitem", name="Duplicate")).to_be_visible()
 
 
 def test_moving_one_element_redraws_only_it_and_its_arrows(open_tab, person):

@@ -7,6 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.operations import box, connect, data_url, picture, png
+from tests.support.server import eventually
 
 
 def halves():
@@ -68,7 +69,13 @@ def test_a_bad_drop_changes_nothing_and_an_image_added_offline_arrives(open_tab,
     expect(tab.page.get_by_text("cut.png was not added")).to_be_attached()
     tab.transfer("paste", [("halves.png", "image/png", halves())])
     expect(tab.page.locator("img.picture")).to_have_js_property("naturalWidth", 200)
+    tab.page.route("**/files?*", lambda route: route.abort())
     tab.context.set_offline(False)
+    eventually(person.elements)
+    tab.page.reload()
+    expect(tab.page.locator("img.picture")).to_have_js_property("naturalWidth", 200)
+    tab.wait_for("saving")
+    tab.page.unroute("**/files?*")
     tab.wait_for("saved")
     (image,) = person.elements().values()
     assert person.request("GET", f"/api/canvases/{person.id}/files/{image['src']}").content == halves()

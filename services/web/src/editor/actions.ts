@@ -95,7 +95,12 @@ export const focusStage = () => document.querySelector<HTMLElement>(".stage")?.f
 export function freeScreen({ state: { covered } }: Editor): Box {
   const isRoomy = innerWidth - covered.left - covered.right >= 320;
   const [left, right] = isRoomy ? [covered.left + 40, covered.right + 40] : [16, 16];
-  return { x: left, y: 84, width: innerWidth - left - right, height: Math.max(80, innerHeight - 168) };
+  return {
+    x: left,
+    y: 84,
+    width: innerWidth - left - right,
+    height: Math.max(80, innerHeight - 84 - Math.max(84, (covered.bottom ?? 0) + 16)),
+  };
 }
 
 export const middleOfView = (editor: Editor) => toPage(editor.state.camera, centreOf(freeScreen(editor)));

@@ -37,7 +37,7 @@ export interface EditorState {
   /** Rises whenever the list of turns or proposals may have changed. */
   historyVersion: number;
   /** How many pixels of the stage lie under panels at each side. Zooming to fit keeps clear of them. */
-  covered: { left: number; right: number };
+  covered: { left: number; right: number; bottom?: number };
   dialog: "palette" | "connect" | "shortcuts" | null;
 }
 

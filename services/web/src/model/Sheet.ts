@@ -90,7 +90,8 @@ export class Sheet extends ObservableV2<Events> {
     });
     if (!one || !other || arrow.waypoints.length || Math.hypot(one[0] - other[0], one[1] - other[1]) > 0.1)
       return undefined;
-    return { ...arrow, x: arrow.x + one[0], y: arrow.y + one[1] };
+    const { x, y } = this.resting.get(arrow.id) ?? arrow;
+    return { ...arrow, x: x + one[0], y: y + one[1] };
   }
 
   private keep(id: string, element: Element | undefined): string {

@@ -89,6 +89,7 @@ export class Input {
     const target = this.targetAt(at);
     stage.setPointerCapture(event.pointerId);
     stage.toggleAttribute("data-pointed", true);
+    getSelection()?.removeAllRanges();
     focusStage();
     stopEditing(editor);
     this.readKeys(event);
