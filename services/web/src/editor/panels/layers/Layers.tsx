@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Layers as LayersIcon } from "lucide-react";
-import { type DragEvent, type KeyboardEvent, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
+import { type DragEvent, type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
 import { inOrder } from "../../../model/records";
 import { Empty } from "../../../ui/Empty";
 import { IconButton } from "../../../ui/IconButton";
@@ -21,7 +21,7 @@ const idsOf = (layers: Layer[]) => [...new Set(layers.flatMap(({ elements }) => 
 /** The page's elements from front to back. Only the rows in sight exist. */
 export function Layers() {
   const editor = useEditor();
-  const records = useDeferredValue(useRecords());
+  const records = useRecords();
   const [page, selection] = [useEditorState((state) => state.page), useEditorState((state) => state.selection)];
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
   const [activeKey, setActiveKey] = useState<string>();

@@ -11,8 +11,8 @@ import "./properties.css";
 
 /** The fields of what is selected or, with nothing selected, of the canvas. */
 export function Properties() {
+  const records = useRecords();
   // Deferred, so that the first frame of a drag or each frame of a marquee does not wait for this panel.
-  const records = useDeferredValue(useRecords());
   const selection = useDeferredValue(useEditorState((state) => state.selection));
   const subjects = useMemo(
     () =>
