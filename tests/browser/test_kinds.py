@@ -112,3 +112,10 @@ def test_math_and_diagrams_are_edited_as_source(canvas, agent, open_tab):
     tab.click("Done")
     tab.wait_for("saved")
     assert canvas.revision() == revision
+
+    tab.page.unroute("**/figures*")
+    tab.start_typing(broken["id"])
+    source.fill("flowchart LR\n  Draft --> Review")
+    tab.click("Turn into shapes")
+    expect(tab.element("Review")).to_be_visible()
+    expect(tab.element(broken["id"])).to_have_count(0)

@@ -92,7 +92,7 @@ def test_source_works_as_people_paste_it(server, source):
     pasted = (
         f"Here it is:\n```mermaid\n---\nconfig:\n  look: classic\n---\n\n%% A note\n{header.upper()}\n{rest}\n```\n"
     )
-    assert drawn("\ufeff" + pasted.replace("\n", "\r\n")) == drawn(source)
+    assert drawn("\ufeff" + pasted.replace("\n", "\r\n").replace(" ", "\xa0")) == drawn(source)
 
 
 def test_broken_source_gets_its_line_and_cause(agent):
@@ -107,6 +107,7 @@ def test_broken_source_gets_its_line_and_cause(agent):
         ("mindmap\n  a\n    b\n  c", 4, "one root"),
         ("%% note\nsequenceDiagram\nA->>B: x\nA=>B\nB->>A: y", 4, "unexpected character"),
         ("classDiagram\nclass A {\n}\nclass B {\n  x", 4, "never finished"),
+        ("sequenceDiagram\nloop Daily\nopt Maybe\nA->>B: x\nend\nB->>A: y", 2, "never finished"),
         ('pie\n"a": 1\n"b": -1', 3, "Negative"),
         ("---\ntitle: [\n---\npie", 2, "not YAML"),
         ("\nflowchrt TD", 2, "not a type"),

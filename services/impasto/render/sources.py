@@ -5,6 +5,7 @@ import re
 from impasto.canvas.refusal import Refusal, invalid
 
 _FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})[^`\n]*")
+_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufeff\ufffe\uffff]")
 
 
@@ -13,7 +14,7 @@ def lines_of(source: str, language: str, limit: int) -> list[str]:
     if len(source) > limit:
         reason = f"{language} source has at most {limit:,} characters, and this has {len(source):,}."
         raise invalid("TOO_LARGE", reason, "Split it into several.")
-    lines = _CONTROL.sub("", re.sub(r"\r\n?", "\n", source)).split("\n")
+    lines = _CONTROL.sub("", _SPACE.sub(" ", re.sub(r"\r\n?", "\n", source))).split("\n")
     fences = [number for number, line in enumerate(lines) if _FENCE.fullmatch(line)]
     if len(fences) > 2:
         raise broken(language, lines, fences[2] + 1, "a second code fence starts here", "Send one at a time.")

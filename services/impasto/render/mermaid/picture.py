@@ -52,6 +52,7 @@ _THEME = {
     | {f"pie{number + 1}": _SLICES[number % len(_SLICES)] for number in range(12)},
 }
 _NAMES_THEME = re.compile(r"""^\s*theme\s*:|["']theme["']\s*:|[{,]\s*theme\s*:""", re.MULTILINE)
+_OPENER = re.compile(r'[{\[("`]|^\s*(loop|alt|opt|par|critical|break|rect|box|subgraph|note\b[^:]*$)', re.IGNORECASE)
 _UNCLOSED = re.compile(r"EOF|end of input|[Uu]nterminated|[Uu]nclosed")
 
 
@@ -77,6 +78,10 @@ def _attempt(lines: list[str]) -> Element | str:
         return fromstring(mmdr.render(f"{text}\n%%{{init: {json.dumps(settings)}}}%%\n").svg())
     except (ValueError, ParseError) as error:
         return str(error)
+    except BaseException as error:  # A Rust panic is no Exception, and must not spoil the picture of a whole page.
+        if type(error).__name__ != "PanicException":
+            raise
+        return "this cannot be drawn; look for an unusual character"
 
 
 def _located(source: Source, lines: list[str], error: str) -> Refusal:
@@ -89,8 +94,10 @@ def _located(source: Source, lines: list[str], error: str) -> Refusal:
     cause = re.sub(r"^Diagram parse error \(.*?\): | at \d+$|; expected (?:[^,]*,){8}.*", "", error)
     first = source.header + 1
     if _UNCLOSED.search(error):
-        # Cutting inside an earlier, sound block gives this error too, so the search goes back line by line.
-        line = next((end + 1 for end in range(len(lines) - 1, first - 1, -1) if not fails_alike(end)), first)
+        # Cutting inside an earlier, sound block gives this error too, so the search goes back block by block.
+        written = [index for index in range(first, len(lines)) if lines[index].strip()]
+        openers = [index for index in written if index == written[-1] or _OPENER.search(lines[index])]
+        line = next((index + 1 for index in reversed(openers) if not fails_alike(index)), first)
         cause = f"what starts here is never finished ({cause})"
     else:
         line = first + bisect_left(range(first, len(lines)), True, key=fails_alike)
