@@ -7,17 +7,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id, Record
 from impasto.tools.call import Call
-from impasto.tools.core.arguments import PAGE_BUDGET
 from impasto.tools.figures import DRAWING_SECONDS
 from impasto.tools.layout import submit_edit
 from impasto.tools.registry import WriteArguments, tool
 
-_ID_LENGTH, _WARNINGS, _ATTEMPTS = 40, 10, 20
+_ID_LENGTH, _WARNINGS, _ATTEMPTS = 40, 5, 20
 _REFERENCES = ("id", "parent", "from", "to")
 
 
@@ -55,7 +53,7 @@ async def add_diagram(call: Call, arguments: AddDiagram) -> Record:
             # Another call may have taken one of the ids since the scene was read.
             if refusal.code != "DUPLICATE_ID" or attempt == _ATTEMPTS:
                 raise
-    return _bounded(answer | {"warnings": [*warnings[:_WARNINGS], *answer["warnings"]]})
+    return answer | {"warnings": [*warnings[:_WARNINGS], *answer["warnings"]]}
 
 
 def _free_ids(names: Iterable[str], taken: Container[str]) -> dict[str, str]:
@@ -69,15 +67,3 @@ def _free_ids(names: Iterable[str], taken: Container[str]) -> dict[str, str]:
     suffixes = ("" if number == 1 else f"-{number}" for number in count(1))
     suffix = next(suffix for suffix in suffixes if not any(stem + suffix in taken for stem in used))
     return {name: stem + suffix for name, stem in stems.items()}
-
-
-def _bounded(answer: Record) -> Record:
-    """`bounds` is always whole, and read_canvas has what is cut (rule A6)."""
-    total = len(answer["ids"]) + answer.get("moreIds", 0)
-    while size_of(answer) > PAGE_BUDGET and (answer["ids"] or answer["boxes"]):
-        if size_of(answer["boxes"]) > size_of(answer["ids"]):
-            answer["boxes"] = dict(list(answer["boxes"].items())[: len(answer["boxes"]) * 3 // 4])
-        else:
-            answer["ids"] = answer["ids"][: len(answer["ids"]) * 3 // 4]
-            answer["moreIds"] = total - len(answer["ids"])
-    return answer
