@@ -67,10 +67,14 @@ def test_edits_made_offline_are_undone_and_redone_offline(open_tab, canvas, pers
     keys.press("End")
     keys.insert_text(" you")
     keys.press("Escape")
-    for _ in range(4):
+    keys.press("r")
+    tab.drag((600, 600), (60, 40))
+    expect(tab.page.locator(".element")).to_have_count(4)
+    for _ in range(5):
         keys.press("Control+z")
     told(tab, "Nothing more to undo while offline")
     expect(tab.element("c")).to_have_text("Hi")
+    expect(tab.page.locator(".element")).to_have_count(3)
 
     tab.page.reload()
     tab.wait_for("offline")

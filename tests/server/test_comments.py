@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.grpc import Grpc
 from tests.support.operations import box, remove
 from tests.support.server import eventually
 from tests.support.yjs import Client
@@ -27,6 +28,8 @@ def test_an_agent_with_only_the_core_tools_hears_a_comment_and_answers_it(person
     assert change["fields"] == {"author": "Designer", "text": "Make it red", "page": "page1", "element": "a"}
     assert "reply_to_comment" in heard["hint"]
     assert "list_comments" in agent.call("read_canvas")["comments"]
+    assert Grpc(agent).invoke("ReadCanvas").comments.startswith("1 open")
+    assert Grpc(agent).invoke("GetChanges", since=revision).hint == heard["hint"]
 
     agent.call("call_tool", name="reply_to_comment", arguments={"id": thread, "text": "Done", "resolve": True})
     assert listed(person) == []

@@ -102,7 +102,10 @@ export class Replica extends ObservableV2<Events> {
     this.unsaved = [...kept, ...remade];
     this.inCache(this.cache?.write({ dropped: outdated.map(({ key }) => key), added: remade }));
     old.destroy();
-    this.adopt(doc);
+    this.adopt(
+      doc,
+      outdated.flatMap(({ edits }) => edits),
+    );
     this.emit("unsaved", []);
   }
 
@@ -134,12 +137,15 @@ export class Replica extends ObservableV2<Events> {
     if (this.uncached.push(update) === 1) setTimeout(() => this.settle([]), CACHE_DELAY_MS);
   }
 
-  private adopt(doc: Y.Doc): void {
+  /** With `differing`, all other records are known to be the same, and so need not be drawn again. */
+  private adopt(doc: Y.Doc, differing?: Edit[]): void {
     this.doc = doc;
     for (const root of ROOTS) {
       const entries = entriesOf(doc, root);
-      this.records[root].clear();
-      this.read(root, entries.keys());
+      const ids = differing?.filter((edit) => edit.root === root).map(({ id }) => id);
+      if (!ids) this.records[root].clear();
+      for (const id of ids ?? []) if (!entries.has(id)) this.records[root].delete(id);
+      this.read(root, ids?.filter((id) => entries.has(id)) ?? entries.keys());
       entries.observeDeep((events) => {
         this.read(root, changedIds(events));
         this.emit("records", []);
