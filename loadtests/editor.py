@@ -33,7 +33,10 @@ _EXCALIDRAW = """window.app ??= (() => {
 })()"""
 
 _EXCALIDRAW_LOOK = """([zoom, x, y]) => app.setState({
-    zoom: { value: zoom }, scrollX: innerWidth / 2 / zoom - x, scrollY: (innerHeight / 2 - app.state.offsetTop) / zoom - y })"""
+    zoom: { value: zoom },
+    scrollX: innerWidth / 2 / zoom - x,
+    scrollY: (innerHeight / 2 - app.state.offsetTop) / zoom - y,
+})"""
 
 _IMPASTO_LOOK = """async ([zoom, x, y]) => {
     const [stage, world] = [".stage", ".world"].map(name => document.querySelector(name));
@@ -110,6 +113,7 @@ def frame_rate(page: Page, subject: Subject, zoom: float, drags: bool) -> float:
     page.mouse.move(WIDTH / 2, HEIGHT / 2)
     if drags:
         page.mouse.down()
+        page.wait_for_timeout(500)
     rate: float = page.evaluate(_FRAME_RATE, [SECONDS, drags])
     if drags:
         page.mouse.up()

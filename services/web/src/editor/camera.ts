@@ -41,7 +41,7 @@ export const inView = ({ x, y, zoom }: Camera): Box => ({ x, y, width: innerWidt
 
 /** A little more than that, in coarse steps, so that most frames of a pan do not change it. */
 export function nearView({ x, y, zoom }: Camera): Box {
-  const step = 2 ** Math.round(Math.log2(192 / zoom));
+  const step = 2 ** Math.round(Math.log2(128 / zoom));
   const start = (at: number) => (Math.floor(at / step) - 1) * step;
   const length = (pixels: number) => (Math.ceil(pixels / zoom / step) + 3) * step;
   return { x: start(x), y: start(y), width: length(innerWidth), height: length(innerHeight) };
