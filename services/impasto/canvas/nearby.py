@@ -69,7 +69,7 @@ class Nearby:
     ) -> Iterator[tuple[str, Box]]:
         """The solids within `margin` of a segment, nearest to `a` first, less those that overlap a spared box."""
         length = math.dist(a, b)
-        steps = max(1, math.ceil(length / _STEP))
+        steps = max(1, math.ceil(length / (_STEP if a[0] != b[0] and a[1] != b[1] else 3 * _STEP)))
         dx, dy = (b[0] - a[0]) / steps, (b[1] - a[1]) / steps
         width, height = abs(dx) + 2 * margin, abs(dy) + 2 * margin
         left, top = a[0] + min(dx, 0) - margin, a[1] + min(dy, 0) - margin

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from impasto.canvas.draft import Draft
-from impasto.canvas.geometry import Box, Vector, bounds, centred, entry
+from impasto.canvas.geometry import Box, Vector, bounds, centred, entry, union
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.shape import label_box
 from impasto.canvas.layout.graph import PADDING
@@ -57,20 +57,22 @@ class Placer:
         """In reading order, after a box or else the element added last."""
         return self._flow(box, after or self._latest(), new_row=new_row)
 
-    def inside(self, box: Box, holder_id: str, top: float) -> Box:
-        """The first free place in a container, from `top` down. With none left, it is below the last row."""
-        holder = bounds(self._nearby.element(holder_id))
+    def inside(self, box: Box, holder: Box, top: float) -> Box:
+        """The first free place in a container, from `top` down. With none left, one to which it has room to grow."""
+
+        def others(region: Box) -> Iterator[Box]:
+            return (other for _, other in self._nearby.boxes(self._page, region) if not other.encloses(holder))
+
         place, next_row = box._replace(x=holder.x + PADDING, y=top), math.inf
         for _ in range(_TRIES_INSIDE):
             if place.right > holder.right - PADDING and next_row < math.inf:
                 place, next_row = place._replace(x=holder.x + PADDING, y=next_row + 2 * _CLEARANCE), math.inf
-            near = self._nearby.boxes(self._page, place.grown(_CLEARANCE))
-            obstacle = next(
-                (other for _, other in near if holder.holds(other.centre) and not other.encloses(holder)), None
-            )
-            if obstacle is None:
+            if (obstacle := next(others(place.grown(_CLEARANCE)), None)) is None:
                 break
             place, next_row = place._replace(x=obstacle.right + 2 * _CLEARANCE), min(next_row, obstacle.bottom)
+        for choice in (place, box._replace(x=holder.right - PADDING + 2 * _CLEARANCE, y=top)):
+            if all(other.overlaps(holder) for other in others(union([holder, choice.grown(PADDING)]))):
+                return choice
         return place
 
     def obstacle(self, place: Box, neighbour: Box | None = None, clearance: float = _CLEARANCE) -> Box | None:

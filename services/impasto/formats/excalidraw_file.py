@@ -13,6 +13,15 @@ class Binding(Struct, rename="camel"):
     element_id: str | None = None
 
 
+class Crop(Struct, rename="camel"):
+    x: float = 0
+    y: float = 0
+    width: float = 0
+    height: float = 0
+    natural_width: float = 0
+    natural_height: float = 0
+
+
 class Item(Struct, rename="camel"):
     """An Excalidraw element of any type and age."""
 
@@ -50,7 +59,7 @@ class Item(Struct, rename="camel"):
     start_arrowhead: str = "none"
     end_arrowhead: str = "arrow"
     file_id: str = ""
-    crop: dict[str, Any] | None = None
+    crop: Crop | None = None
 
     @property
     def is_round(self) -> bool:

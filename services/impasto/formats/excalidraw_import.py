@@ -89,8 +89,8 @@ class _Importer:
         fields = self._converters[item.type](item)
         if item.roughness and item.type not in ("text", "image", "freedraw"):
             self._losses["a hand-drawn outline is drawn smooth"] += 1
-        if item.link or item.crop:
-            self._losses["a link or a crop is not shown"] += 1
+        if item.link:
+            self._losses["a link is not shown"] += 1
         if item.opacity < 100:
             fields["opacity"] = max(0, item.opacity) / 100
         if item.group_ids:
@@ -186,7 +186,7 @@ class _Importer:
                 self._losses["an image is missing from the file or unreadable, and is shown as a grey box"] += 1
                 return {"kind": "shape", **_box(item), "fill": "#e5e7eb", "stroke": "none", "name": "Missing image"}
             self._images[item.file_id] = hashlib.sha256(image.content).hexdigest(), image
-        return {"kind": "image", "src": self._images[item.file_id][0], **_box(item)}
+        return {"kind": "image", "src": self._images[item.file_id][0], **_box(item), **_crop(item)}
 
     def _stroke(self, item: Item) -> Record:
         return {
@@ -213,6 +213,14 @@ def _box(item: Item) -> Record:
     """Old files have negative sizes."""
     box = box_around([(item.x, item.y), (item.x + item.width, item.y + item.height)])
     return {name: rounded(value) for name, value in box._asdict().items()}
+
+
+def _crop(item: Item) -> Record:
+    crop = item.crop
+    if crop is None or min(crop.natural_width, crop.natural_height, crop.width, crop.height) <= 0:
+        return {}
+    sides = zip((crop.x, crop.y, crop.width, crop.height), (crop.natural_width, crop.natural_height) * 2, strict=True)
+    return {"crop": [round(min(1, max(0, part / whole)), 5) for part, whole in sides]}
 
 
 def _points(item: Item) -> list[list[float]]:

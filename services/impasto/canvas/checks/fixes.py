@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 from impasto.canvas.checks.inspector import Inspector, Issue
 from impasto.canvas.draft import Draft
@@ -14,7 +14,7 @@ from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import Editor
 from impasto.canvas.placement import Beside, Placer
 from impasto.canvas.refusal import Refusal
-from impasto.canvas.routing.search import CLEARANCE, Point, slanted
+from impasto.canvas.routing.direct import way_through
 from impasto.canvas.routing.trip import Trip
 from impasto.canvas.values import Record, rounded
 
@@ -137,10 +137,7 @@ class Mender:
             yield [_update(key, avoid=True)]
             yield from [[_update(key, avoid=True, waypoints=[])]] if all(ends) else []
         trip = Trip(key, self._nearby, [None if e is None or e.get("removed") else e for e in ends], 2_000)
-        stops: list[Point] = [trip.start.aim, *trip.bends, trip.end.aim]
-        route = stops[:1]
-        for a, b in pairwise(stops):
-            route += (slanted(a, b, trip.blocker, trip.may_go_on, CLEARANCE) or [a, b])[1:]
+        route = way_through(trip, [trip.start.aim, *trip.bends, trip.end.aim])
         free = route[bool(arrow.get("from")) : -1 if arrow.get("to") else None]
         if len(free) <= 2 * _MAX_CONTENTS:
             yield [_update(key, waypoints=[[rounded(x), rounded(y)] for x, y in free])]

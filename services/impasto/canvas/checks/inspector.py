@@ -213,7 +213,9 @@ def _is_box(element: Record) -> bool:
 def _near_miss(ids: tuple[str, str], box: Box, other: Box, axis: int) -> Iterator[Issue]:
     offsets = [other[axis] - box[axis] + (other[axis + 2] - box[axis + 2]) * share for share in (0, 0.5, 1)]
     offset = min(offsets, key=abs)
-    if _SLACK <= abs(offset) <= _NEAR_MISS:
+    sizes = box[axis + 2], other[axis + 2]
+    # No one expects a box to line up with one many times its size.
+    if _SLACK <= abs(offset) <= _NEAR_MISS and max(sizes) <= 2 * min(sizes):
         message = (
             f"The {_SIDES[axis][offsets.index(offset)]} of {ids[0]} and {ids[1]} are {abs(offset):.0f} px out of line."
         )

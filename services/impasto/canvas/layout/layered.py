@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from impasto.canvas.geometry import Box, centred
-from impasto.canvas.layout.channels import Channels, Wire
+from impasto.canvas.layout.channels import Channels
 from impasto.canvas.layout.graph import PADDING, Arrangement, Flow, Graph, Size
+from impasto.canvas.layout.wires import Wire
 from impasto.canvas.routing.direct import loop_reach
 from impasto.canvas.values import Record
 
@@ -19,10 +20,16 @@ Dot = Callable[[str], Record]
 """Runs Graphviz's dot on a source, and gives its JSON."""
 
 _LANE = 16
+_INSET = 10
+"""Graphviz sets containers only 8 apart, so each is drawn this much smaller than it is told."""
 _POINTS_PER_INCH = 72
 _RANKDIR = {"down": "TB", "up": "BT", "right": "LR", "left": "RL", "outward": "LR"}
 _LOOSE_IN_A_ROW = 5
-_TITLE = '<<TABLE FIXEDSIZE="TRUE" {} BORDER="0" CELLPADDING="0" CELLSPACING="0"><TR><TD></TD></TR></TABLE>>'
+_LARGEST_TITLE = 60_000
+_TITLE = (
+    '<<TABLE FIXEDSIZE="TRUE" WIDTH="{}" HEIGHT="{}" BORDER="0" CELLPADDING="0" CELLSPACING="0">'
+    "<TR><TD></TD></TR></TABLE>>"
+)
 """An empty label of a given size. No text of a user's reaches Graphviz."""
 
 
@@ -64,7 +71,7 @@ class _Layered:
         found = self._solve([*links, *((a, b, 1) for a, b in loose)], f"mclimit={effort:.2f};nslimit={4 * effort:.2f}")
         boxes = [self._flow.box_from_page(self._box(index, found)) for index in range(len(self._sizes))]
         drawn = [w for w in wires if ends[w.edge] == (edges[w.edge].source, edges[w.edge].target)]
-        return Channels(graph, boxes, drawn).run()
+        return Channels(graph, boxes, drawn).run(self._room)
 
     def _line_of(self, index: int | None) -> Iterator[int]:
         """A node and the containers around it, innermost first."""
@@ -81,7 +88,7 @@ class _Layered:
         for edge in self._graph.edges:
             if edge.source == edge.target:
                 labels.setdefault(edge.source, []).append(self._flow.size(edge.label)[0])
-        return {index: loop_reach(extents)[-1] + max(extents) / 2 for index, extents in labels.items()}
+        return {index: loop_reach([max(extents)])[0] + max(extents) / 2 for index, extents in labels.items()}
 
     def _loose_pairs(self) -> Iterator[tuple[int, int]]:
         """Unseen edges that fold many unconnected siblings into a block."""
@@ -149,10 +156,10 @@ class _Layered:
         for index in children.get(parent, ()):
             width, height = self._sizes[index]
             if index < len(nodes) and nodes[index].holds:
-                size = f'WIDTH="{min(60_000, width + PADDING):.0f}" HEIGHT="{min(60_000, max(4, height)):.0f}"'
-                title = _TITLE.format(size) if width else '""'
+                room = (round(min(_LARGEST_TITLE, side)) for side in (width + PADDING + 2 * _INSET, height + 1))
+                title = _TITLE.format(*room) if width else '""'
                 top = "b" if self._graph.direction == "up" else "t"
-                margin = max(10, PADDING - self._margin)
+                margin = max(10, PADDING - self._margin) + _INSET
                 yield f"subgraph cluster{index}{{margin={margin:.0f};labelloc={top};label={title}"
                 yield from self._declared(index, children)
                 yield "}"
@@ -166,6 +173,6 @@ class _Layered:
         """Graphviz's y points up."""
         if cluster := found.get(f"cluster{index}"):
             left, bottom, right, top = (round(float(value)) for value in cluster["bb"].split(","))
-            return Box(left, -top, right - left, top - bottom)
+            return Box(left, -top, right - left, top - bottom).grown(-_INSET)
         x, y = map(float, found[str(index)]["pos"].split(","))
         return centred((round(x), -round(y)), *self._sizes[index])

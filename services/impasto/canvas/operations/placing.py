@@ -149,7 +149,7 @@ class Placing:
         frame, title = bounds(holder), label_box(holder, editor.draft.typeset)
         if wanted is not None and frame.encloses(wanted):
             return wanted
-        place = placer.inside(box, parent, title.bottom + PADDING / 2 if title else frame.y + PADDING)
+        place = placer.inside(box, frame, title.bottom + PADDING - 8 if title else frame.y + PADDING)
         width, height = place.right + PADDING - frame.x, place.bottom + PADDING - frame.y
         size = {"width": rounded(max(holder["width"], width)), "height": rounded(max(holder["height"], height))}
         editor.write(ELEMENTS, parent, size)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from impasto.canvas.geometry import Box, Vector, box_around, entry
-from impasto.canvas.routing.search import Point, Port, square
+from impasto.canvas.geometry import Box, Vector, box_around, centred, entry
+from impasto.canvas.routing.search import BEND, Point, Port, square
 from impasto.canvas.routing.trip import MARGIN, End, Trip
 
 _STUB = 24
 _INSET = 10
-_LANE = 12
+_LANE = 16
 _SHIFTS = [0, *(sign * step * _LANE for step in range(1, 5) for sign in (1, -1))]
 
 
@@ -29,8 +29,7 @@ def elbow_route(trip: Trip, *, avoid: bool) -> list[Point]:
             starts = [Port(a.aim, ((x1 > x0) - (x1 < x0), (y1 > y0) - (y1 < y0)))]
         way = None
         if avoid and trip.may_go_on():
-            free = [[p for p in ports if not trip.blocker(p.foot or p.at, p.at)] or ports for ports in (starts, goals)]
-            way = square(free[0], free[1], blocker, trip.may_go_on)
+            way = square(_open(trip, starts), _open(trip, goals), blocker, trip.may_go_on)
         way = way or square(starts, goals, lambda a, b: None, lambda: True) or [a.aim, b.aim]
         route += way[bool(route) :]
     if not stops:
@@ -56,6 +55,16 @@ def _ports(end: End, other: End) -> list[Port]:
     if end.pinned:
         return [min(ports, key=lambda port: sum(abs(a - b) for a, b in zip(port.foot or (), end.aim, strict=True)))]
     return ports
+
+
+def _open(trip: Trip, ports: list[Port]) -> list[Port]:
+    """Those that nothing stands in front of. One that another arrow uses costs more."""
+    free = []
+    for port in ports:
+        if port.foot is None or trip.blocker(port.foot, port.at) is None:
+            is_used = any(trip.nearby.segments(trip.page, centred(port.foot or port.at, _LANE, _LANE)))
+            free.append(port._replace(toll=1.5 * BEND * is_used))
+    return free or ports
 
 
 def _shared(end: End, other: End, axis: int) -> float:
@@ -86,7 +95,10 @@ def _in_own_lane(trip: Trip, route: list[Point], index: int, ends: list[Box]) ->
         if _is_taken(trip, slid[index], slid[index + 1], axis):
             continue
         changed = list(pairwise(slid[max(0, index - 1) : index + 3]))
-        if position == now or not any(
+        if position == now:
+            return slid
+        grazes = any(trip.nearby.crossed(trip.page, slid[index], slid[index + 1], _INSET, trip.spared))
+        if not grazes and not any(
             trip.blocker(a, b) or any(entry(a, b, box, -1) is not None for box in ends) for a, b in changed
         ):
             return slid
@@ -105,13 +117,16 @@ def _positions(trip: Trip, route: list[Point], index: int, axis: int) -> Iterato
         least = min(abs(now - fixed), _STUB - 6 if i in (0, len(route) - 1) else MARGIN)
         low, high = (max(low, fixed + least), high) if fixed < now else (low, min(high, fixed - least))
     is_step = len(beyond) == 2 and min(beyond) < now < max(beyond)
+    # An end that slides the way that it turns does not cross the arrow that it makes room for.
+    first = -1 if len(beyond) == 1 and beyond[0] < now else 1
     for centre in dict.fromkeys([round(sum(beyond) / 2), now] if is_step else [now]):
-        yield from (centre + shift for shift in _SHIFTS if low <= centre + shift <= high and trip.may_go_on())
+        positions = (centre + first * shift for shift in _SHIFTS)
+        yield from (position for position in positions if low <= position <= high and trip.may_go_on())
 
 
 def _is_taken(trip: Trip, a: Point, b: Point, axis: int) -> bool:
     low, high = sorted((a[1 - axis], b[1 - axis]))
-    for _, (c, d) in islice(trip.nearby.segments(trip.page, box_around((a, b)).grown(_LANE / 2)), 200):
+    for _, (c, d) in islice(trip.nearby.segments(trip.page, box_around((a, b)).grown(_LANE / 2 + 2)), 200):
         first, last = sorted((c[1 - axis], d[1 - axis]))
         if abs(c[axis] - d[axis]) < 1 and min(high, last) - max(low, first) > 1:
             return True

@@ -7,7 +7,7 @@ from itertools import accumulate, islice, pairwise
 from impasto.canvas.geometry import Box, Vector, along, centred, entry
 from impasto.canvas.routing.trip import Trip
 
-_SHARES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12, 0.88)
+_SHARES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12, 0.88, 0.45, 0.55, 0.35, 0.65, 0.25, 0.75)
 _ENOUGH = 8
 
 
@@ -34,17 +34,18 @@ def _shares(route: Sequence[Vector], as_drawn: bool) -> Iterator[float | None]:
     lengths = [math.dist(a, b) for a, b in pairwise(route)]
     if total := sum(lengths):
         longest = sorted(zip(lengths, accumulate(lengths), strict=True), key=lambda pair: -pair[0])
-        yield from (round((reached - length / 2) / total, 5) for length, reached in longest[:3])
+        yield from (round((reached - length / 2) / total, 5) for length, reached in longest[:5])
     yield from _SHARES
 
 
-def _clutter(trip: Trip, label: Box) -> int:
+def _clutter(trip: Trip, label: Box) -> float:
     nearby, page = trip.nearby, trip.page
     ends = trip.start.box, trip.end.box
     solids = sum(
-        box.overlaps(label) and (box in ends or not box.encloses(label))
-        for _, box in islice(nearby.solids(page, label), _ENOUGH)
+        # Lying across the edge of an end's container is the least of these evils.
+        2 if box in ends else 0 if box.encloses(label) else 0.5 if any(map(box.encloses, ends)) else 2
+        for box in dict(islice(nearby.solids(page, label), _ENOUGH)).values()
     )
     labels = len(list(islice(nearby.labels(page, label), _ENOUGH)))
     lines = any(entry(*segment, label) is not None for _, segment in islice(nearby.segments(page, label), 50))
-    return 2 * (solids + labels) + lines
+    return solids + 2 * labels + lines

@@ -20,7 +20,7 @@ from impasto.canvas.values import Record
 _OUTLINE = ("x", "y", "width", "height", "rotation", "shape", "removed", "hidden", "page")
 _COURSE = ("from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "avoid", "page")
 _PAIRING = (*_COURSE, "removed", "hidden", "text", "fontSize")
-_SEARCHES = {"arrow": 1_500, "edit": 2_000, "element": 100, "most": 100_000}
+_SEARCHES = {"arrow": 4_000, "edit": 4_000, "element": 200, "most": 100_000}
 """Budgets, in searches of the index. An arrow that is past them goes straight."""
 _MAX_PASSING = 100
 _MAX_SIBLINGS = 24
@@ -186,7 +186,8 @@ class Router:
                 route = list(fresh)
         share = None
         if arrow["text"] and avoid:
-            as_drawn = len(route) == len(trip.bends) + 2 or is_loop or arrow["path"] == "curved"
+            as_drawn = len(route) == len(trip.bends) + 2 or is_loop or (not is_elbow and len(route) == 3)
+            as_drawn = as_drawn or arrow["path"] == "curved"
             share = label_share(trip, route, as_drawn=as_drawn, keep=route == trip.last)
         self._store(trip, route, share)
 

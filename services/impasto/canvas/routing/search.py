@@ -19,8 +19,8 @@ Blocker = Callable[[Vector, Vector], Box | None]
 CLEARANCE = 16
 BEND = 30
 """What a bend costs, as a length."""
-_GREED = 1.4
-"""Above 1, the search gives up the very shortest way for far fewer tries."""
+_MOST_GREED = 3
+_SHORT = 700
 _REVERSAL = 20 * BEND
 
 
@@ -32,12 +32,13 @@ class Port(NamedTuple):
     """Away from the element."""
     foot: Point | None = None
     """On the element's box."""
+    toll: float = 0
 
 
 def slanted(
     start: Point, goal: Point, blocker: Blocker, may_go_on: Callable[[], bool], clearance: float
 ) -> list[Point] | None:
-    order = count()
+    order, greed = count(), _greed(math.dist(start, goal))
     heap: list[tuple[float, int, float, Point, Point]] = [(0, next(order), 0, start, goal)]
     reached: dict[Point, Point | None] = {start: None}
     tried: set[tuple[Point, Box]] = set()
@@ -50,13 +51,18 @@ def slanted(
                 return _taut([*_trail(reached, here), goal], blocker, may_go_on)
             reached[there] = here
             cost += math.dist(here, there) + BEND
-            heappush(heap, (cost + _GREED * math.dist(there, goal), next(order), cost, there, goal))
+            heappush(heap, (cost + greed * math.dist(there, goal), next(order), cost, there, goal))
         elif (here, box) not in tried:
             tried.add((here, box))
             for corner in _corners(box, clearance):
-                estimate = cost + math.dist(here, corner) + BEND + _GREED * math.dist(corner, goal)
+                estimate = cost + math.dist(here, corner) + BEND + greed * math.dist(corner, goal)
                 heappush(heap, (estimate, next(order), cost, here, corner))
     return None
+
+
+def _greed(distance: float) -> float:
+    """Above 1, a search gives up the very shortest way for far fewer tries. On a short way that would show."""
+    return min(_MOST_GREED, max(1, distance / _SHORT))
 
 
 def _trail(reached: dict[Point, Point | None], last: Point) -> list[Point]:
@@ -97,6 +103,7 @@ def square(
     tried: set[tuple[Point, Box]] = set()
     known: dict[tuple[Point, Point], Box | None] = {}
     centre = sum(goal.at[0] for goal in goals) / len(goals), sum(goal.at[1] for goal in goals) / len(goals)
+    greed = _greed(_blocks(starts[0].at, centre))
     near = max(_blocks(goal.at, centre) for goal in goals)
 
     def first_in(points: Sequence[Point]) -> Box | None:
@@ -114,15 +121,14 @@ def square(
                 turned = _heading(last, point)
                 cost, heading, last = cost + _turn(heading, turned), turned, point
             if goal is not None:
-                cost += _turn(heading, (-goal.heading[0], -goal.heading[1]))
-            left = 0 if goal else _GREED * max(0, _blocks(there, centre) - near) + BEND
-            # A far goal is in line with no corner, so it is tried at once, to learn what is in the way.
-            estimate = here.cost + _GREED * (cost - here.cost) if goal else cost + left
+                cost += goal.toll + _turn(heading, (-goal.heading[0], -goal.heading[1]))
+            ahead = cost - here.cost if goal else max(0, _blocks(there, centre) - near) + BEND
+            estimate = (here.cost if goal else cost) + greed * ahead
             heappush(heap, (estimate, next(order), _Step(there, heading, cost, here, added), goal))
 
     for port in starts:
         for goal in goals:
-            offer(_Step(port.at, port.heading, 0, None, [port.foot or port.at, port.at]), goal.at, goal)
+            offer(_Step(port.at, port.heading, port.toll, None, [port.foot or port.at, port.at]), goal.at, goal)
     while heap and may_go_on():
         _, _, step, arrival = heappop(heap)
         here = step.previous

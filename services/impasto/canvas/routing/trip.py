@@ -73,8 +73,8 @@ class Trip:
     def may_go_on(self) -> bool:
         return self.nearby.searches < self._limit
 
-    def blocker(self, a: Vector, b: Vector) -> Box | None:
-        return next((box for _, box in self.nearby.crossed(self.page, a, b, MARGIN, self.spared)), None)
+    def blocker(self, a: Vector, b: Vector, margin: float = MARGIN) -> Box | None:
+        return next((box for _, box in self.nearby.crossed(self.page, a, b, margin, self.spared)), None)
 
     def crossed(self, route: Sequence[Vector]) -> Iterator[tuple[str, Box]]:
         """What a route runs through."""

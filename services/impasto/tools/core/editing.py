@@ -1,6 +1,5 @@
 """Changing a canvas."""
 
-import asyncio
 import re
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ from msgspec import Meta
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, rounded
-from impasto.formats.images import ImageFile, from_data_url, read_image
+from impasto.formats.images import ImageFile
 from impasto.tools.call import Call
 from impasto.tools.figures import prepare_figures
 from impasto.tools.files import load_image, store_image
@@ -63,10 +62,10 @@ async def _prepare_image(call: Call, operation: Record, stored: dict[str, tuple[
     src = operation["src"]
     if src not in stored:
         if src.startswith("data:"):
-            image = await asyncio.to_thread(from_data_url, src)
+            image = await call.services.workers.run("impasto.formats.images:from_data_url", src)
             stored[src] = await store_image(call.services, call.canvas, image), image
         elif _HASH.fullmatch(src) and (found := await load_image(call.services, call.canvas, src)):
-            stored[src] = src, await asyncio.to_thread(read_image, found[0])
+            stored[src] = src, await call.services.workers.run("impasto.formats.images:read_image", found[0])
         else:
             hint = f"Give a data: URL, or the src from POSTing the file to /api/canvases/{call.canvas}/files."
             raise invalid("UNKNOWN_FILE", f"This canvas has no image {quoted(src)}.", hint)
