@@ -6,6 +6,7 @@ import random
 from impasto.canvas.actors import Actor
 from impasto.canvas.checks.warnings import warnings_of
 from impasto.canvas.draft import Draft
+from impasto.canvas.geometry import Box
 from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import LAYOUT_NEEDED, Editor
 from impasto.canvas.refusal import Refusal
@@ -78,3 +79,17 @@ def graph(seed, size, edges_per_node=1.5, containers=0, labelled=0.25):
         label = {"text": words(2)} if chance.random() < labelled else {}
         operations.append({"op": "connect", "id": f"e{i}", "from": f"n{a}", "to": f"n{b}", **label})
     return operations
+
+
+def crossings(elements, boxes):
+    """The arrows that pass within a box other than their ends'. It tries points, to share no code with the router."""
+    found = set()
+    for arrow in (element for element in elements.values() if element["kind"] == "arrow"):
+        for (x0, y0), (x1, y1) in itertools.pairwise(arrow["points"]):
+            left, right, top, bottom = min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1)
+            for key, box in boxes.items():
+                if key not in (arrow["from"], arrow["to"]) and box.touches(Box(left, top, right - left, bottom - top)):
+                    steps = int(right - left + bottom - top) // 4 + 1
+                    points = ((x0 + (x1 - x0) * i / steps, y0 + (y1 - y0) * i / steps) for i in range(steps + 1))
+                    found.update([(arrow["id"], key)] if any(map(box.grown(-1).holds, points)) else [])
+    return sorted(found)

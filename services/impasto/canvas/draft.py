@@ -94,7 +94,8 @@ class Draft:
 
         Without `avoid` they go round nothing, as an import's must if it is to look like its file.
         """
-        Router(self.canvas, self.edited[ELEMENTS], self.nearby).run(self._unrouted, self.routes, avoid=avoid)
+        if self._unrouted or self.canvas.followers:
+            Router(self.canvas, self.edited[ELEMENTS], self.nearby).run(self._unrouted, self.routes, avoid=avoid)
         return self.changes()
 
     def changes(self) -> list[Change]:

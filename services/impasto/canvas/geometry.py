@@ -29,7 +29,8 @@ class Box(NamedTuple):
         return self.x + self.width / 2, self.y + self.height / 2
 
     def grown(self, margin: float) -> "Box":
-        return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+        x, y, width, height = self
+        return Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
 
     def touches(self, other: "Box") -> bool:
         return self.x <= other.right and other.x <= self.right and self.y <= other.bottom and other.y <= self.bottom

@@ -13,18 +13,26 @@ from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 
 _T = TypeVar("_T")
+_FEW = 8
 _STEP = 256
-_MAX_STEPS = 400
+_MAX_STEPS = 100
 _LABEL_REACH = 104, 40
 
 SKETCHES = ("line", "freehand")
 """Kinds that people draw over and between other things on purpose."""
+_REGION = 800
+
+
+def is_obstacle(element: Record) -> bool:
+    """Whether arrows go round it. A large container is a region that they cross, or all would bunch at its corners."""
+    is_region = element.get("verticalAlign") == "top" and max(element["width"], element["height"]) > _REGION
+    return not (is_region or element["kind"] in SKETCHES or element.get("removed") or element.get("hidden"))
 
 
 class Nearby:
     def __init__(self, canvas: Canvas, edited: Mapping[str, Record], typeset: Typesetter) -> None:
         self._canvas, self._edited, self._typeset = canvas, edited, typeset
-        self._drafted = Index()
+        self._index: Index | None = None
         self._label_sizes: dict[str, tuple[float, float]] = {}
         self._unfiled: dict[str, None] = {}
         self.absent: set[str] = set()
@@ -40,9 +48,8 @@ class Nearby:
         self._unfiled[element_id] = None
         self._label_sizes.pop(element_id, None)
 
-    def has_arrows(self, page: str) -> bool:
-        self._file()
-        return page in self._canvas.index.segments.pages or page in self._drafted.segments.pages
+    def has_arrows(self) -> bool:
+        return bool(self._canvas.index.segments or self._drafted.segments)
 
     def boxes(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
         return self._touching(self._canvas.index.boxes, self._drafted.boxes, page, region)
@@ -67,7 +74,7 @@ class Nearby:
     def crossed(
         self, page: str, a: Vector, b: Vector, margin: float, spared: Collection[Box]
     ) -> Iterator[tuple[str, Box]]:
-        """The solids within `margin` of a segment, nearest to `a` first, less those that overlap a spared box."""
+        """The obstacles within `margin` of a segment, nearest to `a` first, less those that overlap a spared box."""
         length = math.dist(a, b)
         steps = max(1, math.ceil(length / (_STEP if a[0] != b[0] and a[1] != b[1] else 3 * _STEP)))
         dx, dy = (b[0] - a[0]) / steps, (b[1] - a[1]) / steps
@@ -75,27 +82,30 @@ class Nearby:
         left, top = a[0] + min(dx, 0) - margin, a[1] + min(dy, 0) - margin
         seen: set[str] = set()
         for step in range(min(steps, _MAX_STEPS)):
-            hits = []
+            hits, known = [], len(seen)
             for key, box in self.boxes(page, Box(left + dx * step, top + dy * step, width, height)):
                 if key not in seen:
                     seen.add(key)
                     share = entry(a, b, box, margin)
                     if share is not None and not any(map(box.overlaps, spared)):
                         hits.append((share, key, box))
-            self.searches += len(hits) // 8
+            self.searches += (len(seen) - known) // 8
             for _, key, box in sorted(hits):
-                if self.element(key)["kind"] not in SKETCHES:
+                if is_obstacle(self.element(key)):
                     yield key, box
 
-    def _file(self) -> None:
-        for key in self._unfiled:
-            if key not in self.absent:
-                self._drafted.put(key, self._edited[key])
-        self._unfiled.clear()
+    @property
+    def _drafted(self) -> Index:
+        if self._index is None:
+            self._index = Index(_FEW)
+        if self._unfiled:
+            for key in self._unfiled:
+                if key not in self.absent:
+                    self._index.put(key, self._edited[key])
+            self._unfiled.clear()
+        return self._index
 
     def _touching(self, stored: Space[_T], drafted: Space[_T], page: str, region: Box) -> Iterator[tuple[str, _T]]:
-        if self._unfiled:
-            self._file()
         self.searches += 1
         x, y, width, height = region
         edited, absent = self._edited, self.absent

@@ -23,23 +23,32 @@ _Grid = dict[tuple[int, int], dict[Hashable, _Item[_T]]]
 class Space(Generic[_T]):
     """Grids of several sizes for each page. An item goes in the finest one where it covers only a few cells."""
 
-    def __init__(self) -> None:
-        self.pages: dict[str, dict[int, _Grid[_T]]] = {}
+    def __init__(self, most_loose: int) -> None:
+        self._most_loose = most_loose
+        self._loose: dict[Hashable, tuple[str, _Item[_T]]] = {}
+        """Most drafts have so few items that filing them would cost more than it saves."""
+        self._pages: dict[str, dict[int, _Grid[_T]]] = {}
         self._filed: dict[Hashable, tuple[str, _Item[_T]]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._filed or self._loose)
 
     def add(self, key: Hashable, page: str, item: _Item[_T]) -> None:
         """An item is its left, top, right and bottom, its element's id, and what a search gives with that."""
+        if len(self._loose) < self._most_loose:
+            self._loose[key] = page, item
+            return
         self._filed[key] = page, item
         size, cells = _cells(item)
-        grid = self.pages.setdefault(page, {}).setdefault(size, {})
+        grid = self._pages.setdefault(page, {}).setdefault(size, {})
         for cell in cells:
             grid.setdefault(cell, {})[key] = item
 
     def discard(self, key: Hashable) -> bool:
         if (filed := self._filed.pop(key, None)) is None:
-            return False
+            return self._loose.pop(key, None) is not None
         size, cells = _cells(filed[1])
-        grid = self.pages[filed[0]][size]
+        grid = self._pages[filed[0]][size]
         for cell in cells:
             del grid[cell][key]
             if not grid[cell]:
@@ -48,7 +57,10 @@ class Space(Generic[_T]):
 
     def touching(self, page: str, left: float, top: float, right: float, bottom: float) -> Iterator[tuple[str, _T]]:
         """An item may come more than once."""
-        for size, grid in self.pages.get(page, {}).items():
+        for its_page, (x0, y0, x1, y1, element_id, found) in self._loose.values():
+            if x0 <= right and left <= x1 and y0 <= bottom and top <= y1 and its_page == page:
+                yield element_id, found
+        for size, grid in self._pages[page].items() if page in self._pages else ():
             columns = range(int(left // size), int(right // size) + 1)
             rows = range(int(top // size), int(bottom // size) + 1)
             count = len(columns) * len(rows)
@@ -73,12 +85,12 @@ def _cells(item: _Item[_T]) -> tuple[int, Iterator[tuple[int, int]]]:
 class Index:
     """Where the elements that show are."""
 
-    def __init__(self) -> None:
-        self.boxes: Space[Box] = Space()
+    def __init__(self, most_loose: int = 0) -> None:
+        self.boxes: Space[Box] = Space(most_loose)
         """All but arrows."""
-        self.segments: Space[Segment] = Space()
+        self.segments: Space[Segment] = Space(most_loose)
         """Of arrows, whose boxes are mostly empty."""
-        self.labels: Space[Vector] = Space()
+        self.labels: Space[Vector] = Space(most_loose)
         """The centres of arrows' labels."""
 
     def put(self, element_id: str, element: Record) -> None:

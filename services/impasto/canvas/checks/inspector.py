@@ -1,7 +1,7 @@
 """Finding the issues that one element has. It looks only at what is near, so a write can afford it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from impasto.canvas.checks.contrast import contrast, is_opaque, least_contrast
@@ -10,7 +10,7 @@ from impasto.canvas.draft import Draft
 from impasto.canvas.geometry import Box, Vector, along, bounds, box_of, centred, convex_overlap, entry, route_of
 from impasto.canvas.kinds import KINDS, bound_ids, filled
 from impasto.canvas.kinds.shape import label_box
-from impasto.canvas.nearby import SKETCHES
+from impasto.canvas.nearby import SKETCHES, is_obstacle
 from impasto.canvas.routing.trip import outline_of
 from impasto.canvas.schema import BOARDS, PRIMARY_BOARD, SETTINGS, SETTINGS_ID
 from impasto.canvas.values import Record
@@ -31,7 +31,7 @@ _TIGHT = 8
 _NEAR_MISS = 4
 _NEIGHBOURHOOD = 100
 _MAX_NEIGHBOURS = 300
-_MAX_SEGMENTS = 40
+_SEARCHES_PER_ARROW = 400
 _SIDES = (("left edges", "centres", "right edges"), ("tops", "middles", "bottoms"))
 
 
@@ -53,9 +53,9 @@ class Inspector:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._nearby, self._typeset = draft, draft.nearby, draft.typeset
         self._settings = draft.get(SETTINGS, SETTINGS_ID) or {}
-        self._boards = draft.live(BOARDS)
+        self._boards = draft.live(BOARDS) if draft.canvas.records[BOARDS] or draft.edited[BOARDS] else {}
 
-    def issues(self, key: str) -> Iterator[Issue]:
+    def issues(self, key: str, *, only_moved: bool = False) -> Iterator[Issue]:
         """An issue between two elements comes up for both of them, and may come twice."""
         element = self._draft.element(key)
         if element is None or element.get("removed") or element.get("hidden") or element["kind"] in SKETCHES:
@@ -65,41 +65,39 @@ class Inspector:
             return
         box = bounds(element)
         yield from self._of_neighbours(key, element, box)
-        if element["text"] and element["kind"] in LETTERED:
+        if element["text"] and element["kind"] in LETTERED and not (only_moved and is_opaque(element["fill"])):
             yield from self._of_text(key, filled(element), box)
         if self._boards or self._settings["width"]:
             yield from self._of_boards(key, element["page"], box)
-        if self._nearby.has_arrows(element["page"]):
+        if self._nearby.has_arrows() and is_obstacle(element):
             yield from self._of_passing_arrows(key, element["page"], box)
 
     def _of_neighbours(self, key: str, element: Record, box: Box) -> Iterator[Issue]:
         x, y, width, height = box
-        for other_id, other_box in islice(
-            self._nearby.boxes(element["page"], box.grown(_NEIGHBOURHOOD)), _MAX_NEIGHBOURS
-        ):
-            gap_x = max(other_box.x - x - width, x - other_box.x - other_box.width)
-            gap_y = max(other_box.y - y - height, y - other_box.y - other_box.height)
-            if other_id == key or (gap_x > -_SLACK and gap_y > -_SLACK):
+        right, bottom = x + width, y + height
+        near = self._nearby.boxes(element["page"], box.grown(_NEIGHBOURHOOD))
+        for other_id, other_box in islice(near, _MAX_NEIGHBOURS):
+            left, top, across, down = other_box
+            gap_x = left - right if left + across - x > right - left else x - left - across
+            gap_y = top - bottom if top + down - y > bottom - top else y - top - down
+            gap, shared, axis = (gap_x, gap_y, 0) if gap_x > gap_y else (gap_y, gap_x, 1)
+            # Most neighbours lie off a corner, or well apart and in line.
+            if shared > -_SLACK or (gap >= _TIGHT and (left == x or top == y)) or other_id == key:
                 continue
             other = self._nearby.element(other_id)
-            if other["kind"] in SKETCHES or (
-                element.get("groups") and set(element["groups"]) & set(other.get("groups", ()))
-            ):
+            if other["kind"] in SKETCHES or ("groups" in element and {*element["groups"]} & {*other.get("groups", ())}):
                 continue
-            if gap_x <= -_SLACK and gap_y <= -_SLACK:
-                issue = self._overlap(
-                    *((key, other_id) if (element["z"], key) > (other["z"], other_id) else (other_id, key))
-                )
-                yield from [issue] if issue else ()
+            if gap <= -_SLACK:
+                is_upper = (element["z"], key) > (other["z"], other_id)
+                if issue := self._overlap(key, other_id) if is_upper else self._overlap(other_id, key):
+                    yield issue
             elif "text" not in (element["kind"], other["kind"]) and not (element["rotation"] or other["rotation"]):
-                axis = int(gap_y > gap_x)
-                gap = max(gap_x, gap_y)
                 if _SLACK / 2 < gap < _TIGHT:
                     step = (2 * _TIGHT - gap) * (1 if box[axis] > other_box[axis] else -1)
                     message = f"{key} and {other_id} are only {gap:.0f} px apart."
                     yield Issue("TIGHT_SPACING", (key, other_id), message, (0, step) if axis else (step, 0))
-                if box[1 - axis] != other_box[1 - axis]:
-                    yield from _near_miss((key, other_id), box, other_box, 1 - axis)
+                if issue := _near_miss((key, other_id), box, other_box, 1 - axis):
+                    yield issue
 
     def _overlap(self, upper_id: str, lower_id: str) -> Issue | None:
         upper, lower = self._nearby.element(upper_id), self._nearby.element(lower_id)
@@ -170,7 +168,8 @@ class Inspector:
 
     def _of_arrow(self, key: str, arrow: Record) -> Iterator[Issue]:
         nearby, page, route, ends = self._nearby, arrow["page"], route_of(arrow), self._ends(arrow)
-        segments = islice(pairwise(route), _MAX_SEGMENTS)
+        limit = nearby.searches + _SEARCHES_PER_ARROW
+        segments = takewhile(lambda _: nearby.searches < limit, pairwise(route))
         crossed = ((segment, hit) for segment in segments for hit, _ in nearby.crossed(page, *segment, 0, ends))
         for segment, other_id in islice(crossed, _MAX_NEIGHBOURS):
             yield from self._through(key, segment, other_id)
@@ -198,11 +197,15 @@ class Inspector:
         if KINDS[other["kind"]].bindings:
             if label.overlaps(box.grown(-3)):
                 yield Issue("OVERLAP", (arrow_id, key), f"The labels of {arrow_id} and {key} overlap.")
-        elif label.overlaps(ink_of(other, self._typeset)) and other["kind"] not in SKETCHES:
+        elif label.overlaps(ink_of(other, self._typeset)):
             ends = self._ends(self._nearby.element(arrow_id))
             corners = [(label.x, label.y), (label.right, label.y), (label.right, label.bottom), (label.x, label.bottom)]
             is_container = box.encloses(label) or any(box != end and box.encloses(end) for end in ends)
-            if not is_container and (_is_box(other) or convex_overlap(corners, outline_of(other))):
+            if (
+                is_obstacle(other)
+                and not is_container
+                and (_is_box(other) or convex_overlap(corners, outline_of(other)))
+            ):
                 yield Issue("OVERLAP", (arrow_id, key), f"The label of {arrow_id} overlaps {key}.")
 
 
@@ -210,13 +213,14 @@ def _is_box(element: Record) -> bool:
     return not element["rotation"] and element.get("shape", "rectangle") == "rectangle"
 
 
-def _near_miss(ids: tuple[str, str], box: Box, other: Box, axis: int) -> Iterator[Issue]:
-    offsets = [other[axis] - box[axis] + (other[axis + 2] - box[axis + 2]) * share for share in (0, 0.5, 1)]
+def _near_miss(ids: tuple[str, str], box: Box, other: Box, axis: int) -> Issue | None:
+    start, size, other_size = other[axis] - box[axis], box[axis + 2], other[axis + 2]
+    offsets = start, start + (other_size - size) / 2, start + other_size - size
     offset = min(offsets, key=abs)
-    sizes = box[axis + 2], other[axis + 2]
     # No one expects a box to line up with one many times its size.
-    if _SLACK <= abs(offset) <= _NEAR_MISS and max(sizes) <= 2 * min(sizes):
-        message = (
-            f"The {_SIDES[axis][offsets.index(offset)]} of {ids[0]} and {ids[1]} are {abs(offset):.0f} px out of line."
-        )
-        yield Issue("NEAR_MISS", ids, message, (0, offset) if axis else (offset, 0))
+    if not _SLACK <= abs(offset) <= _NEAR_MISS or size > 2 * other_size or other_size > 2 * size:
+        return None
+    message = (
+        f"The {_SIDES[axis][offsets.index(offset)]} of {ids[0]} and {ids[1]} are {abs(offset):.0f} px out of line."
+    )
+    return Issue("NEAR_MISS", ids, message, (0, offset) if axis else (offset, 0))

@@ -6,6 +6,7 @@ derived from those, so that following a move never collides with an edit and nev
 
 import math
 from collections.abc import Collection
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
@@ -23,6 +24,7 @@ from impasto.canvas.geometry import (
     rotated,
 )
 from impasto.canvas.kinds.base import Kind, Labelled, Surroundings
+from impasto.canvas.limits import MAX_POINTS
 from impasto.canvas.metrics import ARROW
 from impasto.canvas.values import Fraction, Id, Length, Points, Record, rounded
 
@@ -55,14 +57,15 @@ class ArrowFields(Labelled):
 class Arrow(Kind):
     name = "arrow"
     fields = ArrowFields
-    inputs = _ROUTE | {"from", "to", "fromAnchor", "toAnchor", "waypoints"}
+    inputs = _ROUTE | {"from", "to", "fromAnchor", "toAnchor", "waypoints", "path"}
     computed = _ROUTE | {"labelAt"}
     bindings = ("from", "to")
 
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
         if "waypoints" in written:
             return {}
-        if before and (element["from"] or element["to"]) and "points" not in written and _ROUTE.intersection(written):
+        has_detours = element["from"] or element["to"] or element["path"] == "elbow"
+        if before and has_detours and "points" not in written and not _ROUTE.isdisjoint(written):
             # Its detours are not bends, so only the waypoints go along with its box.
             return {"waypoints": [_carried(point, before, element) for point in before["waypoints"]]}
         if before is None or not _ROUTE.isdisjoint(written):
@@ -82,7 +85,8 @@ class Arrow(Kind):
         if element["from"] or element["to"]:
             return {}
         route, last = element["waypoints"], absolute_points(element)
-        return {**path_fields(route if len(route) > 1 else [last[0], last[-1]]), "rotation": 0, "labelAt": None}
+        route = route if len(route) > 1 else [last[0], last[-1]]
+        return {**path_fields(_squared(route) if element["path"] == "elbow" else route), "rotation": 0, "labelAt": None}
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
         points = local_points(element)
@@ -95,6 +99,16 @@ class Arrow(Kind):
             box = centred(along(points, element["labelAt"]), block.width, block.height)
             marks.append(Label(block, font_of(element), element["color"], box, "center", on_background=True))
         return marks
+
+
+def _squared(stops: list[Vector]) -> list[Vector]:
+    route = stops[:1]
+    for (x0, y0), (x1, y1) in pairwise(stops):
+        if x0 != x1 and y0 != y1 and len(stops) < MAX_POINTS // 3:
+            x, y = (x0 + x1) / 2, (y0 + y1) / 2
+            route += [(x, y0), (x, y1)] if abs(x1 - x0) >= abs(y1 - y0) else [(x0, y), (x1, y)]
+        route.append((x1, y1))
+    return route
 
 
 def _carried(point: Vector, before: Record, after: Record) -> Vector:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from impasto.canvas.geometry import Vector, bounds, distance_to, entry, length_of, path_fields, route_of
 from impasto.canvas.kinds import KINDS, bound_ids
-from impasto.canvas.nearby import SKETCHES, Nearby
+from impasto.canvas.nearby import Nearby, is_obstacle
 from impasto.canvas.routing.direct import direct_route, loop_route
 from impasto.canvas.routing.elbow import elbow_route
 from impasto.canvas.routing.labels import label_share
@@ -52,7 +52,7 @@ class Router:
                 self._moved.add(key)
                 if not element.get("removed") and key in self._canvas.followers:
                     due |= dict.fromkeys(sorted(self._canvas.followers[key]), True)
-        for key in sorted(self._moved) if avoid else ():
+        for key in sorted(self._moved) if avoid and self._canvas.followers else ():
             self._passing(key, due)
         due |= {key: True for key, route in proposed.items() if route.since is None}
         if not due:
@@ -67,7 +67,7 @@ class Router:
 
     def _differs(self, key: str, names: Sequence[str]) -> bool:
         before, after = self._stored.get(key), self._nearby.element(key)
-        return before is None or any(before.get(name) != after.get(name) for name in names)
+        return before is None or [*map(before.get, names)] != [*map(after.get, names)]
 
     def _is_routed(self, key: str) -> bool:
         arrow = self._nearby.element(key)
@@ -99,16 +99,23 @@ class Router:
     def _passing(self, key: str, due: dict[str, bool]) -> None:
         """Add the arrows that an element now blocks, and those that may have gone round where it was."""
         before, after, nearby = self._stored.get(key), self._edited[key], self._nearby
-        for element, reach in ((after, 0), (before, 3 * CLEARANCE)):
-            if not _is_solid(element) or element is None or not nearby.has_arrows(element["page"]):
-                continue
-            box = bounds(element).grown(reach)
-            near = islice(nearby.segments(element["page"], box), _MAX_PASSING)
+        found = []
+        if is_obstacle(after):
+            page, box = after["page"], bounds(after)
+            near = islice(nearby.segments(page, box), _MAX_PASSING)
             found = [other for other, segment in near if entry(*segment, box) is not None]
-            found += [] if reach else [other for other, _ in islice(nearby.labels(element["page"], box), 8)]
-            for other in found:
-                if other not in due and self._may_yield(nearby.element(other)):
-                    due[other] = False
+            if self._canvas.index.labels:
+                found += [other for other, _ in islice(nearby.labels(page, box), 8)]
+        if before is not None and is_obstacle(before):
+            around = bounds(before).grown(3 * CLEARANCE)
+            for other, segment in islice(nearby.segments(before["page"], around), _MAX_PASSING):
+                arrow = nearby.element(other)
+                bends = len(arrow.get("points", ())) - len(arrow.get("waypoints", ())) - len(bound_ids(arrow))
+                if entry(*segment, around if bends > 0 else bounds(before)) is not None:
+                    found.append(other)
+        for other in found:
+            if other not in due and self._may_yield(nearby.element(other)):
+                due[other] = False
 
     def _may_yield(self, arrow: Record) -> bool:
         return arrow.get("avoid", True) and all(self._live(end) for end in bound_ids(arrow))
@@ -200,10 +207,6 @@ class Router:
         if trip.id in self._edited or any(value != arrow.get(name) for name, value in fields.items()):
             self._edited[trip.id] = arrow | fields
             self._nearby.note(trip.id)
-
-
-def _is_solid(element: Record | None) -> bool:
-    return not (element is None or element.get("removed") or element.get("hidden") or element["kind"] in SKETCHES)
 
 
 def _shares_lane(arrow: Record, ends: set[str]) -> bool:
