@@ -4,6 +4,7 @@ import { callTool, messageOf } from "../api/http";
 import type { Editor } from "../editor/Editor";
 import { focusStage, set, stopEditing } from "../editor/actions";
 import { useEditor } from "../editor/context";
+import { fontStack } from "../ui/fonts";
 import { Floating } from "./Floating";
 import type { Fault, FigureElement } from "./figures";
 
@@ -48,7 +49,7 @@ export function SourcePanel({ element, fault, isOffline, children }: Props) {
         </button>
       </header>
       <div className="source-scroll">
-        <div ref={lines} className="source-lines" data-kind={element.kind}>
+        <div ref={lines} className="source-lines" style={{ fontFamily: fontStack("mono", element.text) }}>
           {element.text.split("\n").map((line, index) => (
             <div key={index} data-line={index + 1} data-faulty={index + 1 === faultyLine} aria-hidden>
               {line || " "}
