@@ -68,6 +68,12 @@ def tour(server, open_tab, **options):
     page.get_by_role("application").click(button="right", position={"x": 300, "y": 150})
     yield shown("menu")
     press("Escape")
+    for kind in ("Table", "Math"):
+        tab.click("Insert")
+        page.get_by_role("menuitem", name=kind).click()
+        expect(page.locator("textarea:focus")).to_be_visible()
+        yield page, kind
+        press("Escape")
     press("Alt+1")
     page.get_by_role("button", name="Drew").first.click()
     yield shown("region", "Activity")

@@ -36,9 +36,11 @@ export function Home({ session }: { session: Session }) {
   );
   const { value: listing, failure, reload } = useLoaded(load);
   useEffect(() => {
-    // Agents make canvases while this tab waits behind their window.
-    addEventListener("focus", reload);
-    return () => removeEventListener("focus", reload);
+    // Agents make canvases while this tab waits behind their window, and Back may bring the page back as it was.
+    const listening = new AbortController();
+    addEventListener("focus", reload, listening);
+    addEventListener("pageshow", ({ persisted }) => persisted && reload(), listening);
+    return () => listening.abort();
   });
   const canMake = canEdit(session) && !session.canvasId;
 

@@ -13,7 +13,7 @@ interface Layout {
 }
 
 /** The sizes in panels.css, with their margins. */
-const [PROPERTIES, SIDEBAR] = [252, 312];
+const [PROPERTIES, SIDEBAR, SHEET_SHARE, SHEET_BOTTOM] = [252, 312, 0.42, 70];
 
 /** There is room for both panels and a drawing between them. Otherwise one shows at a time. */
 const wide = matchMedia("(width >= 1000px)");
@@ -42,7 +42,8 @@ export function startLayout(editor: Editor): void {
   const report = () => {
     const { side, properties } = useLayout.getState();
     const [left, right] = phone.matches ? [0, 0] : [properties ? PROPERTIES : 0, side ? SIDEBAR : 0];
-    editor.set({ covered: { left, right } });
+    const bottom = phone.matches && (properties || side) ? innerHeight * SHEET_SHARE + SHEET_BOTTOM : 0;
+    editor.set({ covered: { left, right, bottom } });
   };
   const suit = () => {
     const isOpen = wide.matches && editor.canEdit;
