@@ -111,11 +111,14 @@ def test_two_people_on_one_link_name_themselves_and_see_and_follow_each_other(op
     ana.page.mouse.up()
     expect(ben.page.get_by_role("listitem").filter(has_text="Moved")).to_contain_text("<b>Ana</b> (Designer)")
 
-    ana.page.keyboard.press("p")
-    ana.press_and_move((x, y - 150), (90, 40))
-    expect(ben.page.locator(".sketch")).to_have_attribute("d", re.compile("M"))
-    ana.page.mouse.up()
-    expect(ben.page.locator(".sketch")).to_have_attribute("d", "")
+    sketch = ben.page.locator(".sketch")
+    for tool, left in (("a", x - 200), ("p", x + 100)):
+        ana.page.keyboard.press(tool)
+        ana.press_and_move((left, y - 150), (90, 40))
+        eventually(lambda: round(sketch.evaluate("path => path.getBBox().width")) == 90)
+        assert round(sketch.evaluate("path => path.getBBox().x")) == round(left)
+        ana.page.mouse.up()
+        expect(sketch).to_have_attribute("d", "")
 
     ben.page.get_by_role("button", name="People here").click()
     ben.click("Follow <b>Ana</b>")

@@ -39,11 +39,13 @@ function showName(editor: Editor): void {
 }
 
 /** Elements that exist travel as boxes. New ones, and a line that is being reshaped, travel as outlines. */
-function gestureOf({ state: { preview }, replica }: Editor): Pick<PresenceState, "gesture" | "sketch"> {
+function gestureOf(editor: Editor): Pick<PresenceState, "gesture" | "sketch"> {
   const [gesture, drawn]: [PresenceState["gesture"], Element[]] = [[], []];
-  for (const element of preview.values()) {
+  const { preview } = editor.state;
+  for (const previewed of preview.values()) {
+    const element = editor.element(previewed.id) ?? previewed; // With its route, if it is an arrow.
     const { id, x, y, width, height, rotation } = element;
-    const record = replica.records.elements.get(id);
+    const record = editor.replica.records.elements.get(id);
     const isReshaped =
       preview.size === 1 && "points" in element && record && "points" in record && record.points !== element.points;
     if (!record || isReshaped) drawn.push(element);
