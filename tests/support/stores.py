@@ -6,7 +6,7 @@ import psycopg
 
 from impasto.canvas.kinds import schema_of
 from impasto.canvas.scene import Scene
-from impasto.engine.projector import take_snapshot
+from impasto.engine.snapshots import take_snapshot
 from impasto.engine.state import Loader
 from impasto.eventlog.events import decode_event
 from impasto.eventlog.log import EventLog, Head

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import nullcontext, suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from impasto.embedded.folder import DataFolder, ProcessId, Run
+from impasto.tether import tethered
 
 _STOP_SECONDS = 20
 _LOG_BYTES = 4 * 1024 * 1024
@@ -54,7 +54,6 @@ class Children:
     def start(self, child: Child) -> None:
         if child not in self._children:
             self._children.append(child)
-        tether = [sys.executable, "-IS", str(Path(__file__).with_name("tether.py")), str(os.getpid())]
         log = self.log_of(child.name)
         with (
             log.open("wb" if log.exists() and log.stat().st_size > _LOG_BYTES else "ab")
@@ -62,7 +61,7 @@ class Children:
             else nullcontext() as output
         ):
             child.process = subprocess.Popen(
-                [*tether, str(_stop_signal(child.name).value), *child.command],
+                tethered(child.command, _stop_signal(child.name)),
                 stdin=subprocess.DEVNULL,
                 stdout=output or subprocess.DEVNULL,
                 stderr=output,

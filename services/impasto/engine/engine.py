@@ -124,6 +124,7 @@ class Engine:
                         writer.waiting_readers -= 1
 
     async def unload_idle(self) -> None:
+        written = self.log.last_written
         while True:
             await asyncio.sleep(min(5, self._idle_seconds / 2))
             now = time.monotonic()
@@ -133,9 +134,11 @@ class Engine:
                     writer.last_used = writer.last_peer_seen = now
                 elif now - writer.last_peer_seen > self._idle_seconds:
                     freed |= writer.unload_document()
-            if self._unload(now - self._idle_seconds) or freed:
+            # Writes leave freed buffers behind too, and a large one leaves tens of megabytes.
+            has_written, written = written != self.log.last_written, self.log.last_written
+            if self._unload(now - self._idle_seconds) or freed or has_written:
                 await asyncio.sleep(0.1)  # The cancelled tasks still hold their canvases.
-                release_memory()
+                await asyncio.to_thread(release_memory)
 
     def begin_closing(self) -> None:
         """End the long waits, so that a polite stop does not sit them out."""

@@ -1,26 +1,25 @@
-"""The service that keeps PostgreSQL up with the log and takes snapshots. It runs in a process of its own."""
+"""The service that keeps PostgreSQL up with the log and has snapshots taken. It runs in a process of its own."""
 
 import asyncio
 import os
+import signal
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 
-import msgspec
 import structlog
 import uvloop
 
-from impasto.canvas.refusal import Refusal
-from impasto.engine.state import SNAPSHOT_VERSION, Loader
 from impasto.eventlog.log import EventLog
 from impasto.logs import configure_logs
 from impasto.memory import release_memory, tune_collector
 from impasto.projections import database, writing
-from impasto.projections.queries import REACH, REBUILD, ReadModels
+from impasto.projections.queries import REACH, REBUILD
+from impasto.tether import tethered
 
 _LINGER_SECONDS = 0.25
 """Rows are cheaper in large batches, so the projector waits for more, unless a reader is waiting for it."""
 _SNAPSHOT_SECONDS = 20
-_SNAPSHOT_CHANGES = 1_000
 
 _Reply = Callable[[bytes], Awaitable[None]]
 _log = structlog.get_logger()
@@ -81,32 +80,13 @@ class Projector:
                 self._waiting.append((sequence, reply))
 
     async def _take_snapshots(self) -> None:
-        models = ReadModels(self._url, self._log)
-        await models.open()
-        try:
-            while True:
-                await asyncio.sleep(float(os.environ.get("IMPASTO_SNAPSHOT_SECONDS", _SNAPSHOT_SECONDS)))
-                async with await database.connect(self._url) as connection:
-                    for due in await writing.due_for_snapshot(connection, _SNAPSHOT_CHANGES):
-                        try:
-                            await take_snapshot(self._log, models, connection, *due)
-                        except Refusal as refusal:
-                            _log.warning("snapshot_failed", canvas=due[0], reason=refusal.reason)
-                        release_memory()
-        finally:
-            await models.close()
-
-
-async def take_snapshot(
-    log: EventLog, models: ReadModels, connection: database.Connection, canvas: str, sequence: int, changes: int
-) -> None:
-    """From the last snapshot and the tail, so that it costs the canvas's writer nothing."""
-    loader = Loader(log, models, canvas)
-    state = await loader.state(sequence)
-    head, saved = state.head, state.save()
-    del state
-    document = msgspec.msgpack.encode((await loader.document(head.sequence)).save())
-    await writing.save_snapshot(connection, canvas, SNAPSHOT_VERSION, head, (saved, document), changes)
+        await asyncio.sleep(float(os.environ.get("IMPASTO_SNAPSHOT_SECONDS", _SNAPSHOT_SECONDS)))
+        release_memory()
+        async with await database.connect(self._url) as connection:
+            any_due = bool(await writing.due_for_snapshot(connection))
+        if any_due:
+            command = tethered([sys.executable, "-P", "-m", "impasto.engine.snapshots"], signal.SIGTERM)
+            await (await asyncio.create_subprocess_exec(*command)).wait()
 
 
 async def _for_ever(work: Callable[[], Awaitable[None]]) -> None:

@@ -15,6 +15,8 @@ from impasto.eventlog.log import EventLog, Head, Stored
 from impasto.projections.database import Connection
 from impasto.projections.turns import Turn
 
+_SNAPSHOT_CHANGES = 1_000
+
 _decode_turn = msgspec.json.Decoder(Turn).decode
 
 
@@ -182,12 +184,12 @@ def _search_text(record: Record) -> str:
     return f"{record.get('name', '')}\n{words}".casefold()
 
 
-async def due_for_snapshot(connection: Connection, least_changes: int) -> list[tuple[str, int, int]]:
+async def due_for_snapshot(connection: Connection) -> list[tuple[str, int, int]]:
     """Canvases whose tail is slower to replay than their records are to save: id, last sequence, tail's length."""
     cursor = await connection.execute(
         """SELECT id, sequence, changes_since_snapshot FROM canvases
            WHERE changes_since_snapshot >= greatest(%s, elements / 2) ORDER BY changes_since_snapshot DESC LIMIT 100""",
-        [least_changes],
+        [_SNAPSHOT_CHANGES],
     )
     return await cursor.fetchall()
 

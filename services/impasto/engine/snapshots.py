@@ -1,0 +1,52 @@
+"""Taking snapshots. The projector runs this as a process that ends, and so gives all its memory back."""
+
+import os
+
+import msgspec
+import structlog
+import uvloop
+
+from impasto.canvas.refusal import Refusal
+from impasto.engine.state import SNAPSHOT_VERSION, Loader
+from impasto.eventlog.log import EventLog
+from impasto.logs import configure_logs
+from impasto.memory import tune_collector
+from impasto.projections import database, writing
+from impasto.projections.queries import ReadModels
+
+_log = structlog.get_logger()
+
+
+async def take_snapshot(
+    log: EventLog, models: ReadModels, connection: database.Connection, canvas: str, sequence: int, changes: int
+) -> None:
+    """From the last snapshot and the tail, so that it costs the canvas's writer nothing."""
+    loader = Loader(log, models, canvas)
+    state = await loader.state(sequence)
+    head, saved = state.head, state.save()
+    del state
+    document = msgspec.msgpack.encode((await loader.document(head.sequence)).save())
+    await writing.save_snapshot(connection, canvas, SNAPSHOT_VERSION, head, (saved, document), changes)
+
+
+async def _take_those_due() -> None:
+    log, url = await EventLog.open(os.environ["IMPASTO_NATS"]), os.environ["IMPASTO_POSTGRES"]
+    models = ReadModels(url, log)
+    await models.open()
+    try:
+        async with await database.connect(url) as connection:
+            for due in await writing.due_for_snapshot(connection):
+                try:
+                    await take_snapshot(log, models, connection, *due)
+                except Refusal as refusal:
+                    _log.warning("snapshot_failed", canvas=due[0], reason=refusal.reason)
+    finally:
+        await models.close()
+        await log.close()
+
+
+if __name__ == "__main__":
+    configure_logs()
+    tune_collector()
+    os.nice(10)
+    uvloop.run(_take_those_due())
