@@ -38,7 +38,7 @@ def test_all_six_kinds_can_be_drawn(open_tab, person):
 
 
 def test_select_move_resize_remove_pan_and_zoom(open_tab, person):
-    person.edit(box("a"), box("b", 300), box("c", 600, 200))
+    person.edit(box("a"), box("b", 300), box("c", 500, 200))
     tab = open_tab(person)
     x, y = tab.centre("a")
     tab.drag((x - 100, y - 60), (520, 120))
@@ -49,7 +49,7 @@ def test_select_move_resize_remove_pan_and_zoom(open_tab, person):
     assert [(e["x"], e["y"], e["width"]) for e in person.elements().values()] == [
         (10, 50, 120),
         (310, 50, 120),
-        (570, 160, 150),
+        (470, 160, 150),
     ]
     tab.page.keyboard.press("Delete")
     tab.wait_for("saved")
@@ -143,7 +143,7 @@ def test_the_home_page_lists_makes_and_imports_canvases(server, open_tab):
 
 def test_a_page_with_no_token_or_a_revoked_one_says_so(server, open_tab, canvas, person):
     stranger = open_tab(person, url=f"{server.url}/c/{canvas.id}")
-    expect(stranger.page.get_by_role("heading")).to_have_text("Open your sign-in link")
+    expect(stranger.page.get_by_role("heading", name="Open your sign-in link")).to_be_visible()
     tab = open_tab(person)
     canvas.request("DELETE", f"/api/tokens/{person.token_id}")
-    expect(tab.page.get_by_role("heading")).to_have_text("You no longer have access to this canvas")
+    expect(tab.page.get_by_role("heading", name="You no longer have access to this canvas")).to_be_visible()

@@ -50,7 +50,7 @@ def unlike_cells(one, other):
 
 
 def screenshot(tab):
-    tab.page.wait_for_function("document.fonts.status === 'loaded'")
+    tab.page.wait_for_function("() => document.fonts.status === 'loaded'")
     x, y = tab.at(0, 0)
     only_the_sheet = ".editor > :not(.stage) { display: none }"
     content = tab.page.screenshot(clip=REGION | {"x": x, "y": y}, style=only_the_sheet)
@@ -93,6 +93,6 @@ def test_a_font_that_loads_late_changes_no_stored_size(open_tab, person):
     for route in held:
         route.continue_()
     tab.page.unroute("**/fonts/*")
-    tab.page.wait_for_function("document.fonts.status === 'loaded'")
+    tab.page.wait_for_function("() => document.fonts.status === 'loaded'")
     tab.wait_for("saved")
     assert (person.elements(), person.revision()) == (before, revision)

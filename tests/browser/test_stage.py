@@ -109,6 +109,9 @@ def test_arrows_bind_bend_and_take_labels_and_the_eraser_spares_what_it_is_used_
     assert (arrow["to"], arrow["toAnchor"], arrow.get("waypoints", [])) == ("c", [0.5, 0], [])
     assert all(p[0] == q[0] or p[1] == q[1] for p, q in zip(arrow["points"], arrow["points"][1:], strict=False))
     assert on_outline(arrow["points"][-1], elements["c"])
+    tab.press_and_move(tab.centre("c"), (30, 40))
+    expect(tab.element(arrow["id"]).locator("path").first).to_have_attribute("d", "M0 0L370 0L370 210")
+    tab.page.mouse.up()
 
     tab.press("p")
     tab.page.get_by_role("radiogroup", name="Pen width").get_by_role("radio", name="Thick").click()

@@ -92,6 +92,7 @@ export class Editor {
   private follow(state: EditorState, before: EditorState): void {
     const { page, selection, preview, others, cropping } = state;
     if (page !== before.page || selection !== before.selection) this.presence.set({ page, selection });
+    if (page !== before.page && state.editing) this.set({ editing: null });
     if (cropping && (state.tool !== "select" || !shallow(selection, [cropping]))) this.set({ cropping: null });
     if (page !== before.page || state.editing !== before.editing) this.refresh();
     else if (preview !== before.preview || others !== before.others) this.set({ live: this.withGestures() });

@@ -10,10 +10,12 @@ const PROPORTIONED = ["image", "math", "diagram", "text"];
 export const keepsProportions = ({ kind }: Element) => PROPORTIONED.includes(kind);
 
 /**
- * Drag the handle at `[u, v]` on the frame's unit square. The side opposite stays where it is or, with Alt, the centre.
+ * Drag a handle, given as a point of the frame's unit square. The side opposite stays where it is or, with Alt, the centre.
  * Shift keeps the proportions, or frees those that are kept anyway.
  */
-export function resize(editor: Editor, start: Pointer, elements: Element[], [u, v]: Point): Gesture {
+export function resize(editor: Editor, start: Pointer, elements: Element[], handle: Point): Gesture {
+  // A table is as high as its rows.
+  const [u, v] = elements.length === 1 && elements[0]!.kind === "table" ? [handle[0], 0.5] : handle;
   const [frame, snap] = [frameOf(elements), snapper(editor, elements)];
   const [grip, isCorner] = [onPage(frame, [u, v]), u !== 0.5 && v !== 0.5];
   const isText = elements.every(({ kind }) => kind === "text");
