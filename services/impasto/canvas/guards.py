@@ -1,5 +1,6 @@
 """Checks on the changes that a command would make, so that no tool can get round them (rule A1)."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,7 +12,7 @@ from impasto.canvas.limits import MAX_ELEMENTS, MAX_PAGES_OR_BOARDS
 from impasto.canvas.refusal import Refusal, blocked, invalid
 from impasto.canvas.schema import COMMENTS, ELEMENTS, MAX_COMMENTS, Key
 from impasto.canvas.state import Canvas
-from impasto.canvas.values import Record, is_clear
+from impasto.canvas.values import Record, is_faint
 
 _LISTED = 10
 
@@ -105,8 +106,9 @@ def _visible_parts(element: Record) -> set[str]:
     if element["hidden"] or element["opacity"] < 0.05:
         return set()
     parts = {"body"} if KINDS[element["kind"]].has_ink(element) else set()
-    if element["text"].strip(" \t\r\n\u00a0\u200b\u2060\u3000\ufeff") and not is_clear(element.get("color", "black")):
+    has_letters = any(unicodedata.category(character)[0] not in "CZM" for character in element["text"])
+    if has_letters and not is_faint(element.get("color", "black")):
         parts.add("text")
-    if element["kind"] == "table" and not is_clear(element["color"]):
+    if element["kind"] == "table" and not is_faint(element["color"]):
         parts |= grid.filled_cells(element)
     return parts

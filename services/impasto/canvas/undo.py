@@ -1,9 +1,11 @@
 """Taking back a turn, or bringing it back (rules U2 and U3).
 
 A turn either counts or is undone. Undo and redo flip that, and then give each field that the turn wrote the value
-of its last write that still counts. So the order in which turns are undone makes no difference.
+of its last write that still counts. So the order in which turns are undone makes no difference to any field. Only a
+record that was kept for another turn stays when that one is undone too, until its own turn is undone once more.
 """
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -65,13 +67,16 @@ class _RecordUndo:
     def __init__(self, draft: Draft, key: Key, turn: str, history: list[Entry], undone: Collection[str]) -> None:
         self._draft, self._key, self._turn, self._history, self._undone = draft, key, turn, history, undone
         self._creation = history[0]
-        self._edits = [entry for entry in history[1:] if not entry.compensates and entry.change.authored()]
+        edits = [entry for entry in history[1:] if not entry.compensates and entry.change.authored()]
+        # What its maker did before anyone else touched it is part of its making. If it outlives the undo of that
+        # turn, it stays as others found it. What the same turn did to it afterwards is undone like any edit.
+        self._made = next((entry.revision for entry in edits if entry.turn != self._creation.turn), math.inf)
+        self._edits = edits
         self._own = [entry for entry in self._edits if entry.turn == turn]
 
     def fields(self) -> Iterator[Kept]:
-        if self._creation.turn == self._turn:
-            return
-        written = dict.fromkeys(name for entry in self._own for name in entry.change.authored() if name != "removed")
+        own = (entry for entry in self._own if entry.revision >= self._made)
+        written = dict.fromkeys(name for entry in own for name in entry.change.authored() if name != "removed")
         if written.pop("text", False) is None:
             yield from self._text()
         for unit in dict.fromkeys(_UNIT_OF.get(name, (name,)) for name in written):
@@ -87,9 +92,12 @@ class _RecordUndo:
         if not flips or self._key[0] == SETTINGS:
             return
         revision, removed = (flips[0][0], not flips[0][1]) if self._turn in self._undone else flips[-1]
-        if removed == bool(self._record().get("removed")):
-            return
         later = [entry for entry in self._others_since(revision) if removed or "removed" in entry.change.after]
+        is_removed = bool(self._record().get("removed"))
+        if later and removed and is_removed and self._removed_their_work(*flips[-1]):
+            self._draft.write(*self._key, {"removed": False})
+        elif removed == is_removed:
+            return
         if later:
             names = list(dict.fromkeys(name for entry in later for name in entry.change.authored()))
             yield Kept(self._key[1], names, f"{later[-1].actor} changed it later")
@@ -98,9 +106,13 @@ class _RecordUndo:
         else:
             self._draft.write(*self._key, {"removed": False})
 
-    def _counts(self, turn: str) -> bool:
-        # A record that outlives the undo of its creation stays as that turn made it.
-        return turn not in self._undone or turn == self._creation.turn
+    def _removed_their_work(self, revision: int, removed: bool) -> bool:
+        """Whether the turn being undone made the record, and then removed it with what others had put into it."""
+        removals = (entry for entry in self._others_since(revision) if "removed" in entry.change.after)
+        return removed and self._turn in self._undone and not any(removals)
+
+    def _counts(self, entry: Entry) -> bool:
+        return entry.turn not in self._undone or entry.revision < self._made
 
     def _record(self) -> Record:
         return self._draft.all(self._key[0])[self._key[1]]
@@ -138,7 +150,7 @@ class _RecordUndo:
             if is_write:
                 left = left or record
             record = record | entry.change.after
-            if is_write and self._counts(entry.turn):
+            if is_write and self._counts(entry):
                 left = record
         return left or record
 
@@ -146,11 +158,11 @@ class _RecordUndo:
         text = TextHistory(self._creation.change.after["text"])
         for entry in self._history[1:]:
             if not entry.compensates:
-                text.edit(entry.turn, entry.change.splices)
+                text.edit(entry.turn if entry.revision >= self._made else "", entry.change.splices)
             else:
                 text.compensate(entry.change.splices, entry.change.revived)
-        self._draft.splice(self._key[1], *text.without(self._counts))
-        first = next(entry for entry in self._own if entry.change.splices)
+        self._draft.splice(self._key[1], *text.without(lambda turn: turn not in self._undone))
+        first = next(entry for entry in self._own if entry.change.splices and entry.revision >= self._made)
         if later := [entry for entry in self._others_since(first.revision) if entry.change.splices]:
             yield Kept(self._key[1], ["text"], f"{later[-1].actor} typed in it later, and those characters stay")
 

@@ -12,7 +12,7 @@ from impasto.canvas.limits import MAX_COORDINATE, MAX_POINTS, MAX_TEXT
 Record = dict[str, Any]
 """A page, board, element or the settings, as plain fields. A stored record is replaced, never mutated."""
 
-_ONE_LINE = r"^[^\x00-\x1f]*$"
+_ONE_LINE = r"^[^\x00-\x1f]*$(?!\n)"  # Python's $ also matches before a last newline.
 
 Id = Annotated[str, Meta(min_length=1, max_length=128, pattern=_ONE_LINE)]
 Name = Annotated[str, Meta(max_length=200, pattern=_ONE_LINE)]
@@ -29,6 +29,7 @@ Color = Annotated[str, Meta(max_length=64, extra_json_schema={"format": "color"}
 
 _COLOR = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|(rgb|hsl)a?\([0-9.]+%?(, ?[0-9.]+%?){2,3}\)")
 _CLEAR = re.compile(r"none|transparent|#[0-9a-f]{3}0|#[0-9a-f]{6}00|(rgb|hsl)a?\(([^,]+,){3} ?[0.]+%?\)")
+_FAINT = re.compile(r"#[0-9a-f]{6}0[0-9a-c]|(rgb|hsl)a?\(([^,]+,){3} ?(0*\.0[0-4]\d*|0*[0-4](\.\d*)?%)\)")
 
 
 def is_color(value: str) -> bool:
@@ -38,6 +39,11 @@ def is_color(value: str) -> bool:
 
 def is_clear(color: str) -> bool:
     return _CLEAR.fullmatch(color.lower()) is not None
+
+
+def is_faint(color: str) -> bool:
+    """Clear, or under a twentieth opaque."""
+    return is_clear(color) or _FAINT.fullmatch(color.lower()) is not None
 
 
 def is_order(value: str) -> bool:

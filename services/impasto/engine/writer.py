@@ -53,6 +53,8 @@ class Writer:
         self.stopped = False
         self.last_used = self.last_peer_seen = time.monotonic()
         self.waiting_readers = 0
+        self.told: dict[str, set[str]] = {}
+        """For each proposal that was lately turned down, the actors who have been told."""
         self._log, self._loader, self._world = log, loader, world
         self._document: Document | None = None
         self._jobs: deque[Job] = deque()

@@ -54,9 +54,13 @@ async def get_changes(call: Call, arguments: GetChanges) -> Record:
     if since > revision:
         reason = f"since is {since}, but the canvas is only at revision {revision}."
         raise invalid("UNKNOWN_REVISION", reason, "Send a revision of this canvas, or 0 for everything.")
-    if arguments.wait_seconds and since == revision:
-        agents = (await engine.writer(canvas, caller)).room.agents
-        with agents.waiting(caller.actor(call.instance)) if caller.kind == "agent" else nullcontext():
+    writer, actor = await engine.writer(canvas, caller), caller.actor(call.instance)
+    # A rejection has no revision to move `since` past it, so the writer notes who has heard of which.
+    has_news = any(
+        at == since and actor.key not in writer.told.get(d.proposal, ()) for at, d in _turned_down(decisions)
+    )
+    if arguments.wait_seconds and since == revision and not has_news:
+        with writer.room.agents.waiting(actor) if caller.kind == "agent" else nullcontext():
             await engine.wait(
                 canvas, caller, lambda writer: _progress(writer) != (revision, decisions), arguments.wait_seconds
             )
@@ -65,6 +69,7 @@ async def get_changes(call: Call, arguments: GetChanges) -> Record:
     scene, (_, decisions) = await engine.read(canvas, caller, lambda writer: (writer.scene(), _progress(writer)))
     large = sum(len(event.changes) for event in events) > 100
     answer = await compute(large, _page, scene, events, since, int(arguments.cursor))
+    writer.told = {d.proposal: {*writer.told.get(d.proposal, ()), actor.key} for _, d in _turned_down(decisions)}
     decided = [
         {"proposalId": decision.proposal, "outcome": decision.outcome, "by": decision.by.label}
         for at, decision in decisions
@@ -73,6 +78,10 @@ async def get_changes(call: Call, arguments: GetChanges) -> Record:
     if any(row.get("root") == COMMENTS and "text" in row["fields"] for row in answer["changes"]):
         answer["hint"] = comments.HOW_TO_ANSWER
     return answer | ({"proposals": decided[-_LISTED_PROPOSALS:]} if decided else {}) | {"untrusted": UNTRUSTED}
+
+
+def _turned_down(decisions: list[tuple[int, Decision]]) -> list[tuple[int, Decision]]:
+    return [(at, decision) for at, decision in decisions if decision.outcome != "accepted"]
 
 
 def _progress(writer: Writer) -> tuple[int, list[tuple[int, Decision]]]:
