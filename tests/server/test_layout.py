@@ -7,7 +7,7 @@ from impasto.canvas.geometry import box_of
 from tests.support.grpc import Grpc
 from tests.support.operations import box, connect, on_outline, remove, update
 from tests.support.sketch import crossings, graph, node
-from tests.support.yjs import YjsClient
+from tests.support.yjs import Client
 
 
 def shapes(elements):
@@ -48,10 +48,7 @@ def test_a8_a_proposal_keeps_its_layout(agent, person):
 
 def test_p6_arrows_go_round_a_box_that_a_person_drags_between_their_ends(agent, person):
     agent.edit(box("a"), box("b", 250, 300), box("c", 500), connect("e", "a", "c"))
-    with YjsClient(person) as client:
-        client.set("b", pos=[250, 0])
-        client.set("c", pos=[520, 10])
-        client.settle()
+    Client(person).connect().set("b", pos=[250, 0]).set("c", pos=[520, 10]).disconnect()
     elements = agent.elements()
     assert len(elements["e"]["points"]) > 2
     assert crossings(elements, shapes(elements)) == []
@@ -59,7 +56,10 @@ def test_p6_arrows_go_round_a_box_that_a_person_drags_between_their_ends(agent, 
 
 
 def test_an_imported_arrow_keeps_its_way_until_an_end_moves(canvas):
-    items = [{"type": "rectangle", "id": key, "x": x, "width": 100, "height": 60} for key, x in zip("abc", (0, 200, 400), strict=True)]
+    items = [
+        {"type": "rectangle", "id": key, "x": x, "width": 100, "height": 60}
+        for key, x in zip("abc", (0, 200, 400), strict=True)
+    ]
     ends = {"startBinding": {"elementId": "a"}, "endBinding": {"elementId": "c"}}
     items.append({"type": "arrow", "id": "e", "x": 100, "y": 30, "points": [[0, 0], [300, 0]], **ends})
     content = json.dumps({"type": "excalidraw", "elements": items})

@@ -1,5 +1,6 @@
 """Tables: plain rows for agents, a field for each cell in Yjs."""
 
+import json
 import random
 
 from impasto.canvas.grid import fields_for_rows, rows_of
@@ -38,6 +39,19 @@ def test_agents_write_read_and_find_plain_rows(server, agent):
     assert "Flange" in agent.request("GET", f"/api/canvases/{agent.id}/export.svg").text
     exported = agent.get(f"/api/canvases/{agent.id}/export.excalidraw")["elements"]
     assert {"Part", "Flange 法兰", "2.5"} <= {item.get("originalText") for item in exported}
+
+
+def test_a6_a_long_table_is_read_in_pages(agent):
+    long = [[f"{row} {column} {'字' * 20}" for column in range(5)] for row in range(120)]
+    agent.edit(table(id="before"), table([*long, ["x" * 2000] * 5, ["字" * 2000] * 5]), table(id="after"))
+    read, cursor = [], "0"
+    while cursor:
+        page = agent.call("read_canvas", detail="full", cursor=cursor)
+        assert len(json.dumps(page, ensure_ascii=False).encode()) < 20_000
+        read, cursor = read + page["elements"], page.get("nextCursor")
+    assert [row for part in read for row in part["rows"]][:124] == [*ROWS, *long, ["x" * 2000] * 5]
+    assert (read[-2]["firstRow"], read[-2]["truncated"], read[-1]["rows"]) == (122, ["rows"], ROWS)
+    assert len(json.dumps(agent.call("get_changes", since=0))) < 20_000
 
 
 def test_bad_tables_are_refused_with_the_cause(agent, person):

@@ -49,20 +49,20 @@ class Nearby:
         self._label_sizes.pop(element_id, None)
 
     def has_arrows(self) -> bool:
-        return bool(self._canvas.index.segments or self._drafted.segments)
+        return bool(self._canvas.index().segments or self._drafted.segments)
 
     def boxes(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
-        return self._touching(self._canvas.index.boxes, self._drafted.boxes, page, region)
+        return self._touching(self._canvas.index().boxes, self._drafted.boxes, page, region)
 
     def solids(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
         return (pair for pair in self.boxes(page, region) if self.element(pair[0])["kind"] not in SKETCHES)
 
     def segments(self, page: str, region: Box) -> Iterator[tuple[str, Segment]]:
-        return self._touching(self._canvas.index.segments, self._drafted.segments, page, region)
+        return self._touching(self._canvas.index().segments, self._drafted.segments, page, region)
 
     def labels(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
         wider = centred(region.centre, region.width + 2 * _LABEL_REACH[0], region.height + 2 * _LABEL_REACH[1])
-        for key, centre in self._touching(self._canvas.index.labels, self._drafted.labels, page, wider):
+        for key, centre in self._touching(self._canvas.index().labels, self._drafted.labels, page, wider):
             if (box := centred(centre, *self.label_size(key))).overlaps(region):
                 yield key, box
 
@@ -112,6 +112,6 @@ class Nearby:
         for pair in stored.touching(page, x, y, x + width, y + height):
             if pair[0] not in edited and pair[0] not in absent:
                 yield pair
-        for pair in drafted.touching(page, x, y, x + width, y + height):
+        for pair in drafted.touching(page, x, y, x + width, y + height) if drafted else ():
             if pair[0] not in absent:
                 yield pair

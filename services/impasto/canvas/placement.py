@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from impasto.canvas.draft import Draft
-from impasto.canvas.geometry import Box, Vector, bounds, centred, entry, union
+from impasto.canvas.geometry import Box, Vector, bounds, centred, entry
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.shape import label_box
 from impasto.canvas.layout.graph import PADDING
@@ -36,6 +36,8 @@ class Placer:
 
     def __init__(self, draft: Draft, page: str) -> None:
         self._draft, self._nearby, self._page = draft, draft.nearby, page
+        self._reached: dict[object, Box] = {}
+        """Where each kind of search last ended. The next starts there, or many would take quadratic time."""
 
     def beside(self, box: Box, near: Beside) -> Box:
         places = list(_around(near, box))
@@ -51,11 +53,15 @@ class Placer:
         free = (place for place in places if self.obstacle(place, near.boxes[0]) is None)
         nearest = list(islice(free, 8))
         off_arrows = (place for place in nearest if not self._is_on_arrow(place))
-        return next(chain(off_arrows, nearest), None) or self._flow(box, near.boxes[0])
+        if found := next(chain(off_arrows, nearest), None):
+            return found
+        found = self._reached[near.boxes[0]] = self._flow(box, self._reached.get(near.boxes[0], near.boxes[0]))
+        return found
 
-    def anywhere(self, box: Box, after: Box | None, *, new_row: bool) -> Box:
-        """In reading order, after a box or else the element added last."""
-        return self._flow(box, after or self._latest(), new_row=new_row)
+    def anywhere(self, box: Box, *, new_row: bool) -> Box:
+        """In reading order, after the element added last."""
+        found = self._reached[None] = self._flow(box, self._reached.get(None) or self._latest(), new_row=new_row)
+        return found
 
     def inside(self, box: Box, holder: Box, top: float) -> Box:
         """The first free place in a container, from `top` down. With none left, one to which it has room to grow."""
@@ -63,16 +69,19 @@ class Placer:
         def others(region: Box) -> Iterator[Box]:
             return (other for _, other in self._nearby.boxes(self._page, region) if not other.encloses(holder))
 
-        place, next_row = box._replace(x=holder.x + PADDING, y=top), math.inf
+        last = self._reached.get(holder[:2])
+        place, next_row = box._replace(x=holder.x + PADDING, y=last.y if last else top), math.inf
         for _ in range(_TRIES_INSIDE):
             if place.right > holder.right - PADDING and next_row < math.inf:
                 place, next_row = place._replace(x=holder.x + PADDING, y=next_row + 2 * _CLEARANCE), math.inf
             if (obstacle := next(others(place.grown(_CLEARANCE)), None)) is None:
                 break
             place, next_row = place._replace(x=obstacle.right + 2 * _CLEARANCE), min(next_row, obstacle.bottom)
-        for choice in (place, box._replace(x=holder.right - PADDING + 2 * _CLEARANCE, y=top)):
-            if all(other.overlaps(holder) for other in others(union([holder, choice.grown(PADDING)]))):
-                return choice
+        self._reached[holder[:2]] = place
+        below = Box(holder.x, holder.bottom, holder.width, place.bottom + PADDING - holder.bottom)
+        beside = Box(holder.right, holder.y, box.width + 2 * _CLEARANCE, holder.height)
+        if below.height > 0 and any(not other.overlaps(holder) for other in others(below)) and not any(others(beside)):
+            return box._replace(x=beside.right - PADDING - box.width, y=top)
         return place
 
     def obstacle(self, place: Box, neighbour: Box | None = None, clearance: float = _CLEARANCE) -> Box | None:

@@ -17,6 +17,9 @@ from impasto.canvas.values import Record, rounded
 Found = tuple[int, str, Record]
 """An element with its id and its place in the order of creation. That order never changes, so it makes a cursor."""
 
+ROW_CURSOR = 10**9
+"""A cursor is an element's place, plus this for each of its rows that has been read."""
+
 _GEOMETRY_BUDGET = 6_000
 _LABEL = 120
 _MAX_DEPTH = 4
@@ -62,11 +65,24 @@ def _words(element: Record) -> str:
     return KINDS[element["kind"]].words(element)
 
 
-def full_page(found: Iterator[Found], budget: int) -> tuple[list[Record], int | None]:
-    """As many whole elements as fit, and where the next page starts."""
+def full_page(found: Iterator[Found], budget: int, first_row: int = 0) -> tuple[list[Record], int | None]:
+    """As many whole elements as fit, and where the next page starts. A long table goes on there, at `firstRow`."""
     elements: list[Record] = []
     for position, element_id, element in found:
-        shown = abridged(public(element_id, element))
+        shown = public(element_id, element)
+        if rows := shown.get("rows"):
+            start = 0 if elements else first_row
+            part = _within(rows[start:], budget - size_of(shown | {"rows": []}) - 100)
+            if len(part) < len(rows):
+                if elements:
+                    return elements, position
+                shown |= {"rows": part, "firstRow": start + 1, "rowCount": len(rows)}
+                if not part:
+                    shown |= abridged({"rows": rows[start : start + 1]})
+                if (end := start + len(shown["rows"])) < len(rows):
+                    return [shown], position + end * ROW_CURSOR
+        else:
+            shown = abridged(shown)
         budget -= size_of(shown) + 1
         if budget < 0 and elements:
             return elements, position
@@ -96,8 +112,12 @@ def abridged(fields: Record, limit: int = _LONG_FIELD) -> Record:
     """Cut long texts and point lists, and name them under `truncated`."""
     long = [name for name, value in fields.items() if isinstance(value, str | list) and len(value) * 40 > limit]
     cut: Record = {}
+    if size_of(cells := fields.get("cells", {})) > limit:
+        cut["cells"] = {address: text[:_LABEL] for address, text in list(cells.items())[:20]}
+    if size_of(rows := list(fields.get("rows", ()))) > limit:
+        cut["rows"] = _within(rows, limit) or [[text[: limit // (6 * len(rows[0]))] for text in rows[0]]]
     for name in long:
-        value = fields[name]
+        value = cut.get(name, fields[name])
         while (size := size_of(value)) > limit:
             value = cut[name] = value[: len(value) * limit // (size + 1)]
     return fields | cut | {"truncated": list(cut)} if cut else fields

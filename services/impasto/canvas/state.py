@@ -24,9 +24,18 @@ class Canvas:
         """For each element, the arrows bound to it."""
         self.live_elements = 0
         self.top_z: str | None = None
-        self.index = Index()
+        self._places = Index()
+        self.unfiled: dict[str, None] = {}
+        """The elements that changed since the last search. Loading and replay need no index, and so pay for none."""
         for element_id, element in self.elements.items():
             self._index(element_id, None, element)
+
+    def index(self) -> Index:
+        if self.unfiled:
+            for element_id in self.unfiled:
+                self._places.put(element_id, self.elements[element_id])
+            self.unfiled = {}
+        return self._places
 
     def get(self, key: Key) -> Record | None:
         return self.records[key[0]].get(key[1])
@@ -74,4 +83,4 @@ class Canvas:
                 self.followers[target].discard(element_id)
             for target in bound_ids(after):
                 self.followers.setdefault(target, set()).add(element_id)
-        self.index.put(element_id, after)
+        self.unfiled[element_id] = None

@@ -31,6 +31,7 @@ MIRRORED_AT_ONCE = 250
 """Records written to the Yjs document for one append. A larger edit reaches browsers in parts."""
 
 _LARGE_REQUEST_BYTES = 4_000
+_MOST_UNFILED = 1_000
 _LARGE_CANVAS = 2_000
 _MANY_ARROWS = 16
 _TYPING_PAUSE_SECONDS = 2
@@ -71,6 +72,8 @@ class Batch:
 
     async def take(self, job: Job) -> None:
         self.jobs.append(job)
+        if len(self._state.canvas.unfiled) > _MOST_UNFILED:
+            await asyncio.to_thread(self._state.canvas.index)
         await (self._command(job) if isinstance(job, CommandJob) else self._update(job))
 
     def publish(self) -> None:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from itertools import accumulate, pairwise
 
-from impasto.canvas.geometry import Box
+from impasto.canvas.geometry import Box, entry
 from impasto.canvas.layout.graph import Arrangement, Flow, Graph, Point, Route, share_at
 from impasto.canvas.layout.wires import Wire, straighten
 from impasto.canvas.routing.search import straightened
@@ -43,6 +43,11 @@ class Channels:
             points = straightened([*points, *reversed(_end(lower, wire.xs[-1], lower.y))])[
                 :: -1 if wire.backward else 1
             ]
+            edge = self._graph.edges[wire.edge]
+            if edge.target in self._holders:
+                points = _up_to(points, boxes[edge.target])
+            if edge.source in self._holders:
+                points = _up_to(points[::-1], boxes[edge.source])[::-1]
             at = wire.label and share_at(points, (wire.xs[wire.label], boxes[wire.stops[wire.label]].centre[1]))
             routes.append(Route(wire.edge, [flow.point_on_page(*point) for point in points], at))
         return Arrangement([(*flow.box_on_page(box),) for box in boxes[: len(self._graph.nodes)]], routes)
@@ -112,3 +117,11 @@ def _end(box: Box, x: float, y: float) -> list[Point]:
     if box.x <= x <= box.right:
         return [(x, y)]
     return [(box.x if x < box.x else box.right, box.centre[1]), (x, box.centre[1])]
+
+
+def _up_to(points: list[Point], box: Box) -> list[Point]:
+    """An edge to a container is laid out as one to a node in it, and then cut short."""
+    for index, (a, b) in enumerate(pairwise(points)):
+        if share := entry(a, b, box):
+            return [*points[: index + 1], (a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share)]
+    return points

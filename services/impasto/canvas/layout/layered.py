@@ -7,7 +7,7 @@ every rank that it passes, one of them as large as its label, and the route is d
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from impasto.canvas.geometry import Box, centred
 from impasto.canvas.layout.channels import Channels
@@ -24,6 +24,8 @@ _INSET = 10
 """Graphviz sets containers only 8 apart, so each is drawn this much smaller than it is told."""
 _POINTS_PER_INCH = 72
 _RANKDIR = {"down": "TB", "up": "BT", "right": "LR", "left": "RL", "outward": "LR"}
+_MAX_STOPS = 6_000
+_SMALL = 40
 _LOOSE_IN_A_ROW = 5
 _LARGEST_TITLE = 60_000
 _TITLE = (
@@ -34,6 +36,7 @@ _TITLE = (
 
 
 def layered(graph: Graph, dot: Dot) -> Arrangement:
+    """With no boxes, if the edges pass so many ranks that it would take minutes."""
     return _Layered(graph, dot).run()
 
 
@@ -66,12 +69,27 @@ class _Layered:
             for index, e in edges.items()
         }
         wires = self._wires(ends, ranks)
+        if len(self._sizes) > _MAX_STOPS:
+            return Arrangement([], [])
         links = [(a, b, self._weight(a, b)) for wire in wires for a, b in pairwise(wire.stops)]
         effort = max(0.1, min(1, 300 / len(self._sizes)))
-        found = self._solve([*links, *((a, b, 1) for a, b in loose)], f"mclimit={effort:.2f};nslimit={4 * effort:.2f}")
-        boxes = [self._flow.box_from_page(self._box(index, found)) for index in range(len(self._sizes))]
-        drawn = [w for w in wires if ends[w.edge] == (edges[w.edge].source, edges[w.edge].target)]
-        return Channels(graph, boxes, drawn).run(self._room)
+        links += [(a, b, 1) for a, b in loose]
+
+        def placed(order: int) -> list[Box]:
+            found = self._solve(links[::order], f"mclimit={effort:.2f};nslimit={4 * effort:.2f}", order)
+            return [self._flow.box_from_page(self._box(index, found)) for index in range(len(self._sizes))]
+
+        boxes = placed(1)
+        # Where the order is free, Graphviz often picks the reverse of the one that it was given.
+        if len(graph.nodes) <= _SMALL and self._order(boxes) < 0:
+            boxes = max(boxes, placed(-1), key=self._order)
+        return Channels(graph, boxes, wires).run(self._room)
+
+    def _order(self, boxes: list[Box]) -> int:
+        """Of the siblings that are side by side, how many more are in the order given than are not."""
+        pairs = combinations(zip(self._graph.nodes, boxes, strict=False), 2)
+        beside = ((a, b) for (m, a), (n, b) in pairs if m.parent == n.parent and a.y < b.bottom and b.y < a.bottom)
+        return sum(1 if a.x < b.x else -1 for a, b in beside)
 
     def _line_of(self, index: int | None) -> Iterator[int]:
         """A node and the containers around it, innermost first."""
@@ -138,9 +156,9 @@ class _Layered:
         real = len(self._graph.nodes)
         return (1, 2, 8)[(a >= real) + (b >= real)]
 
-    def _solve(self, links: list[tuple[int, int, int]], options: str) -> dict[str, Record]:
+    def _solve(self, links: list[tuple[int, int, int]], options: str, order: int = 1) -> dict[str, Record]:
         children: dict[int | None, list[int]] = {}
-        for index, parent in enumerate(self._parents):
+        for index, parent in list(enumerate(self._parents))[::order]:
             children.setdefault(parent, []).append(index)
         lines = [
             f"digraph{{{options};newrank=true;splines=none;rankdir={_RANKDIR[self._graph.direction]}",

@@ -20,7 +20,8 @@ from impasto.canvas.values import Record, rounded
 
 Mode = Literal["layered", "tree", "grid", "row", "column"]
 
-MAX_LAYERED = {"elements": 500, "arrows": 1_000}
+_MAX_LAYERED_NODES = 500
+_MAX_LAYERED_EDGES = 1_000
 _MAX_DEPTH = 32
 _TITLE_WIDTH = 400
 _FLAT = ("rectangle", "cylinder")
@@ -56,18 +57,24 @@ class Block:
                 raise invalid("TOO_LARGE", f"Containers nest at most {_MAX_DEPTH} deep.", "Use fewer levels.")
         return depth
 
-    def suits_layers(self) -> bool:
-        return len(self.ids) <= MAX_LAYERED["elements"] and len(self.arrows) <= MAX_LAYERED["arrows"]
-
-    def arrange(self, mode: Mode, direction: Direction, gap: float = 40, columns: int | None = None) -> Box:
+    def arrange(
+        self, mode: Mode, direction: Direction, gap: float = 40, columns: int | None = None, *, or_tree: bool = False
+    ) -> Box:
         """Gives the box around the result, which is not on the canvas until `put`."""
-        nodes = [self._node(key) for key in self.ids]
-        graph = Graph(nodes, [self._edge(key) for key in self.arrows], direction, gap)
-        if mode == "layered" and not graph.edges:
-            mode = "grid"
-        found = self._editor.layered(graph) if mode == "layered" else None
-        # A grid stands in until the worker has answered. That try of the call is thrown away.
-        self._arrangement = found or arranged(graph, "grid" if mode == "layered" else mode, columns)
+        graph = Graph([self._node(key) for key in self.ids], [self._edge(key) for key in self.arrows], direction, gap)
+        if mode != "layered" or not graph.edges:
+            self._arrangement = arranged(graph, "grid" if mode == "layered" else mode, columns)
+        elif len(graph.nodes) <= _MAX_LAYERED_NODES and len(graph.edges) <= _MAX_LAYERED_EDGES:
+            # A grid stands in until the worker has answered. That try of the call is thrown away.
+            self._arrangement = self._editor.layered(graph) or arranged(graph, "grid")
+        if not self.is_arranged and not or_tree:
+            reason = (
+                f"A layered layout takes at most {_MAX_LAYERED_NODES} elements and {_MAX_LAYERED_EDGES:,} arrows, "
+                "and fewer if many arrows are long."
+            )
+            raise invalid("TOO_LARGE", reason, 'Lay out a part at a time, or use mode "tree" or "grid".')
+        if not self.is_arranged:
+            self._arrangement = arranged(graph, "tree")
         boxes = [Box(*box) for box in self._arrangement.boxes]
         for route in self._arrangement.routes:
             label = centred(along(route.points, route.label_at), *graph.edges[route.edge].label)

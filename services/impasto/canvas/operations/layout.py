@@ -10,7 +10,7 @@ from impasto.canvas.layout.graph import Direction
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.nearby import SKETCHES
 from impasto.canvas.operations.base import Editor, Ids, Operation
-from impasto.canvas.operations.blocks import MAX_LAYERED, Block, Mode
+from impasto.canvas.operations.blocks import Block, Mode
 from impasto.canvas.operations.placing import Arrows, Placing
 from impasto.canvas.placement import Beside, Placer
 from impasto.canvas.refusal import invalid
@@ -40,9 +40,6 @@ class Layout(Operation, tag="layout", kw_only=True):
         parents = _with_contents(editor, self._chosen(editor, placing.arrows))
         riders = _take_riders(editor, parents, placing.arrows)
         block = Block(editor, parents, placing.arrows)
-        if self.mode == "layered" and not block.suits_layers():
-            reason = "A layered layout takes at most {elements:,} elements and {arrows:,} arrows.".format(**MAX_LAYERED)
-            raise invalid("TOO_LARGE", reason, 'Lay out a part at a time, or use mode "tree" or "grid".')
         was = {key: bounds(nearby.element(key)) for key in parents if key not in editor.waiting}
         box = block.arrange(self.mode, self.direction, self.gap, self.columns)
         hidden_arrows = {*block.arrows, *block.ties} - nearby.absent

@@ -56,7 +56,7 @@ class Placing:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._nearby = editor, editor.draft.nearby
         self.arrows = Arrows(editor)
-        self._last: dict[str, Box] = {}
+        self._placers: dict[str, Placer] = {}
 
     def groups(self) -> list[dict[str, str | None]]:
         """What is placed as one: elements that arrows join or containers hold, each with its container among them."""
@@ -92,7 +92,7 @@ class Placing:
             box = bounds(self._nearby.element(first))
             editor.move(first, self.find(block, box, near, wish.parent))
         else:
-            box = block.arrange("layered" if may_layer and block.suits_layers() else "tree", direction)
+            box = block.arrange("layered" if may_layer else "tree", direction, or_tree=True)
             place = self.find(block, box, near, wish.parent)
             block.put(place.x - box.x, place.y - box.y, elbows=True)
         for key in block.ties:
@@ -111,7 +111,7 @@ class Placing:
             found = [pair for pair in found if pair[0] == near] or [(near, None)]
         if not found:
             return [], "down"
-        drawn = (key for key in self.arrows[found[0][0]] if key not in self._nearby.absent)
+        drawn = (key for key in self.arrows[found[0][0]][: 4 * _NEIGHBOURS] if key not in self._nearby.absent)
         routes = [route_of(self._nearby.element(key)) for key in islice(drawn, _NEIGHBOURS)]
         # The way that an arrow sets out says more than where it ends up.
         dx, dy = (
@@ -122,12 +122,11 @@ class Placing:
 
     def find(self, block: Block, box: Box, near: list[tuple[str, str | None]], parent: str | None) -> Box:
         page = self._nearby.element(block.ids[0])["page"]
-        placer = Placer(self._editor.draft, page)
+        placer = self._placers.setdefault(page, Placer(self._editor.draft, page))
         place = placer.beside(box, self._beside(block, box, near)) if near else None
         if parent is not None:
             return self._inside(placer, box, parent, place)
-        self._last[page] = place = place or placer.anywhere(box, self._last.get(page), new_row=len(block.ids) > 1)
-        return place
+        return place or placer.anywhere(box, new_row=len(block.ids) > 1)
 
     def _beside(self, block: Block, box: Box, near: list[tuple[str, str | None]]) -> Beside:
         boxes = list(dict.fromkeys(bounds(self._nearby.element(key)) for key, _ in near))

@@ -22,6 +22,7 @@ _COURSE = ("from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "avoid",
 _PAIRING = (*_COURSE, "removed", "hidden", "text", "fontSize")
 _SEARCHES = {"arrow": 4_000, "edit": 4_000, "element": 200, "most": 100_000}
 """Budgets, in searches of the index. An arrow that is past them goes straight."""
+_MAX_BENDS = 200
 _MAX_PASSING = 100
 _MAX_SIBLINGS = 24
 
@@ -39,6 +40,7 @@ class Router:
     def __init__(self, canvas: Canvas, edited: dict[str, Record], nearby: Nearby) -> None:
         self._canvas, self._stored, self._edited, self._nearby = canvas, canvas.elements, edited, nearby
         self._pairs: dict[frozenset[str], list[str]] = {}
+        self._stored_pairs: dict[frozenset[str], list[str]] = {}
         self._moved: set[str] = set()
         self._limit = 0
 
@@ -54,7 +56,9 @@ class Router:
                     due |= dict.fromkeys(sorted(self._canvas.followers[key]), True)
         for key in sorted(self._moved) if avoid and self._canvas.followers else ():
             self._passing(key, due)
-        due |= {key: True for key, route in proposed.items() if route.since is None}
+        for key, route in proposed.items():
+            if route.since is None or self._moved:
+                due[key] = due.get(key) or route.since is None
         if not due:
             return
         keys = [key for key in due if self._is_routed(key)]
@@ -83,16 +87,18 @@ class Router:
                     due |= dict.fromkeys(self._stored_siblings(version), True)
 
     def _stored_siblings(self, arrow: Record) -> list[str]:
-        followers, ends = self._canvas.followers, {arrow["from"], arrow["to"]}
-        fewer, more = sorted((followers.get(arrow[end], set()) for end in ("from", "to")), key=len)
-        shared = [key for key in islice(fewer, 20 * _MAX_SIBLINGS) if key in more]
-        return sorted(key for key in shared if _shares_lane(self._nearby.element(key), ends))[:_MAX_SIBLINGS]
+        followers, ends = self._canvas.followers, frozenset((arrow["from"], arrow["to"]))
+        if ends not in self._stored_pairs:
+            shared = sorted(followers.get(arrow["from"], set()) & followers.get(arrow["to"], set()))
+            lanes = (key for key in shared if _shares_lane(self._nearby.element(key), ends))
+            self._stored_pairs[ends] = list(islice(lanes, _MAX_SIBLINGS))
+        return self._stored_pairs[ends]
 
     def _siblings(self, key: str, arrow: Record) -> list[str]:
-        ends = {arrow["from"], arrow["to"]}
+        ends = frozenset((arrow["from"], arrow["to"]))
         if not _shares_lane(arrow, ends):
             return []
-        drafted = self._pairs.get(frozenset(ends), [])[:_MAX_SIBLINGS]
+        drafted = self._pairs.get(ends, [])[:_MAX_SIBLINGS]
         fresh = (other for other in drafted if _shares_lane(self._nearby.element(other), ends))
         return sorted({key, *self._stored_siblings(arrow), *fresh})
 
@@ -104,7 +110,7 @@ class Router:
             page, box = after["page"], bounds(after)
             near = islice(nearby.segments(page, box), _MAX_PASSING)
             found = [other for other, segment in near if entry(*segment, box) is not None]
-            if self._canvas.index.labels:
+            if self._canvas.index().labels:
                 found += [other for other, _ in islice(nearby.labels(page, box), 8)]
         if before is not None and is_obstacle(before):
             around = bounds(before).grown(3 * CLEARANCE)
@@ -168,9 +174,10 @@ class Router:
     def _route(self, key: str, *, avoid: bool, must: bool) -> None:
         trip = self._trip(key)
         arrow, route = trip.arrow, trip.last
-        avoid = avoid and arrow["avoid"]
+        is_simple = len(trip.bends) <= _MAX_BENDS
+        labels_move, avoid = avoid and is_simple, avoid and is_simple and arrow["avoid"] and trip.may_go_on()
         is_loop = trip.start.element is not None and arrow["from"] == arrow["to"] and not trip.bends
-        is_elbow = arrow["path"] == "elbow" and not is_loop
+        is_elbow = arrow["path"] == "elbow" and is_simple and not is_loop
         # An elbow route is often a layout's, which is tidier than one made alone. It stays until it has to go.
         stands = (
             is_elbow
@@ -186,13 +193,15 @@ class Router:
             route = list(loop_route(trip, self._siblings(key, arrow) or [key]))
         elif not is_elbow:
             whole = trip.start.element is not None and trip.end.element is not None
-            route = list(direct_route(trip, self._siblings(key, arrow) if whole else [], avoid=avoid))
+            route = list(
+                direct_route(trip, self._siblings(key, arrow) if whole and trip.may_go_on() else [], avoid=avoid)
+            )
         elif not stands or (not must and _is_detour(route)):
             fresh = elbow_route(trip, avoid=avoid)
             if not stands or (_cost(fresh) < _cost(route) - BEND and not any(trip.crossed(fresh))):
                 route = list(fresh)
         share = None
-        if arrow["text"] and avoid:
+        if arrow["text"] and labels_move and trip.may_go_on():
             as_drawn = len(route) == len(trip.bends) + 2 or is_loop or (not is_elbow and len(route) == 3)
             as_drawn = as_drawn or arrow["path"] == "curved"
             share = label_share(trip, route, as_drawn=as_drawn, keep=route == trip.last)
@@ -209,7 +218,7 @@ class Router:
             self._nearby.note(trip.id)
 
 
-def _shares_lane(arrow: Record, ends: set[str]) -> bool:
+def _shares_lane(arrow: Record, ends: frozenset[str]) -> bool:
     """Whether it joins just these ends, by the way that any other such arrow would take."""
     if {arrow.get("from"), arrow.get("to")} != ends or arrow.get("removed") or arrow.get("hidden"):
         return False

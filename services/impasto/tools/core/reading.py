@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from impasto.canvas import comments
 from impasto.canvas.limits import MAX_OPERATIONS
-from impasto.canvas.reading import find, full_page, outline_page, size_of
+from impasto.canvas.reading import ROW_CURSOR, find, full_page, outline_page, size_of
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import BOARDS, ELEMENTS
 from impasto.canvas.values import Id, Record
@@ -41,7 +41,7 @@ async def read_canvas(call: Call, arguments: ReadCanvas) -> Record:
 
 
 def _page(scene: Scene, arguments: ReadCanvas) -> Record:
-    start = int(arguments.cursor)
+    first_row, start = divmod(int(arguments.cursor), ROW_CURSOR)
     region = arguments.region.box() if arguments.region else None
     found = find(
         scene,
@@ -52,10 +52,10 @@ def _page(scene: Scene, arguments: ReadCanvas) -> Record:
         region=region,
         query=arguments.query,
     )
-    answer = {"revision": scene.revision, **({} if start or arguments.ids else _structure(scene))}
+    answer = {"revision": scene.revision, **({} if start or first_row or arguments.ids else _structure(scene))}
     budget = PAGE_BUDGET - size_of(answer)
     if arguments.detail == "full":
-        answer["elements"], following = full_page(found, budget)
+        answer["elements"], following = full_page(found, budget, first_row)
     else:
         answer["outline"], following = outline_page(scene, found, budget)
     if following is not None:
