@@ -211,3 +211,14 @@ def test_l6_a_write_larger_than_one_nats_message_works_and_one_past_the_limit_do
     assert agent.try_edit(*grid(5001))["code"] == "INVALID_ARGUMENTS"
     assert len(agent.edit(*grid(5000))["ids"]) == 5000
     assert len(agent.elements()) == 5000
+
+
+def test_an_arrow_changes_page_with_both_its_ends_and_never_with_one(agent):
+    agent.edit({"op": "add_page", "id": "two"}, box("a"), box("b", 400), connect("c", "a", "b", text="label"))
+    for alone in ("a", "c"):
+        assert "'c'" in agent.try_edit(update(alone, page="two"))["reason"]
+    turn = agent.edit(update("a", page="two"), update("b", page="two"))
+    assert agent.elements()["c"]["page"] == "two"
+    agent.undo(turn)
+    assert agent.elements()["c"]["page"] == "page1"
+    assert agent.try_edit(update("c", labelAt=0), update("a", minHeight=0))["code"] == "NOTHING_CHANGED"

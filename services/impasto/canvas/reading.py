@@ -117,7 +117,7 @@ def abridged(fields: Record, limit: int = _LONG_FIELD) -> Record:
     if size_of(rows := list(fields.get("rows", ()))) > limit:
         cut["rows"] = _within(rows, limit) or [[text[: limit // (6 * len(rows[0]))] for text in rows[0]]]
     for name in long:
-        value = cut.get(name, fields[name])
+        value = (fields | cut)[name]
         while (size := size_of(value)) > limit:
             value = cut[name] = value[: len(value) * limit // (size + 1)]
     return fields | cut | {"truncated": list(cut)} if cut else fields

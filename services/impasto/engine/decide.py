@@ -179,14 +179,18 @@ class Decider:
         toggle = Toggle(named.toggle.turn, not named.toggle.undone) if named.toggle else Toggle(named.id, True)
         subject = self._past.turn(toggle.turn)
         assert subject is not None
-        if (subject.undone_by is not None) == toggle.undone:
-            hint = f"To redo it, undo turn {subject.undone_by}." if toggle.undone else "There is no need to retry."
-            raise invalid("ALREADY_UNDONE", f"Turn {command.turn} is already undone.", hint)
+        hint = f"To redo it, undo turn {subject.undone_by}." if subject.undone_by else "There is no need to retry."
+        already = invalid("ALREADY_UNDONE", f"Turn {command.turn} is already undone.", hint)
+        if not toggle.undone and subject.undone_by != named.id:
+            raise already
         histories, undone = self._past.histories(toggle.turn)
         undone = undone | {toggle.turn} if toggle.undone else undone - {toggle.turn}
         kept = compensate(draft, toggle.turn, histories, undone)
         draft.routes = recalled_routes(toggle.turn, histories, undone=toggle.undone)
         changes = draft.finish()
+        # A turn may be undone once more, to remove what was kept for turns that have since been undone too.
+        if not changes and toggle.undone and subject.undone_by:
+            raise already
         if not changes and not kept:
             raise invalid(
                 "NOTHING_CHANGED", f"Turn {command.turn} has left nothing to take back.", "There is no need to retry."
@@ -199,7 +203,8 @@ class Decider:
         }
         if len(kept) > _LISTED:
             answer["moreKept"] = len(kept) - _LISTED
-        other = named.actor.label if named.actor.key != self._request.actor.key else None
+        reverted = (named.actor, subject.actor) if toggle.undone else (named.actor,)
+        other = next((actor.label for actor in reverted if actor.key != self._request.actor.key), None)
         return _Effect("undone", changes, answer, toggle=toggle, reverts_other=other)
 
     def _event(self, effect: _Effect, turn: str | None, *, opens_turn: bool) -> Event:

@@ -5,13 +5,15 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from impasto.canvas.geometry import path_fields
-from impasto.canvas.kinds import KINDS, kind_named
+from impasto.canvas.kinds import KINDS, bound_ids, kind_named
 from impasto.canvas.kinds.base import Kind
 from impasto.canvas.operations.base import Editor, OpenOperation, Operation, Wish
 from impasto.canvas.operations.placing import place_waiting
 from impasto.canvas.refusal import invalid
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id, Record
+
+_ONLY_DERIVED = ("labelAt", "minHeight")
 
 
 class Add(OpenOperation, tag="add", kw_only=True):
@@ -72,6 +74,7 @@ class Update(OpenOperation, tag="update"):
             raise invalid("INVALID_FIELD", "An element's kind cannot change.", "Remove it and add a new one.")
         kind = KINDS[element["kind"]]
         fields = _checked(editor, kind, kind.stored_form(element, fields))
+        fields = {name: value for name, value in fields.items() if name not in _ONLY_DERIVED}
         if self.id in editor.waiting and not {"x", "y", "page"}.isdisjoint(fields):
             place_waiting(editor)
         editor.write(ELEMENTS, self.id, fields)
@@ -115,10 +118,34 @@ def check_bindings(editor: Editor) -> None:
     """Runs once all operations have, so that an arrow may come before the elements that it joins."""
     draft = editor.draft
     for element_id, element in list(draft.edited[ELEMENTS].items()):
+        if element["page"] != draft.canvas.elements.get(element_id, element)["page"]:
+            for arrow_id in sorted(draft.canvas.followers.get(element_id, ())):
+                _follow_to_page(editor, arrow_id)
+    for element_id, element in list(draft.edited[ELEMENTS].items()):
         stored = draft.canvas.elements.get(element_id, {})
         for name in KINDS[element["kind"]].bindings:
-            if element.get(name) and element[name] != stored.get(name) and not element.get("removed"):
+            if not element.get(name) or element.get("removed"):
+                continue
+            if element[name] != stored.get(name) or (
+                element["page"] != stored["page"] and _is_live(editor, element[name])
+            ):
                 _check_end(editor, element_id, element, name)
+
+
+def _is_live(editor: Editor, element_id: str) -> bool:
+    element = editor.draft.element(element_id)
+    return element is not None and not element.get("removed")
+
+
+def _follow_to_page(editor: Editor, arrow_id: str) -> None:
+    arrow = editor.draft.nearby.element(arrow_id)
+    ends = [end for end in bound_ids(arrow) if _is_live(editor, end)]
+    pages = {editor.require(ELEMENTS, end)["page"] for end in ends} if not arrow.get("removed") else set()
+    if len(pages) > 1:
+        reason = f"Arrow {arrow_id!r} joins {ends[0]!r} and {ends[1]!r}, which would be on different pages."
+        raise invalid("INVALID_FIELD", reason, "Move both in one call, or remove the arrow.")
+    if pages:
+        editor.write(ELEMENTS, arrow_id, {"page": pages.pop()})
 
 
 def _check_end(editor: Editor, arrow_id: str, arrow: Record, end: str) -> None:
