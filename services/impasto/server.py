@@ -24,6 +24,7 @@ from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
 from impasto.eventlog.calls import CallRecorder
 from impasto.eventlog.connection import NatsError
+from impasto.eventlog.epochs import Epochs
 from impasto.eventlog.log import EventLog
 from impasto.gateway.app import create_app
 from impasto.gateway.context import Gateway
@@ -98,9 +99,10 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     stack.push_async_callback(log.close)
     async with await _once_up("postgres", setup.children, lambda: database.connect(setup.postgres)) as connection:
         await database.migrate(connection)
-        if await writing.is_ahead(connection, log):
+        was_restored = await writing.is_ahead(connection, log)
+        epochs = await Epochs.begin(await log.bucket("settings"), disown_earlier=was_restored)
+        if was_restored:
             _log.warning("log_was_restored")
-            await log.begin_epoch()
             await writing.reset(connection, log.identity)
     stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
     setup.children.start(
@@ -118,7 +120,7 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     await tokens.loaded.wait()
     port = setup.listener.getsockname()[1]
     url = (setup.public_url or f"http://{_address(setup.host, port)}").rstrip("/")
-    return Gateway(Toolbox(Services(engine, workers, url, tokens.check), recorder), tokens, port)
+    return Gateway(Toolbox(Services(engine, workers, url, tokens.check), recorder), tokens, epochs, port)
 
 
 async def _once_up(name: str, children: Children, connect: Callable[[], Awaitable[_T]]) -> _T:

@@ -168,7 +168,8 @@ def test_p3_after_a_backup_is_restored_unsaved_edits_come_back_as_field_changes(
     tab.drag("newer", (0, 80))
 
     server.stop()
-    shutil.rmtree(server.path / "nats")
+    for store in ("nats", "postgres-18"):
+        shutil.rmtree(server.path / store)
     shutil.copytree(tmp_path / "backup", server.path / "nats")
     server.start()
     line.is_up = True

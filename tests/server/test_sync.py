@@ -193,3 +193,9 @@ def test_a_client_that_never_reads_holds_no_one_up(agent, person):
             agent.edit(update("l", points=[[chance.random() * 99, chance.random() * 99] for _ in range(12_000)]))
         agent.edit(box("last"))
         assert "last" in awake.settle().disconnect().elements
+
+
+def test_the_last_page_cannot_be_removed(person):
+    client = Client(person).connect()
+    client.edit(lambda: client.roots["pages"]["page1"].update({"removed": True})).disconnect()
+    assert (client.roots["pages"]["page1"]["removed"], person.revision()) == (False, 1)

@@ -186,7 +186,7 @@ def _remove_unless_needed(draft: Draft, doomed: dict[Key, int]) -> Iterator[Kept
         if key in doomed or record.get("removed"):
             continue
         for name, needed in _needs(key[0], record):
-            if needed in doomed and canvas.origin(key).stamp(name).revision >= doomed[needed]:
+            if needed in doomed and (needed[0] == PAGES or canvas.origin(key).stamp(name).revision >= doomed[needed]):
                 del doomed[needed]
                 survivors += [needed] if needed[0] != PAGES else []
                 yield Kept(needed[1], [], f"{key[1]!r} is built on it")

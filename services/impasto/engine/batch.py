@@ -33,7 +33,8 @@ MIRRORED_AT_ONCE = 250
 _LARGE_REQUEST_BYTES = 4_000
 _MOST_UNFILED = 1_000
 _LARGE_CANVAS = 2_000
-_MANY_ARROWS = 16
+_MANY = 16
+_CHARACTERS_PER_ARROW = 100
 _TYPING_PAUSE_SECONDS = 2
 
 _log = structlog.get_logger()
@@ -114,13 +115,17 @@ class Batch:
             return not isinstance(command, Create) or command.imported
         if len(request.arguments) > _LARGE_REQUEST_BYTES or any(op.get("op") == "layout" for op in command.operations):
             return True
-        if self._has_many_arrows(str(operation.get("id")) for operation in command.operations):
+        if len(command.operations) > _MANY or self._is_costly(str(op.get("id")) for op in command.operations):
             return True
         return len(canvas.elements) > _LARGE_CANVAS and not all(map(self._is_local, command.operations))
 
-    def _has_many_arrows(self, ids: Iterable[str]) -> bool:
-        followers = self._state.canvas.followers
-        return bool(followers) and sum(len(followers.get(key, ())) for key in ids) > _MANY_ARROWS
+    def _is_costly(self, ids: Iterable[str]) -> bool:
+        """Whether editing these elements may reroute many arrows or set a long text again."""
+        canvas, cost = self._state.canvas, 0
+        for key in ids:
+            if (element := canvas.elements.get(key)) is not None:
+                cost += 1 + len(canvas.followers.get(key, ())) + len(element["text"]) // _CHARACTERS_PER_ARROW
+        return cost > _MANY
 
     def _is_local(self, operation: Record) -> bool:
         """Whether an operation can be decided without going through all the elements."""
@@ -163,7 +168,7 @@ class Batch:
             peer.awaiting_resync, peer.resyncs = False, 0
         if reading.touches:
             document.apply(job.update)
-            large = large or self._has_many_arrows(key[1] for key in reading.touches)
+            large = large or self._is_costly(key[1] for key in reading.touches)
             await self._merge(peer, document, reading, large=large)
         peer.handled += 1
         self._acknowledged[peer] = peer.handled

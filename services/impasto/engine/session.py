@@ -9,15 +9,16 @@ from impasto.sync.protocol import Message
 
 
 class Session:
-    def __init__(self, writer: Writer, peer: Peer, epoch: str) -> None:
-        self._writer, self._peer, self._epoch = writer, peer, epoch
+    def __init__(self, writer: Writer, peer: Peer) -> None:
+        self._writer, self._peer = writer, peer
 
-    async def join(self) -> None:
+    async def join(self, epoch: str, *, continues: bool) -> None:
+        """`continues` says whether the client's copy of the document comes from this log's past."""
         writer, peer = self._writer, self._peer
 
         def enter() -> None:
             writer.room.join(peer)
-            peer.notify("hello", epoch=self._epoch, canWrite=peer.can_write)
+            peer.notify("hello", epoch=epoch, continues=continues, canWrite=peer.can_write)
             # Asking before telling makes even a stock client send its offline edits before it merges ours (rule P1).
             peer.send(protocol.sync(Message.STATE_VECTOR, writer.document().state_vector()))
             writer.room.send_presence(peer)

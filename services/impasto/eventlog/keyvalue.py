@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from nats.js import JetStreamContext
-from nats.js.errors import BucketNotFoundError, KeyWrongLastSequenceError
+from nats.js.errors import BucketNotFoundError, KeyNotFoundError, KeyWrongLastSequenceError
 from nats.js.kv import KeyValue
 
 from impasto.eventlog.connection import unavailable_as_refusal
@@ -24,6 +24,11 @@ class Bucket:
     async def put(self, key: str, value: bytes) -> None:
         with unavailable_as_refusal():
             await self._store.put(key, value)
+
+    async def get(self, key: str) -> bytes | None:
+        with unavailable_as_refusal(), suppress(KeyNotFoundError):
+            return (await self._store.get(key)).value
+        return None
 
     async def set_default(self, key: str, value: bytes) -> bytes:
         with suppress(KeyWrongLastSequenceError):

@@ -56,15 +56,13 @@ class Stored(NamedTuple):
 
 
 class EventLog:
-    def __init__(self, client: Client, blobs: Blobs, identity: str, epoch: str) -> None:
+    def __init__(self, client: Client, blobs: Blobs, identity: str) -> None:
         self._client = client
         self._jetstream = client.jetstream()
         self.blobs = blobs
         self.mailbox = Mailbox(client)
         self.identity = identity
         """Tells this log from any other, so that read models of another are never trusted."""
-        self.epoch = epoch
-        """Of the Yjs documents (rule P3)."""
         self.last_written = 0
 
     @classmethod
@@ -79,10 +77,8 @@ class EventLog:
                 name=STREAM, subjects=subjects, storage=api.StorageType.FILE, deny_delete=True
             )
         settings = await Bucket.open(jetstream, "settings")
-        identity, epoch = [
-            (await settings.set_default(key, secrets.token_hex(8).encode())).decode() for key in ("log", "epoch")
-        ]
-        log = cls(client, await Blobs.open(jetstream), identity, epoch)
+        identity = (await settings.set_default("log", secrets.token_hex(8).encode())).decode()
+        log = cls(client, await Blobs.open(jetstream), identity)
         log.last_written = info.state.last_seq
         return log
 
@@ -99,11 +95,6 @@ class EventLog:
 
     async def bucket(self, name: str) -> Bucket:
         return await Bucket.open(self._jetstream, name)
-
-    async def begin_epoch(self) -> None:
-        """Have browsers drop their copies of the documents, which may hold what this log does not."""
-        self.epoch = secrets.token_hex(8)
-        await (await self.bucket("settings")).put("epoch", self.epoch.encode())
 
     async def append(self, canvas: str, append: Append, after: int) -> Head:
         """Store an append, unless the canvas's last one is no longer at sequence `after` (rule L4)."""

@@ -9,6 +9,7 @@ from litestar.types import Scope
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.engine.engine import Engine
+from impasto.eventlog.epochs import Epochs
 from impasto.gateway.tokens import Tokens
 from impasto.tools.toolbox import Toolbox
 
@@ -22,6 +23,7 @@ MAX_CALL_BYTES = MAX_FILE_BYTES * 3 // 2
 class Gateway:
     toolbox: Toolbox
     tokens: Tokens
+    epochs: Epochs
     port: int
 
     @property

@@ -34,7 +34,7 @@ async def sync(socket: WebSocket[Any, Any, Any]) -> None:
     structlog.contextvars.bind_contextvars(canvas=canvas[:64], user=caller.user)
     await socket.accept()
     sending = asyncio.create_task(_send_all(peer, send))
-    receiving = asyncio.create_task(_converse(scope, canvas, peer, receive))
+    receiving = asyncio.create_task(_converse(scope, canvas, peer, socket.query_params.get("epoch", ""), receive))
     try:
         await peer.ended.wait()
         await asyncio.wait([sending], timeout=_FAREWELL_SECONDS)  # A client that never reads is not waited for.
@@ -44,13 +44,13 @@ async def sync(socket: WebSocket[Any, Any, Any]) -> None:
     _log.debug("socket_closed", closing=peer.closing)
 
 
-async def _converse(scope: Scope, canvas: str, peer: Peer, receive: Any) -> None:
+async def _converse(scope: Scope, canvas: str, peer: Peer, epoch: str, receive: Any) -> None:
     gateway, caller = gateway_of(scope), connection_of(scope).caller
     session = None
     try:
         with gateway.tokens.while_in_force(caller, lambda: peer.refuse(unauthenticated())):
-            session = Session(await gateway.engine.writer(canvas, caller), peer, gateway.engine.log.epoch)
-            await session.join()
+            session = Session(await gateway.engine.writer(canvas, caller), peer)
+            await session.join(gateway.epochs.current, continues=await gateway.epochs.includes(epoch))
             while (message := await receive())["type"] == "websocket.receive" and not peer.closing:
                 await session.receive(message.get("bytes") or b"")
     except Refusal as refusal:

@@ -44,6 +44,8 @@ class Merge:
         draft, keys = self._draft, self._merged
         for key in sorted(keys, key=lambda key: key[0] != PAGES) if len(keys) > 1 else keys:
             (draft.create if draft.canvas.get(key) is None else draft.write)(*key, keys[key][0])
+        if draft.edited[PAGES] and not draft.live(PAGES):  # Two people can each remove one of the last two.
+            draft.write(PAGES, next(iter(draft.edited[PAGES])), {"removed": False})
         return draft.finish()
 
     def edited(self) -> list[Key]:

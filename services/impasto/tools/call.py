@@ -14,11 +14,14 @@ from impasto.canvas.values import Record, whole
 from impasto.engine.engine import Engine
 from impasto.engine.request import Request
 from impasto.engine.rights import Caller
+from impasto.pacing import compute
 from impasto.tools.registry import Arguments, WriteArguments
 from impasto.workers import Workers
 
 if TYPE_CHECKING:
     from impasto.tools.toolbox import Toolbox
+
+_LARGE_BYTES = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,17 +95,18 @@ class Call:
         """Hand a command to the canvas's writer. The answer comes once its event is stored."""
         arguments, caller = self.arguments, self.caller
         assert isinstance(arguments, WriteArguments)
+        encoded = self.encoded or msgspec.json.encode(arguments)
         request = Request(
             command=command,
             actor=caller.actor(self.instance),
             needs_approval=caller.needs_approval,
             tool=self.tool,
-            arguments=msgspec.Raw(self.encoded or msgspec.json.encode(arguments)),
+            arguments=msgspec.Raw(encoded),
             started=self.started,
             turn=arguments.turn_id if joins_turn else None,
             label=arguments.turn_label,
             request_id=arguments.request_id,
-            digest=arguments.request_id and self._digest(),
+            digest=arguments.request_id and await compute(len(encoded) > _LARGE_BYTES, self._digest),
             expected_revision=arguments.expected_revision,
             outside=outside,
         )

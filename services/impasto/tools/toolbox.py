@@ -17,6 +17,7 @@ from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
 
 _RECORDED_BYTES = 2_000
 _RECORDED_NESTS = 100
+_MAX_NESTS = 1_000_000
 _UNDECODED = Arguments()
 _TOKEN = re.compile(rb"imp_[A-Za-z0-9_-]{20,}")
 
@@ -24,6 +25,9 @@ _log = structlog.get_logger()
 
 
 def decode_json(body: bytes, decoder: msgspec.json.Decoder[Any], hint: str) -> Any:
+    if len(body) > _MAX_NESTS and body.count(b"[") + body.count(b"{") > _MAX_NESTS:
+        reason = f"A call can hold at most {_MAX_NESTS:,} JSON arrays and objects."
+        raise invalid("TOO_LARGE", reason, "Split it, or POST a large file to /api/import.")
     try:
         return decoder.decode(body)
     except msgspec.ValidationError as error:

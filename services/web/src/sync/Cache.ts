@@ -103,6 +103,10 @@ export class Cache {
     await transaction.done;
   }
 
+  setEpoch(epoch: string): Promise<unknown> {
+    return this.database.put("meta", epoch, "epoch");
+  }
+
   /** Start again from the server's whole document, with the unsaved edits as they were made again on it. */
   async restart(epoch: string, document: Uint8Array, old: Unsaved[], remade: Unsaved[]): Promise<void> {
     const transaction = this.database.transaction(["received", "unsaved", "meta"], "readwrite");

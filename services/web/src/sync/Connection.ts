@@ -85,7 +85,7 @@ export class Connection extends ObservableV2<Events> {
 
   private open(): void {
     if (this.socket || this.phase === "ended") return;
-    const query = new URLSearchParams({ notices: "1", instance, alias: alias() });
+    const query = new URLSearchParams({ notices: "1", instance, alias: alias(), epoch: this.replica.epoch ?? "" });
     const url = `${location.origin.replace(/^http/, "ws")}/sync/${this.canvasId}?${query}`;
     const socket = (this.socket = new WebSocket(url));
     socket.binaryType = "arraybuffer";
@@ -125,7 +125,7 @@ export class Connection extends ObservableV2<Events> {
   private handle(message: Message): void {
     switch (message.type) {
       case "hello":
-        return this.greeted(message.epoch);
+        return this.greeted(message.epoch, message.continues);
       case "diff":
         if (this.phase === "restarting") this.replica.restart(this.epoch, message.payload);
         else this.replica.receive(message.payload);
@@ -158,8 +158,9 @@ export class Connection extends ObservableV2<Events> {
   }
 
   /** Unsaved edits go out before anything is asked for, so that one which loses a merge is still logged (rule P1). */
-  private greeted(epoch: string): void {
+  private greeted(epoch: string, continues: boolean): void {
     this.epoch = epoch;
+    if (continues) this.replica.continueIn(epoch);
     const restarts = this.mustRestart || epoch !== this.replica.epoch;
     this.enter(restarts ? "restarting" : "loading");
     this.push();

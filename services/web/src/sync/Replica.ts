@@ -113,6 +113,12 @@ export class Replica extends ObservableV2<Events> {
     return holds(this.doc, update);
   }
 
+  /** The server has started again, with all that this copy has from it. */
+  continueIn(epoch: string): void {
+    if (epoch !== this.epoch) this.inCache(this.cache?.setEpoch(epoch));
+    this.epoch = epoch;
+  }
+
   /**
    * Replace the document with the server's, and make the unsaved edits again on it as field changes.
    * This is the one way back from a refusal, a gap or a change of epoch (rule P3).

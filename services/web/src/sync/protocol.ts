@@ -25,7 +25,7 @@ export type Binary = { type: (typeof SYNC_TYPES)[number] | "presence"; payload: 
 
 export type Message =
   | Binary
-  | { type: "hello"; epoch: string; canWrite: boolean }
+  | { type: "hello"; epoch: string; continues: boolean; canWrite: boolean }
   | { type: "stored"; count: number }
   | { type: "refused"; code: string; reason: string; update: number | null }
   | { type: "gap" }

@@ -1,0 +1,31 @@
+"""Telling whether a browser's copy of a document comes from this log's own past (rule P3).
+
+Each start of the server is an epoch, and is noted beside the log. A backup knows only the epochs before it was taken.
+So a copy from a later one is recognised after a restore, however the restore was done.
+"""
+
+import re
+import secrets
+
+from impasto.eventlog.keyvalue import Bucket
+
+
+class Epochs:
+    def __init__(self, settings: Bucket, line: str) -> None:
+        self._settings, self._line = settings, line
+        self.current = secrets.token_hex(8)
+
+    @classmethod
+    async def begin(cls, settings: Bucket, *, disown_earlier: bool) -> "Epochs":
+        """`disown_earlier` is for a log that is known to have lost the end of an epoch."""
+        fresh = secrets.token_hex(8).encode()
+        if disown_earlier:
+            await settings.put("line", fresh)
+        epochs = cls(settings, (await settings.set_default("line", fresh)).decode())
+        await settings.put(f"epoch.{epochs.current}", epochs._line.encode())
+        return epochs
+
+    async def includes(self, epoch: str) -> bool:
+        if not re.fullmatch("[0-9a-f]{16}", epoch):
+            return False
+        return epoch == self.current or await self._settings.get(f"epoch.{epoch}") == self._line.encode()
