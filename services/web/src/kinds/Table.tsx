@@ -43,8 +43,6 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
     <div
       ref={table}
       className="table"
-      role="table"
-      aria-label={element.name || "Table"}
       data-editing={isEditing}
       style={style}
       onMouseDown={(event) => {
@@ -54,19 +52,21 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
         setActive(cell);
       }}
     >
-      {rows.map((row, index) => (
-        <div key={row} role="row" style={element.header && !index ? heading : undefined}>
-          {columns.map((column) => (
-            <TableCell
-              key={column}
-              row={row}
-              column={column}
-              font={element.fontFamily}
-              text={valueOf(element, cellKey(row, column))}
-            />
-          ))}
-        </div>
-      ))}
+      <div role="table" aria-label={element.name || "Table"}>
+        {rows.map((row, index) => (
+          <div key={row} role="row" style={element.header && !index ? heading : undefined}>
+            {columns.map((column) => (
+              <TableCell
+                key={column}
+                row={row}
+                column={column}
+                font={element.fontFamily}
+                text={valueOf(element, cellKey(row, column))}
+              />
+            ))}
+          </div>
+        ))}
+      </div>
       {isEditing && active && <CellInput element={element} cell={active} moveTo={setActive} />}
     </div>
   );
