@@ -65,7 +65,10 @@ class Mender:
             run_operations(Editor(draft, str), operations)
         except Refusal:
             return None
-        draft.finish()
+        # Routing is most of the cost, and the trial of each fix alone has done it.
+        routed = len(issues) == 1 or any(self._is_arrow(issue.ids[0]) for issue in issues)
+        if routed:
+            draft.finish()
         after = Inspector(draft)
         if any(found.identity == issue.identity for issue in issues for found in after.issues(issue.ids[0])):
             return None
@@ -73,8 +76,13 @@ class Mender:
         for key in (operation["id"] for operation in fix if "id" in operation):
             known = {found.identity for found in islice(self._inspector.issues(key), _COMPARED)}
             new = {found.identity for found in islice(after.issues(key), _COMPARED)} - known
-            harm += sum(1 if code in _MINOR else _COMPARED for code, _ in new)
+            harm += sum(
+                1 if code in _MINOR else _COMPARED for code, ids in new if routed or not any(map(self._is_arrow, ids))
+            )
         return harm
+
+    def _is_arrow(self, key: str) -> bool:
+        return bool(KINDS[self._nearby.element(key)["kind"]].bindings)
 
     def _candidates(self, issue: Issue) -> Iterator[Fix]:
         key, element = issue.ids[0], self._nearby.element(issue.ids[0])
@@ -90,7 +98,7 @@ class Mender:
             yield from self._apart(issue.ids[1], key)
         elif issue.code == "ARROW_THROUGH":
             yield from self._round(key, element)
-        elif KINDS[element["kind"]].bindings:
+        elif self._is_arrow(key):
             yield from self._lengthened(key, element)
         elif issue.code == "OVERLAP":
             if bounds(self._nearby.element(issue.ids[1])).encloses(bounds(element)):

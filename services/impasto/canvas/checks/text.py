@@ -22,9 +22,9 @@ def lacking_width(element: Record, typeset: Typesetter) -> float:
         return 0
     room: float = element["width"] if element["kind"] == "text" else label_room(element).width
     text, size = element["text"][:_READ], element["fontSize"]
-    if max(map(len, text.split()), default=0) * size <= room:
+    if max(map(len, text.split()), default=0) * size <= max(0, room):
         return 0
-    long = [word for word in _WORD.findall(text) if len(word) * size > room] or [text.strip()[0]]
+    long = [word for word in _WORD.findall(text) if len(word) * size > room] or [text.strip()[:1]]
     return max(0, typeset("\n".join(long), font_of(element), None).width - room - 0.05)
 
 

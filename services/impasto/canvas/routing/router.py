@@ -12,7 +12,7 @@ from impasto.canvas.routing.direct import direct_route, loop_route
 from impasto.canvas.routing.elbow import elbow_route
 from impasto.canvas.routing.labels import label_share
 from impasto.canvas.routing.search import BEND, CLEARANCE
-from impasto.canvas.routing.trip import End, Trip
+from impasto.canvas.routing.trip import GRAZE, End, Trip
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
@@ -107,7 +107,7 @@ class Router:
         before, after, nearby = self._stored.get(key), self._edited[key], self._nearby
         found = []
         if is_obstacle(after):
-            page, box = after["page"], bounds(after)
+            page, box = after["page"], bounds(after).grown(GRAZE)
             near = islice(nearby.segments(page, box), _MAX_PASSING)
             found = [other for other, segment in near if entry(*segment, box) is not None]
             if self._canvas.index().labels:
@@ -150,7 +150,10 @@ class Router:
                     other not in self._edited and self._canvas.origin((ELEMENTS, other)).touched > proposed.since
                 ):
                     return False
-        self._store(trip, proposed.points, proposed.label_at)
+        share = proposed.label_at
+        if share is None and proposed.since is None and trip.arrow["text"] and trip.arrow["path"] == "elbow":
+            share = label_share(trip, proposed.points, as_drawn=True, keep=False)
+        self._store(trip, proposed.points, share)
         return True
 
     def _has_new_course(self, key: str, since: int) -> bool:

@@ -12,6 +12,8 @@ from impasto.canvas.values import Record
 
 MARGIN = 3
 """A new route stays at least this far from what it passes."""
+GRAZE = 2
+"""A route that is this near to something looks as if it ran through it."""
 _CENTRE = [0.5, 0.5]
 
 
@@ -80,4 +82,4 @@ class Trip:
         """What a route runs through."""
         for a, b in pairwise(route):
             if self.may_go_on():
-                yield from self.nearby.crossed(self.page, a, b, 0, self.spared)
+                yield from self.nearby.crossed(self.page, a, b, GRAZE, self.spared)
