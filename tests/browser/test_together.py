@@ -147,7 +147,7 @@ def test_an_agent_shows_and_its_turn_is_listed_highlighted_and_undone(open_tab, 
     expect(viewer.page.get_by_text("Add a cache")).to_have_count(0)
 
     tab.drag("b", (0, 50))
-    row = tab.page.get_by_role("listitem").filter(has_text="Add a cache")
+    row = tab.page.get_by_role("tabpanel").get_by_role("listitem").filter(has_text="Add a cache")
     expect(row).to_contain_text("2 calls")
     row.get_by_role("button", name="Add a cache").click()
     expect(tab.page.locator(".traces .highlight")).to_have_attribute("d", re.compile("^(M[^M]+){2}$"))

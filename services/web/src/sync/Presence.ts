@@ -21,23 +21,12 @@ export interface PresenceState {
 
 export interface Participant extends PresenceState {
   client: number;
-  color: string;
 }
 
-/** White text can be read on each. Violet is for agents alone. */
-const COLORS = ["#c2255c", "#0b7285", "#c2410c", "#237a34", "#1971c2", "#846358", "#8a6d00", "#526580"];
-const AGENT_COLORS = ["#7048e8", "#9c36b5", "#5f3dc4"];
 const SEND_EVERY_MS = 33;
 export const MAX_LISTED = 200;
 /** The server drops a state of more than 64 KiB. */
 const MAX_BYTES = 60_000;
-
-export function colorOf(key: string, isAgent = false): string {
-  const colors = isAgent ? AGENT_COLORS : COLORS;
-  return colors[
-    Array.from(key).reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)!) % 9973, 0) % colors.length
-  ]!;
-}
 
 export class Presence {
   private readonly awareness = new Awareness(new Doc());
@@ -107,7 +96,6 @@ function participant(client: number, state: Record<string, unknown>): Participan
   return {
     client,
     key,
-    color: colorOf(key),
     name: (typeof state.name === "string" && state.name.slice(0, 80)) || "Guest",
     page: typeof state.page === "string" ? state.page : "",
     cursor: isPoint(state.cursor) ? state.cursor : null,

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { Editor } from "../Editor";
+import { reveal } from "../actions";
 
 export type Side = "activity" | "comments" | "layers" | "pages";
 
@@ -44,6 +45,8 @@ export function startLayout(editor: Editor): void {
     const [left, right] = phone.matches ? [0, 0] : [properties ? PROPERTIES : 0, side ? SIDEBAR : 0];
     const bottom = phone.matches && (properties || side) ? innerHeight * SHEET_SHARE + SHEET_BOTTOM : 0;
     editor.set({ covered: { left, right, bottom } });
+    // A sheet would otherwise cover the very thing that it changes.
+    if (bottom && properties) reveal(editor, editor.state.selection);
   };
   const suit = () => {
     const isOpen = wide.matches && editor.canEdit;

@@ -2,6 +2,7 @@ import { History } from "lucide-react";
 import { useCallback, useEffect, useReducer, useState } from "react";
 import { type Turn, type TurnDetails, keyOf, listTurns, readTurn, undoTurn } from "../../api/history";
 import { messageOf } from "../../api/http";
+import { makesAgents } from "../../home/Site";
 import { Empty } from "../../ui/Empty";
 import { counted, timeAgo } from "../../ui/words";
 import { useEditor, useEditorState } from "../context";
@@ -16,7 +17,7 @@ import { showElements } from "./view";
 const [PAGE, MOST] = [50, 1000];
 
 export function ActivityPanel() {
-  const { canvasId } = useEditor();
+  const { canvasId, session } = useEditor();
   const [limit, setLimit] = useState(PAGE);
   const [opened, setOpened] = useState<string>();
   const [pointed, setPointed] = useState<string>();
@@ -34,7 +35,17 @@ export function ActivityPanel() {
         <p className="muted note">Activity cannot be brought up to date while the server is away.</p>
       )}
       {turns?.length === 0 && (
-        <Empty icon={History} title="Nothing has happened yet">
+        <Empty
+          icon={History}
+          title="Nothing has happened yet"
+          action={
+            makesAgents(session) && (
+              <a className="button small" href="/agents">
+                Connect an agent
+              </a>
+            )
+          }
+        >
           Each edit, by a person or an agent, appears here and can be undone.
         </Empty>
       )}

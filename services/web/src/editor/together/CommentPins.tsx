@@ -1,11 +1,11 @@
 import { Check, MessageCircle } from "lucide-react";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
-import { colorOf } from "../../sync/Presence";
 import { toScreen } from "../camera";
 import { useEditor, useEditorState } from "../context";
 import { Conversation, NewThread } from "./Conversation";
 import { placeOf } from "./comments";
+import { useColors } from "./colors";
 import { ownKey } from "./describe";
 import { type Pin, useTogether } from "./store";
 
@@ -18,6 +18,7 @@ export function CommentPins() {
 }
 
 function Pins() {
+  const colorOf = useColors();
   const editor = useEditor();
   const { camera, page } = useEditorState((state) => state);
   const { threads, showsResolved, openThread, newPin } = useTogether();

@@ -51,6 +51,12 @@ export function Participants() {
           align="end"
           sideOffset={12}
           collisionPadding={8}
+          onOpenAutoFocus={(event) => {
+            // Focus in the name field would raise a touch screen's keyboard over the list.
+            if (!matchMedia("(pointer: coarse)").matches) return;
+            event.preventDefault();
+            (event.currentTarget as HTMLElement).focus();
+          }}
           onPointerDownOutside={() => field.current?.blur()}
           onKeyDown={(event) => event.stopPropagation()}
         >

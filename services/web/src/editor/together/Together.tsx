@@ -1,18 +1,20 @@
 import { useEffect } from "react";
-import { colorOf } from "../../sync/Presence";
 import { keepForOffline } from "../../sync/offline";
 import type { Editor } from "../Editor";
 import { CommentPins } from "./CommentPins";
 import { useCompany } from "./Participants";
 import { Traces } from "./Traces";
+import { watchFirstDrawing } from "./arrivals";
+import { useColors } from "./colors";
 import { watchComments } from "./comments";
-import { follow, sharePresence, watchAgents, watchFollowed } from "./presence";
+import { follow, sharePresence, watchAgents, watchColors, watchFollowed } from "./presence";
 import { useTogether } from "./store";
 import { watchWithdrawn } from "./undo";
 
 /** Call it once, before the editor connects. */
 export function joinOthers(editor: Editor): void {
-  for (const start of [sharePresence, watchAgents, watchFollowed, watchComments, watchWithdrawn]) start(editor);
+  const watchers = [watchColors, watchAgents, watchFollowed, watchFirstDrawing, watchComments, watchWithdrawn];
+  for (const start of [sharePresence, ...watchers]) start(editor);
 }
 
 /** All that lies over the stage because others are here too. */
@@ -29,6 +31,7 @@ export function Together() {
 }
 
 function Following() {
+  const colorOf = useColors();
   const following = useTogether((state) => state.following);
   const other = useCompany().find(({ id }) => id === following);
   if (!other) return null;

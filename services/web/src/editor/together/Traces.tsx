@@ -5,6 +5,7 @@ import type { Point } from "../../model/records";
 import { toScreen } from "../camera";
 import { useEditor, useEditorState } from "../context";
 import { outline } from "../stage/Overlay";
+import { useColors } from "./colors";
 import { useTogether } from "./store";
 
 const MAX_OUTLINES = 1000;
@@ -20,7 +21,8 @@ function Drawn() {
   const editor = useEditor();
   const { camera, others, page } = useEditorState((state) => state);
   const { lights, highlighted } = useTogether();
-  const here = others.filter((other) => other.page === page);
+  const colorOf = useColors();
+  const here = others.filter((other) => other.page === page).map((other) => ({ ...other, color: colorOf(other.key) }));
   // A removed element is outlined where it was.
   const found = (ids: string[]) =>
     ids

@@ -33,7 +33,9 @@ export function describe(turn: Summary): string {
     );
   const noun = NOUNS[roots[0] ?? ""];
   const things = (count: number) => (noun && count === 1 ? `a ${noun}` : counted(count, noun ? "item" : "element"));
-  if (added) return `Added ${things(added)}${changed || removed ? ", and more" : ""}`;
+  // The typing that follows a new text is part of its turn.
+  const isTyped = fields.length === 1 && fields[0] === "text" && !tool;
+  if (added) return `Added ${things(added)}${(changed && !isTyped) || removed ? ", and more" : ""}`;
   if (removed) return `Removed ${things(removed)}${changed ? ", and more" : ""}`;
   if (roots[0] === "settings" && changed === 1) return `Changed the canvas's ${fields.join(", ")}`;
   if (fields.every((field) => MOVES.includes(field)) && fields[0] !== "waypoints") return `Moved ${things(changed)}`;

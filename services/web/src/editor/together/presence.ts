@@ -1,10 +1,12 @@
 import { keyOf } from "../../api/history";
 import { absolutePoints, outlineOf } from "../../model/geometry";
 import type { Element, Point } from "../../model/records";
-import { MAX_LISTED, type PresenceState, colorOf } from "../../sync/Presence";
+import { MAX_LISTED, type PresenceState } from "../../sync/Presence";
 import { alias, setAlias } from "../../sync/alias";
 import type { AgentNotice } from "../../sync/protocol";
 import type { Editor } from "../Editor";
+import { offerUnseen } from "./arrivals";
+import { colorOf, dealColors } from "./colors";
 import { ownKey } from "./describe";
 import { lightUp, useTogether } from "./store";
 import { framing, goToPage, showElements, viewOf } from "./view";
@@ -66,6 +68,13 @@ function sketchOf(drawn: Element[]): Point[][] {
   });
 }
 
+export function watchColors(editor: Editor): void {
+  const keys = (actors: { key: string }[]) => actors.map(({ key }) => key);
+  const deal = () => dealColors([ownKey(editor), ...keys(editor.state.others)], keys(useTogether.getState().agents));
+  editor.store.subscribe(({ others }, before) => others !== before.others && deal());
+  useTogether.subscribe(({ agents }, before) => agents !== before.agents && deal());
+}
+
 export function watchAgents(editor: Editor): void {
   const timers = new Map<string, number>();
   const leave = (key: string) =>
@@ -78,7 +87,9 @@ export function watchAgents(editor: Editor): void {
     useTogether.setState({ agents: known ? agents.map((a) => (a === known ? agent : a)) : [...agents, agent] });
     clearTimeout(timers.get(key));
     if (!waiting) timers.set(key, window.setTimeout(leave, AGENT_STAYS_MS, key));
-    if (ids.length) lightUp(ids, colorOf(key, true), actor.name);
+    if (!ids.length) return;
+    lightUp(ids, colorOf(key, true), actor.name);
+    offerUnseen(editor, actor.name, ids);
   });
 }
 

@@ -1,0 +1,33 @@
+import { toast } from "sonner";
+import { bounds, touches } from "../../model/geometry";
+import type { Editor } from "../Editor";
+import { reveal } from "../actions";
+import { useTogether } from "./store";
+import { showElements, viewOf } from "./view";
+
+/** Someone who is looking at an empty page is shown the first drawing that arrives on it. */
+export function watchFirstDrawing(editor: Editor): void {
+  editor.store.subscribe(({ elements, page, preview }, before) => {
+    const isFirst = before.loaded && page === before.page && !before.elements.length && elements.length > 0;
+    const isBusy = preview.size > 0 || editor.replica.unsaved.length > 0 || useTogether.getState().following !== null;
+    if (isFirst && !isBusy)
+      reveal(
+        editor,
+        elements.map(({ id }) => id),
+      );
+  });
+}
+
+/** Elsewhere the view is the person's own, so an agent's work that lights up outside it is only offered. */
+export function offerUnseen(editor: Editor, name: string, ids: string[]): void {
+  const changed = ids
+    .flatMap((id) => editor.replica.records.elements.get(id) ?? [])
+    .filter(({ removed, hidden }) => !removed && !hidden);
+  const view = viewOf(editor);
+  const isSeen = changed.some((element) => element.page === editor.state.page && touches(view, bounds(element)));
+  if (!changed.length || isSeen || useTogether.getState().following !== null) return;
+  toast(`${name} is working out of view`, {
+    id: "unseen",
+    action: { label: "Show", onClick: () => showElements(editor, ids) },
+  });
+}
