@@ -119,6 +119,8 @@ class Draft:
             elif kind.bindings:
                 self.nearby.absent.discard(element_id)
         authored -= kind.computed
+        if "height" in authored and "minHeight" in kind.computed:
+            authored.add("minHeight")  # Under a tall label, this is the only trace of the height that was asked for.
         self.nearby.note(element_id)
 
     def _change(self, root: str, record_id: str, record: Record) -> Change | None:

@@ -21,7 +21,7 @@ from impasto.canvas.values import Record
 
 _UNITS = (
     ("x", "y"),
-    ("width", "height", "autoSize", "points"),
+    ("width", "height", "minHeight", "autoSize", "points"),
     ("from", "to", "fromAnchor", "toAnchor", "waypoints"),
 )
 """Fields that only make sense together. Half a move is nobody's idea of where a box should be."""
@@ -132,6 +132,8 @@ class _RecordUndo:
         names = {name for entry in self._edits for name in wrote(entry)}
         if "waypoints" in unit:  # Written along with the ends, or the kind would work out new ones from them.
             names.add("waypoints")
+        if "autoSize" in unit and "autoSize" in values:  # A size that was fitted since is no one's choice.
+            names = (names - {"minHeight"}) | {"width", "height", "autoSize"}
         if values.get("minHeight") is not None:  # A label had made the box taller than its author asked for.
             values["height"] = values["minHeight"]
         schema = schema_of(self._key[0], self._record())

@@ -186,12 +186,13 @@ class Decider:
         histories, undone = self._past.histories(toggle.turn)
         undone = undone | {toggle.turn} if toggle.undone else undone - {toggle.turn}
         kept = compensate(draft, toggle.turn, histories, undone)
-        draft.routes = recalled_routes(toggle.turn, histories, undone=toggle.undone)
+        draft.routes = recalled_routes(draft, toggle.turn, histories, undone=toggle.undone)
         changes = draft.finish()
         # A turn may be undone once more, to remove what was kept for turns that have since been undone too.
         if not changes and toggle.undone and subject.undone_by:
             raise already
-        if not changes and not kept:
+        # A turn that only reversed one that is now undone changes nothing, yet it must stop counting too.
+        if not changes and not kept and not undone - {toggle.turn}:
             raise invalid(
                 "NOTHING_CHANGED", f"Turn {command.turn} has left nothing to take back.", "There is no need to retry."
             )

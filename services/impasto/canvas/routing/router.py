@@ -17,9 +17,10 @@ from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 
-_OUTLINE = ("x", "y", "width", "height", "rotation", "shape", "removed", "hidden", "page")
-_COURSE = ("from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "avoid", "page")
-_PAIRING = (*_COURSE, "removed", "hidden", "text", "fontSize")
+OUTLINE = ("x", "y", "width", "height", "rotation", "shape", "removed", "hidden", "page")
+COURSE = ("from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "avoid", "page")
+LETTERING = ("text", "fontSize", "fontFamily", "bold")
+_PAIRING = (*COURSE, *LETTERING, "removed", "hidden")
 _SEARCHES = {"arrow": 4_000, "edit": 4_000, "element": 200, "most": 100_000}
 """Budgets, in searches of the index. An arrow that is past them goes straight."""
 _MAX_BENDS = 200
@@ -50,7 +51,7 @@ class Router:
         for key, element in self._edited.items():
             if KINDS[element["kind"]].bindings:
                 self._pair(key, element, due)
-            elif self._differs(key, _OUTLINE):
+            elif self._differs(key, OUTLINE):
                 self._moved.add(key)
                 if not element.get("removed") and key in self._canvas.followers:
                     due |= dict.fromkeys(sorted(self._canvas.followers[key]), True)
@@ -140,9 +141,7 @@ class Router:
         if proposed is None:
             return False
         trip = self._trip(key)
-        if not _fits(trip, proposed.points) or (
-            proposed.since is not None and self._has_new_course(key, proposed.since)
-        ):
+        if not _fits(trip, proposed.points):
             return False
         if trip.arrow["avoid"]:
             for other, _ in trip.crossed(proposed.points):
@@ -156,16 +155,12 @@ class Router:
         self._store(trip, proposed.points, share)
         return True
 
-    def _has_new_course(self, key: str, since: int) -> bool:
-        origin = self._canvas.origin((ELEMENTS, key))
-        return any(origin.stamp(name).revision > since and not self._differs(key, [name]) for name in _COURSE)
-
     def _carried(self, key: str) -> Proposed | None:
         """An arrow whose ends both moved by the same amount goes along as it is."""
         arrow = self._stored.get(key)
         if arrow is None or len(ends := bound_ids(arrow)) < 2 or not self._moved.issuperset(ends):
             return None
-        if any(end not in self._stored or self._differs(end, _OUTLINE[2:]) for end in ends):
+        if any(end not in self._stored or self._differs(end, OUTLINE[2:]) for end in ends):
             return None
         shifts = [[self._edited[end][name] - self._stored[end][name] for name in "xy"] for end in ends]
         if math.dist(*shifts) > 0.05 or self._differs(key, [name for name in _PAIRING if name != "waypoints"]):
@@ -184,8 +179,8 @@ class Router:
         # An elbow route is often a layout's, which is tidier than one made alone. It stays until it has to go.
         stands = (
             is_elbow
-            and not self._differs(key, _COURSE)
-            and not any(end in self._moved and self._differs(end, _OUTLINE[:6]) for end in bound_ids(arrow))
+            and not self._differs(key, COURSE)
+            and not any(end in self._moved and self._differs(end, OUTLINE[:6]) for end in bound_ids(arrow))
             and _fits(trip, route)
             and not (avoid and any(trip.crossed(route)))
         )
