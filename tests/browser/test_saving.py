@@ -85,6 +85,35 @@ def test_p1_an_offline_edit_outlives_a_reload_and_arrives_once(open_tab, person)
     assert (person.elements()["a"]["text"], person.elements()["a"]["y"], person.revision()) == ("Hi!", 40, revision + 2)
 
 
+def test_the_offline_edits_of_a_closed_tab_are_sent_by_the_one_that_stayed(open_tab, person):
+    revision = person.edit(box("a"), box("b", 200))["revision"]
+    line = Line()
+    tab = open_tab(person, prepare=line.attach)
+    line.cut()
+    tab.wait_for("offline")
+    second = tab.context.new_page()
+    line.attach(second)
+    second.goto(person.link)
+    expect(second.locator(".element")).to_have_count(2)
+    second.mouse.click(*tab.centre("a"))
+    second.keyboard.press("Delete")
+    cached = """name => new Promise(done => indexedDB.open(name).onsuccess = ({ target }) =>
+        target.result.transaction("unsaved").objectStore("unsaved").count().onsuccess = (e) => done(e.target.result))"""
+    [name] = tab.page.evaluate(
+        "navigator.locks.query().then(({ held }) => [...new Set(held.map((lock) => lock.name))])"
+    )
+    eventually(lambda: second.evaluate(cached, name))
+    second.close()
+    eventually(lambda: tab.page.evaluate("navigator.locks.query().then(({ held }) => held.length === 1)"))
+    tab.drag("b", (0, 40))
+    line.is_up = True
+    expect(tab.element("a")).to_have_count(0)
+    tab.wait_for("saved")
+    tab.page.reload()
+    tab.wait_for("saved")
+    assert ({key: e["y"] for key, e in person.elements().items()}, person.revision()) == ({"b": 40}, revision + 2)
+
+
 def test_a_canvas_reloads_with_the_server_down_and_every_edit_arrives_once(own_server, open_tab):
     server = own_server()
     canvas = server.owner.create()

@@ -12,6 +12,7 @@ import { Proposals } from "./panels/Proposals";
 import { Sidebar } from "./panels/Sidebar";
 import { Toolbar, ZoomControls } from "./panels/Toolbar";
 import { TopBar } from "./panels/TopBar";
+import { watchDroppedDrawings } from "./panels/drops";
 import { showDialog, startLayout, useLayout } from "./panels/layout";
 import { Properties } from "./panels/properties/Properties";
 import { handleShortcut } from "./shortcuts";
@@ -28,6 +29,7 @@ function open(canvasId: string, session: Session): Editor {
   showNotices(editor);
   startLayout(editor);
   joinOthers(editor);
+  watchDroppedDrawings(editor);
   editor.store.subscribe(({ page, loaded }, before) => loaded && page !== before.page && zoomToFit(editor));
   addEventListener("keydown", (event) => handleShortcut(editor, event));
   void editor.start();

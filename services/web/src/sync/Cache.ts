@@ -85,6 +85,10 @@ export class Cache {
     return { epoch, received: updates, unsaved: await transaction.objectStore("unsaved").getAll(), redoStack };
   }
 
+  unsaved(): Promise<Unsaved[]> {
+    return this.database.getAll("unsaved");
+  }
+
   async write(change: LocalChange): Promise<void> {
     this.unfinished.add(change);
     const transaction = this.database.transaction(["unsaved", "meta"], "readwrite");

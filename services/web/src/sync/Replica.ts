@@ -47,6 +47,18 @@ export class Replica extends ObservableV2<Events> {
     this.adopt(this.doc);
   }
 
+  /** Take on the unsaved edits that another tab left in the cache. */
+  async takeLeftovers(): Promise<void> {
+    const own = new Set(this.unsaved.map(({ key }) => key));
+    const cached = (await this.cache?.unsaved()) ?? [];
+    const left = cached.filter(({ key }) => !own.has(key));
+    if (!left.length) return;
+    this.unsaved = [...this.unsaved, ...left];
+    this.made = Math.max(this.made, timeOf(left.at(-1)!));
+    for (const { update } of left) Y.applyUpdate(this.doc, update);
+    this.emit("unsaved", []);
+  }
+
   stateVector(): Uint8Array {
     return Y.encodeStateVector(this.doc);
   }

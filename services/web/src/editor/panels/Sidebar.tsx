@@ -1,8 +1,7 @@
 import { Tabs } from "radix-ui";
 import { useEditor } from "../context";
 import { ActivityPanel } from "../together/ActivityPanel";
-import { CommentsPanel } from "../together/CommentsPanel";
-import { useTogether } from "../together/store";
+import { CommentsPanel, usePresentThreads } from "../together/CommentsPanel";
 import { SIDES } from "./commands";
 import { Layers } from "./layers/Layers";
 import { type Side, showSide } from "./layout";
@@ -13,7 +12,7 @@ const CONTENTS = { activity: ActivityPanel, comments: CommentsPanel, layers: Lay
 export function Sidebar({ side }: { side: Side }) {
   const { canEdit } = useEditor();
   const tabs = SIDES.filter(({ writes }) => canEdit || !writes);
-  const open = useTogether(({ threads }) => threads.filter(({ resolved }) => !resolved).length);
+  const open = usePresentThreads().filter(({ resolved }) => !resolved).length;
   const Content = CONTENTS[side];
   return (
     <Tabs.Root asChild value={side} onValueChange={(next) => showSide(next as Side)}>

@@ -10,13 +10,19 @@ import { type Thread, useTogether } from "./store";
 
 const PAGE = 100;
 
+/** The threads of a removed page go with it, and come back with it. */
+export function usePresentThreads(): Thread[] {
+  const editor = useEditor();
+  const pages = useEditorState((state) => state.pages);
+  const threads = useTogether((state) => state.threads);
+  return threads.filter((thread) => pages.some(({ id }) => id === placeOf(editor, thread).page));
+}
+
 export function CommentsPanel() {
   const editor = useEditor();
   const [limit, setLimit] = useState(PAGE);
-  const pages = useEditorState((state) => state.pages);
-  const threads = useTogether((state) => state.threads);
   const showsResolved = useTogether((state) => state.showsResolved);
-  const present = threads.filter((thread) => pages.some(({ id }) => id === placeOf(editor, thread).page));
+  const present = usePresentThreads();
   const listed = present.filter(({ resolved }) => showsResolved || !resolved).reverse();
   const resolvedCount = present.filter(({ resolved }) => resolved).length;
   function open(thread: Thread) {

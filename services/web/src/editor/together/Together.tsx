@@ -7,6 +7,7 @@ import { Traces } from "./Traces";
 import { watchFirstDrawing } from "./arrivals";
 import { useColors } from "./colors";
 import { watchComments } from "./comments";
+import { watchLeftovers } from "./leftovers";
 import { follow, sharePresence, watchAgents, watchColors, watchFollowed } from "./presence";
 import { useTogether } from "./store";
 import { watchWithdrawn } from "./undo";
@@ -14,7 +15,7 @@ import { watchWithdrawn } from "./undo";
 /** Call it once, before the editor connects. */
 export function joinOthers(editor: Editor): void {
   const watchers = [watchColors, watchAgents, watchFollowed, watchFirstDrawing, watchComments, watchWithdrawn];
-  for (const start of [sharePresence, ...watchers]) start(editor);
+  for (const start of [sharePresence, watchLeftovers, ...watchers]) start(editor);
 }
 
 /** All that lies over the stage because others are here too. */

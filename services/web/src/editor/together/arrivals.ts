@@ -1,9 +1,8 @@
 import { toast } from "sonner";
-import { bounds, touches } from "../../model/geometry";
 import type { Editor } from "../Editor";
 import { reveal } from "../actions";
 import { useTogether } from "./store";
-import { showElements, viewOf } from "./view";
+import { isOutOfView, showElements } from "./view";
 
 /** Someone who is looking at an empty page is shown the first drawing that arrives on it. */
 export function watchFirstDrawing(editor: Editor): void {
@@ -20,12 +19,7 @@ export function watchFirstDrawing(editor: Editor): void {
 
 /** Elsewhere the view is the person's own, so an agent's work that lights up outside it is only offered. */
 export function offerUnseen(editor: Editor, name: string, ids: string[]): void {
-  const changed = ids
-    .flatMap((id) => editor.replica.records.elements.get(id) ?? [])
-    .filter(({ removed, hidden }) => !removed && !hidden);
-  const view = viewOf(editor);
-  const isSeen = changed.some((element) => element.page === editor.state.page && touches(view, bounds(element)));
-  if (!changed.length || isSeen || useTogether.getState().following !== null) return;
+  if (!isOutOfView(editor, ids) || useTogether.getState().following !== null) return;
   toast(`${name} is working out of view`, {
     id: "unseen",
     action: { label: "Show", onClick: () => showElements(editor, ids) },

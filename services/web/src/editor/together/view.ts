@@ -1,4 +1,4 @@
-import { type Box, encloses } from "../../model/geometry";
+import { type Box, bounds, encloses, touches } from "../../model/geometry";
 import type { Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { freeScreen, reveal } from "../actions";
@@ -24,6 +24,17 @@ export function showPoint(editor: Editor, page: string, [x, y]: Point): void {
   goToPage(editor, page);
   const box = { x, y, width: 0, height: 0 };
   if (!encloses(viewOf(editor), box)) editor.set({ camera: framing(editor, box, editor.state.camera.zoom) });
+}
+
+/** Whether there is something to see of these elements, and none of it is on the screen. */
+export function isOutOfView(editor: Editor, ids: string[]): boolean {
+  const view = viewOf(editor);
+  const shown = ids
+    .flatMap((id) => editor.replica.records.elements.get(id) ?? [])
+    .filter(({ removed, hidden }) => !removed && !hidden);
+  return (
+    shown.length > 0 && !shown.some((element) => element.page === editor.state.page && touches(view, bounds(element)))
+  );
 }
 
 /** On whichever page they are. */

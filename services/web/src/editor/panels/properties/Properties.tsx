@@ -1,5 +1,6 @@
-import { memo, useDeferredValue, useMemo } from "react";
+import { type MouseEvent, memo, useDeferredValue, useMemo } from "react";
 import { counted, inWords } from "../../../ui/words";
+import { focusStage } from "../../actions";
 import { useEditorState } from "../../context";
 import { useRecords } from "../useRecords";
 import { Arrange } from "./Arrange";
@@ -24,7 +25,7 @@ export function Properties() {
   );
   const title = subjects.length > 1 ? counted(subjects.length, "element") : inWords(`${subjects[0]?.record.kind}`);
   return (
-    <section className="panel properties" aria-label="Properties">
+    <section className="panel properties" aria-label="Properties" onClick={handBack}>
       <h2>{subjects.length ? title : "Canvas"}</h2>
       <div className="scrolling">
         {subjects.length ? (
@@ -35,6 +36,12 @@ export function Properties() {
       </div>
     </section>
   );
+}
+
+/** After a click on a swatch, the arrow keys should nudge the selection, not pick the next swatch. */
+function handBack({ detail, target }: MouseEvent): void {
+  const isByPointer = detail > 0;
+  if (isByPointer && (target as Element).closest("[role=radio], [type=checkbox]")) focusStage();
 }
 
 function Sections({ subjects }: { subjects: Subject[] }) {
