@@ -147,6 +147,7 @@ def test_an_agent_shows_and_its_turn_is_listed_highlighted_and_undone(open_tab, 
     expect(viewer.page.get_by_text("Add a cache")).to_have_count(0)
 
     tab.drag("b", (0, 50))
+    expect(tab.page.get_by_role("tabpanel")).to_contain_text("Moved")  # Or its row could slide under the pointer.
     row = tab.page.get_by_role("tabpanel").get_by_role("listitem").filter(has_text="Add a cache")
     expect(row).to_contain_text("2 calls")
     row.get_by_role("button", name="Add a cache").click()
