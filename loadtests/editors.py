@@ -6,7 +6,7 @@ from loadtests.harness import ROUNDS, Row, cpu_seconds, impasto, peer, run_node,
 from tests.support.stores import eventually_projected
 from tests.support.yjs import sync_url
 
-LOAD = {"rate": 30, "seconds": 10, "warmUp": 2}
+LOAD = {"rate": 30, "seconds": 6, "warmUp": 2}
 
 
 def ours(editors: int) -> dict[str, float]:

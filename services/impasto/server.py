@@ -29,7 +29,7 @@ from impasto.eventlog.log import EventLog
 from impasto.gateway.app import create_app
 from impasto.gateway.context import Gateway
 from impasto.gateway.grpc_service import create_server
-from impasto.gateway.socket_protocol import SocketProtocol
+from impasto.gateway.protocols import HttpProtocol, SocketProtocol
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
@@ -99,10 +99,13 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     stack.push_async_callback(log.close)
     async with await _once_up("postgres", setup.children, lambda: database.connect(setup.postgres)) as connection:
         await database.migrate(connection)
-        was_restored = await writing.is_ahead(connection, log)
+        position = await writing.position(connection, log.identity)
+        # Rows from beyond the log's end mean that the log was restored from an older copy.
+        was_restored = position is not None and position > await log.last_sequence()
         epochs = await Epochs.begin(await log.bucket("settings"), disown_earlier=was_restored)
         if was_restored:
             _log.warning("log_was_restored")
+        if was_restored or position is None:
             await writing.reset(connection, log.identity)
     stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
     setup.children.start(
@@ -163,6 +166,7 @@ async def _listen(setup: Setup, gateway: Gateway, stack: AsyncExitStack) -> None
         create_app(gateway, setup.host),
         interface="asgi3",
         lifespan="off",
+        http=HttpProtocol,
         ws=SocketProtocol,
         ws_max_size=MAX_FILE_BYTES,
         ws_per_message_deflate=False,

@@ -11,7 +11,7 @@ from impasto.canvas.schema import ELEMENTS, SETTINGS
 from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
 from impasto.eventlog.events import Event, encode
-from impasto.eventlog.log import EventLog, Head, Stored
+from impasto.eventlog.log import Head, Stored
 from impasto.projections.database import Connection
 from impasto.projections.turns import Turn
 
@@ -47,11 +47,6 @@ async def position(connection: Connection, log: str) -> int | None:
     """None if the rows are not of this log."""
     row = await (await connection.execute("SELECT sequence FROM log_position WHERE log = %s", [log])).fetchone()
     return int(row[0]) if row else None
-
-
-async def is_ahead(connection: Connection, log: EventLog) -> bool:
-    """Rows from beyond the log's end mean that the log was restored from an older copy."""
-    return (await position(connection, log.identity) or 0) > await log.last_sequence()
 
 
 async def reset(connection: Connection, log: str) -> None:
