@@ -21,6 +21,7 @@ from impasto.render.typesetting import typeset
 
 _SHAPES = ("rectangle", "ellipse", "diamond")
 _MONOSPACE = (3, 8)
+_HATCHES = ("hachure", "cross-hatch", "zigzag")
 _PADDING = 5
 _HEADS = {"none": "none", "bar": "bar", "dot": "dot", "circle": "dot", "circle_outline": "dot"}
 _HEADS |= dict.fromkeys(("triangle", "triangle_outline", "diamond", "diamond_outline"), "triangle")
@@ -197,7 +198,7 @@ class _Importer:
 
     def _fill(self, item: Item) -> str:
         fill = self._color(item.background_color, "none")
-        if item.fill_style == "solid" or fill == "none" or "(" in fill:
+        if item.fill_style.lower() not in _HATCHES or fill == "none" or "(" in fill:
             return fill
         self._losses["a hatched fill is drawn as a tint"] += 1
         return "#{:02x}{:02x}{:02x}55".format(*ImageColor.getrgb(fill))
