@@ -18,8 +18,11 @@ class Pacer:
     def __init__(self) -> None:
         self._due = time.monotonic() + _SLICE_SECONDS
 
+    def is_due(self) -> bool:
+        return time.monotonic() > self._due
+
     async def pause(self) -> None:
-        if time.monotonic() > self._due:
+        if self.is_due():
             await asyncio.sleep(0)
             self._due = time.monotonic() + _SLICE_SECONDS
 

@@ -27,7 +27,7 @@ class Change(Struct, omit_defaults=True, gc=False):
 
     def authored(self) -> list[str]:
         """The changed fields that someone chose."""
-        fields = [name for name in self.after if name not in self.derived]
+        fields = [name for name in self.after if name not in self.derived] if self.derived else list(self.after)
         return [*fields, "text"] if self.splices else fields
 
     def applied_to(self, record: Record | None) -> Record:

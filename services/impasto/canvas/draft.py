@@ -99,8 +99,8 @@ class Draft:
         return self.changes()
 
     def changes(self) -> list[Change]:
-        changes = (self._change(root, *pair) for root, records in self.edited.items() for pair in records.items())
-        return [change for change in changes if change is not None]
+        edited = self.edited
+        return [c for root in edited for pair in edited[root].items() if (c := self._change(root, *pair)) is not None]
 
     def _settle(self, element_id: str, kind: Kind, before: Record | None, written: Collection[str]) -> None:
         record = self.edited[ELEMENTS][element_id]
@@ -128,7 +128,8 @@ class Draft:
         if stored is None:
             return Change(record_id, record, root=root)
         schema = schema_of(root, stored)
-        after = {name: value for name, value in record.items() if value != stored.get(name, schema.defaults[name])}
+        # Most values are the very objects that are stored, and need no closer look.
+        after = {n: v for n, v in record.items() if v is not stored.get(n, ...) and v != schema.value(stored, n)}
         splices: list[Splice] = []
         revived: list[Run] = []
         if after.pop("text", None) is not None:

@@ -44,8 +44,13 @@ def start_postgres(children: Children) -> str:
     _clear_stale_lock(data)
     settings = _SETTINGS | {"unix_socket_directories": str(children.sockets)}
     options = [f"--{name}={value}" for name, value in settings.items()]
+    # Like the projector, it yields to live edits.
     children.start(
-        Child("postgres", [*as_user, str(programs / "postgres"), "-D", str(data), *options], {"LC_ALL": "C"})
+        Child(
+            "postgres",
+            ["nice", "-n", "5", *as_user, str(programs / "postgres"), "-D", str(data), *options],
+            {"LC_ALL": "C"},
+        )
     )
     return f"postgresql://impasto@/postgres?host={quote(str(children.sockets))}&port=5432"
 

@@ -208,7 +208,7 @@ class Batch:
     def _turn_of(self, peer: Peer, changes: list[Change], now: float) -> tuple[str, bool]:
         """A gesture is a turn of its own. Keystrokes in one field share a turn until the typist pauses (rule U1)."""
         last, peer.typing = peer.typing, None
-        edits = [change for change in changes if change.authored()]
+        edits = changes if len(changes) == 1 else [change for change in changes if change.authored()]
         names = edits[0].authored() if len(edits) == 1 else []
         typed = (edits[0].id, names[0]) if len(names) == 1 and (names[0] == "text" or is_cell(names[0])) else None
         if last and last[1] == typed and now - last[2] < _TYPING_PAUSE_SECONDS:

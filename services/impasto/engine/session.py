@@ -32,22 +32,36 @@ class Session:
     def leave(self) -> None:
         self._writer.room.leave(self._peer)
 
-    async def receive(self, data: bytes) -> None:
+    def take(self, data: bytes) -> bool:
+        """Handle a message at once, unless that needs a wait. Gives whether it did."""
         writer, peer = self._writer, self._peer
+        if peer.closing:
+            return True
         try:
             message, payload = protocol.parse(data)
-            if message is Message.UPDATE or message is Message.DIFF:
-                writer.enqueue(UpdateJob(peer, payload, message is Message.DIFF))
-                await peer.queued(len(payload))
-            elif message is Message.PRESENCE:
+            if message is Message.STATE_VECTOR or peer.is_ahead:
+                return False
+            if message is Message.PRESENCE:
                 writer.room.receive_presence(peer, payload)
             elif message is Message.PRESENCE_QUERY:
                 writer.room.send_presence(peer)
             else:
-                await peer.drained()  # So the answer holds all that this client has sent.
-                await writer.look(lambda: self._send_document(payload), at_document=True)
+                writer.enqueue(UpdateJob(peer, payload, message is Message.DIFF))
+                peer.queued(len(payload))
         except (Refusal, ReloadError) as error:
             self._end(error)
+        return True
+
+    async def receive(self, data: bytes) -> None:
+        if self.take(data):
+            return
+        # This holds back a client that sends faster than is stored, and lets an answer hold all that it has sent.
+        await self._peer.drained()
+        if not self.take(data):
+            try:
+                await self._writer.look(lambda: self._send_document(protocol.parse(data)[1]), at_document=True)
+            except (Refusal, ReloadError) as error:
+                self._end(error)
 
     def _send_document(self, state_vector: bytes) -> None:
         self._peer.send(protocol.sync(Message.DIFF, self._writer.document().diff(state_vector)))

@@ -199,7 +199,8 @@ class Writer:
                 await batch.take(self._jobs.popleft())
                 if batch.weight > _MAX_BATCH_WEIGHT or (document and document.revision < self.state.canvas.revision):
                     break
-                await batch.pacer.pause()
+                if batch.pacer.is_due():
+                    await batch.pacer.pause()
         update = document.take_committed() if document else None
         if self.recent.unstored or update:
             await self._append(update)

@@ -6,6 +6,8 @@ from typing import cast
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
+SHORTCUT = "shortcut"
+
 
 class _JoiningTransport:
     """Sends a response's head together with the start of its body."""
@@ -45,8 +47,14 @@ class HttpProtocol(HttpToolsProtocol):
 
 class SocketProtocol(WebSocketsSansIOProtocol):
     def send_receive_event_to_app(self) -> None:
-        """uvicorn stops reading at every message until the app takes it. Here that waits for a second message."""
-        is_first = not self.read_paused and self.queue.empty()
-        self.read_paused |= is_first
-        super().send_receive_event_to_app()
-        self.read_paused ^= is_first
+        """For each message, uvicorn stops reading, wakes the app's task and starts reading again.
+
+        An app that is waiting for a message can spare it that: it puts a function in its state under `SHORTCUT`, which
+        is offered each binary message first, and says whether it took it.
+        """
+        shortcut = self.scope["state"].get(SHORTCUT)
+        is_plain = self.curr_msg_data_type == "bytes" and len(self.frames) == 1 and not self.close_sent
+        if shortcut and is_plain and self.queue.empty() and shortcut(self.frames[0]):
+            self.frames = []
+        else:
+            super().send_receive_event_to_app()

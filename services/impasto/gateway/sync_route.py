@@ -14,6 +14,7 @@ from impasto.engine.ids import random_id
 from impasto.engine.session import Session
 from impasto.gateway.context import gateway_of
 from impasto.gateway.guard import connection_of
+from impasto.gateway.protocols import SHORTCUT
 from impasto.gateway.tokens import unauthenticated
 from impasto.sync.peer import Peer
 
@@ -51,7 +52,13 @@ async def _converse(scope: Scope, canvas: str, peer: Peer, epoch: str, receive: 
         with gateway.tokens.while_in_force(caller, lambda: peer.refuse(unauthenticated())):
             session = Session(await gateway.engine.writer(canvas, caller), peer)
             await session.join(gateway.epochs.current, continues=await gateway.epochs.includes(epoch))
-            while (message := await receive())["type"] == "websocket.receive" and not peer.closing:
+            while not peer.closing:
+                # Only while this task has nothing in hand, so that messages keep their order.
+                scope["state"][SHORTCUT] = session.take
+                message = await receive()
+                scope["state"][SHORTCUT] = None
+                if message["type"] != "websocket.receive" or peer.closing:
+                    break
                 await session.receive(message.get("bytes") or b"")
     except Refusal as refusal:
         peer.refuse(refusal)

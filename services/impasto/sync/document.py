@@ -113,10 +113,10 @@ class Document:
                 self._users[client] = self._new_users[client] = user
         return reading
 
-    def apply(self, update: bytes) -> None:
-        self._doc.apply_update(update)
-
     # pycrdt's Python wrappers cost ten times the Rust calls inside them, so the methods below make the calls directly.
+
+    def apply(self, update: bytes) -> None:
+        self._doc._doc.apply_update(self._transaction, update)
 
     def read(self, key: Key, names: Iterable[str] | None = None) -> Record | None:
         """Fields of a record under their names in the document. One that the document lacks is left out."""

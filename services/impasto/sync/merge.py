@@ -49,7 +49,7 @@ class Merge:
         return draft.finish()
 
     def edited(self) -> list[Key]:
-        return [(root, record_id) for root, records in self._draft.edited.items() for record_id in records]
+        return [(root, record_id) for root, records in self._draft.edited.items() if records for record_id in records]
 
     def write_back(self, key: Key) -> None:
         """Give the document the derived fields, and the old value of any field that a client deleted.

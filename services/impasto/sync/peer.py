@@ -86,11 +86,13 @@ class Peer:
                 self._sendable.clear()
                 await self._sendable.wait()
 
-    async def queued(self, size: int) -> None:
-        """Count bytes handed to the writer, and hold a client back that sends faster than they are stored."""
+    @property
+    def is_ahead(self) -> bool:
+        """Whether it has sent much more than is stored."""
+        return self._unstored_bytes > _MAX_UNSTORED_BYTES
+
+    def queued(self, size: int) -> None:
         self._unstored_bytes += size
-        if self._unstored_bytes > _MAX_UNSTORED_BYTES:
-            await self.drained()
 
     async def drained(self) -> None:
         while self._unstored_bytes and not self.closing:
