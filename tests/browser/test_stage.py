@@ -205,3 +205,17 @@ def test_moving_one_element_redraws_only_it_and_its_arrows(open_tab, person):
     tab.drag("b0", (0, 150))
     tab.wait_for("saved")
     assert tab.page.evaluate("[...redrawn].sort()") == ["b0", "near"]
+
+
+def test_a_container_takes_its_contents_along_and_each_can_still_move_alone(open_tab, person):
+    person.call("add_diagram", source="flowchart LR\n subgraph Box\n a --> b\n end\n b --> c")
+    tab = open_tab(person)
+    before = stored(tab, person, "y")
+    corner = tab.element("Box").bounding_box()
+    with tab.holding("Control"):
+        tab.drag((corner["x"] + corner["width"] / 2, corner["y"] + 12), (0, 90))
+    tab.press("Shift+ArrowDown", "Escape")
+    with tab.holding("Control"):
+        tab.drag("a", (0, 5))
+    after = stored(tab, person, "y")
+    assert [after[key][0] - before[key][0] for key in ("Box", "a", "b", "c")] == [100, 105, 100, 0]

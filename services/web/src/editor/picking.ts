@@ -1,4 +1,4 @@
-import { grown } from "../model/geometry";
+import { bounds, encloses, grown } from "../model/geometry";
 import { hasSurface, hits } from "../model/hits";
 import type { Element, Point } from "../model/records";
 import type { Editor } from "./Editor";
@@ -20,6 +20,19 @@ export function elementAt(editor: Editor, point: Point, lockedToo = false): Elem
     near.findLast((element) => hits(element, point, hasSurface(element) ? 0 : slack)) ??
     near.findLast((element) => hits(element, point, slack))
   );
+}
+
+/** These elements, and what lies in any of them that is a container: a shape with its title at the top. */
+export function withContents(editor: Editor, elements: Element[]): Element[] {
+  const all = new Map(elements.map((element) => [element.id, element]));
+  for (const container of elements) {
+    if (container.kind !== "shape" || container.verticalAlign !== "top") continue;
+    const box = bounds(container);
+    for (const element of editor.sheet.within(box)) {
+      if (!element.locked && element.z > container.z && encloses(box, bounds(element))) all.set(element.id, element);
+    }
+  }
+  return [...all.values()];
 }
 
 export const membersOf = (editor: Editor, group: string) =>

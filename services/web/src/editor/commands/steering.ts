@@ -7,7 +7,7 @@ import type { Editor } from "../Editor";
 import { change, middleOfView, reveal } from "../actions";
 import { inView, panned } from "../camera";
 import { SMALLEST, keepsProportions } from "../gestures/transform";
-import { withGroups } from "../picking";
+import { withContents, withGroups } from "../picking";
 import { usePreferences } from "../preferences";
 
 /* The arrow keys, which do all that a pointer does by dragging. */
@@ -46,7 +46,7 @@ export function actionForArrowKey(editor: Editor, { key, shiftKey, altKey, ctrlK
     return () => change(editor, [first], () => (altKey ? trimmed(first, [1, 1], by) : slid(first, by)));
   if (altKey) return () => grow(editor, elements, by);
   return () => {
-    change(editor, elements, (element) => moved(element, by));
+    change(editor, withContents(editor, elements), (element) => moved(element, by));
     const view = inView(editor.state.camera);
     if (encloses(view, frameOf(elements)) && !encloses(view, frameOf(editor.unlocked())))
       reveal(editor, editor.state.selection);

@@ -5,7 +5,7 @@ import { frameOf, isBound, moved } from "../../model/transforms";
 import type { Editor } from "../Editor";
 import { add, topOf } from "../actions";
 import { panned } from "../camera";
-import { enteredGroups, withGroups } from "../picking";
+import { enteredGroups, withContents, withGroups } from "../picking";
 import { crop } from "./crop";
 import { type Gesture, type Pointer, type Target, reshaping, show, snapper } from "./gesture";
 import { editPath } from "./paths";
@@ -70,7 +70,7 @@ function press(editor: Editor, start: Pointer, element: Element): Gesture {
 
 /** Move the selection or, with Alt, a copy of it. Shift keeps to one axis. */
 function drag(editor: Editor, start: Pointer, clicked: () => void): Gesture {
-  const originals = editor.unlocked();
+  const originals = withContents(editor, editor.unlocked());
   const elements = start.alt ? copiesOf(originals, [0, 0], editor.state.page, topOf(editor)) : originals;
   const free = elements.filter((element) => !isBound(element));
   const [box, snap] = [union(free.map(bounds)), snapper(editor, elements)];
