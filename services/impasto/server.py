@@ -29,7 +29,7 @@ from impasto.eventlog.log import EventLog
 from impasto.gateway.app import create_app
 from impasto.gateway.context import Gateway
 from impasto.gateway.grpc_service import create_server
-from impasto.gateway.protocols import HttpProtocol, SocketProtocol
+from impasto.gateway.socket_protocol import SocketProtocol
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
@@ -166,7 +166,6 @@ async def _listen(setup: Setup, gateway: Gateway, stack: AsyncExitStack) -> None
         create_app(gateway, setup.host),
         interface="asgi3",
         lifespan="off",
-        http=HttpProtocol,
         ws=SocketProtocol,
         ws_max_size=MAX_FILE_BYTES,
         ws_per_message_deflate=False,

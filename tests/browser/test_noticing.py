@@ -22,6 +22,8 @@ def test_work_out_of_sight_is_brought_into_view_or_offered(open_tab, person, age
     tab = open_tab(person, viewport={"width": 375, "height": 720}, has_touch=True, is_mobile=True)
     agent.edit(box("first", 3000, 3000))
     expect(tab.element("first")).to_be_in_viewport(ratio=1)
+    # Calls that come close together share one notice, so let this one's arrive first.
+    expect(tab.page.get_by_role("button", name="People here: you, Agent")).to_be_visible()
     expect(tab.page.get_by_text("out of view")).to_have_count(0)
 
     agent.edit(box("far", -3000))

@@ -192,7 +192,8 @@ class Decider:
         if not changes and toggle.undone and subject.undone_by:
             raise already
         # A turn that only reversed one that is now undone changes nothing, yet it must stop counting too.
-        if not changes and not kept and not undone - {toggle.turn}:
+        others = undone - {toggle.turn}
+        if not changes and not kept and not any(e.turn in others for past in histories.values() for e in past):
             raise invalid(
                 "NOTHING_CHANGED", f"Turn {command.turn} has left nothing to take back.", "There is no need to retry."
             )

@@ -14,7 +14,7 @@ from impasto.engine.ids import random_id
 from impasto.engine.session import Session
 from impasto.gateway.context import gateway_of
 from impasto.gateway.guard import connection_of
-from impasto.gateway.protocols import SHORTCUT
+from impasto.gateway.socket_protocol import SHORTCUT
 from impasto.gateway.tokens import unauthenticated
 from impasto.sync.peer import Peer
 

@@ -11,6 +11,8 @@ import { useTheme } from "./ui/theme";
 
 const canvasId = /^\/c\/([\w-]+)/.exec(location.pathname)?.[1];
 const signingIn = signIn(canvasId);
+// It may fail before the first render, which is what shows the failure.
+signingIn.catch(() => undefined);
 
 export function App() {
   const [session, setSession] = useState<Session>();
