@@ -1,5 +1,7 @@
-"""The HTTP application."""
+"""The HTTP application. It serves the `ROUTES` of every module here."""
 
+import pkgutil
+from importlib import import_module
 from typing import Any
 
 import structlog
@@ -8,37 +10,15 @@ from litestar.datastructures import State
 from litestar.exceptions import HTTPException
 from litestar.types import ASGIApp
 
+from impasto import gateway as package
 from impasto.canvas.refusal import Refusal, internal, invalid
 from impasto.canvas.values import Record
-from impasto.gateway import (
-    access_routes,
-    admin_routes,
-    figure_routes,
-    file_routes,
-    history_routes,
-    openapi,
-    page_routes,
-    sync_route,
-    thumbnails,
-    tool_routes,
-)
+from impasto.gateway import openapi, thumbnails
 from impasto.gateway.context import AnyRequest, Gateway
 from impasto.gateway.envelopes import response
 from impasto.gateway.guard import Guard
 from impasto.gateway.mcp_route import McpRoute
 
-_MODULES = (
-    tool_routes,
-    figure_routes,
-    file_routes,
-    history_routes,
-    access_routes,
-    admin_routes,
-    sync_route,
-    thumbnails,
-    page_routes,
-    openapi,
-)
 _CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
 _SMALL_BODY = 64 * 1024
 
@@ -46,7 +26,8 @@ _log = structlog.get_logger()
 
 
 def create_app(gateway: Gateway, host: str) -> ASGIApp:
-    routes: list[Any] = [route for module in _MODULES for route in module.ROUTES]
+    modules = (import_module(found.name) for found in pkgutil.iter_modules(package.__path__, "impasto.gateway."))
+    routes: list[Any] = [route for module in modules for route in getattr(module, "ROUTES", ())]
     app = Litestar(
         [*routes, McpRoute(gateway.toolbox).handler()],
         state=State({"gateway": gateway, "thumbnails": thumbnails.Thumbnails()}),

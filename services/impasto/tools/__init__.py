@@ -1,5 +1,7 @@
-"""The tools. Importing a toolset's package registers them."""
+"""The tools. Importing a module registers those that it defines, and every module here is imported."""
 
-from impasto.tools import comments, core
+import pkgutil
+from importlib import import_module
 
-__all__ = ["comments", "core"]
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)

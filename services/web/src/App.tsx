@@ -7,9 +7,11 @@ import { type Session, signIn } from "./api/session";
 import { EditorPage } from "./editor/EditorPage";
 import { Home } from "./home/Home";
 import { CrashNotice, Loading, Notice, ReloadButton } from "./ui/Notice";
+import { pageAt } from "./ui/pages";
 import { useTheme } from "./ui/theme";
 
 const canvasId = /^\/c\/([\w-]+)/.exec(location.pathname)?.[1];
+const Other = pageAt(location.pathname);
 const signingIn = signIn(canvasId);
 // It may fail before the first render, which is what shows the failure.
 signingIn.catch(() => undefined);
@@ -33,6 +35,7 @@ export function App() {
 
 function Page({ session }: { session: Session }) {
   if (canvasId) return <EditorPage canvasId={canvasId} session={session} />;
+  if (Other) return <Other session={session} />;
   return location.pathname.startsWith("/agents") ? <AgentsPage session={session} /> : <Home session={session} />;
 }
 

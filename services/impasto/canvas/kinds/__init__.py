@@ -1,23 +1,27 @@
-"""The kinds of element. A new kind is a file here, an entry below and a view in the web client."""
+"""The kinds of element. A new kind is a file here and a view in the web client."""
 
-from impasto.canvas.kinds.arrow import Arrow
+import pkgutil
+from collections.abc import Iterator
+from importlib import import_module
+
 from impasto.canvas.kinds.base import Kind
-from impasto.canvas.kinds.diagram import Diagram
-from impasto.canvas.kinds.freehand import Freehand
-from impasto.canvas.kinds.image import Image
-from impasto.canvas.kinds.line import Line
-from impasto.canvas.kinds.math import Math
-from impasto.canvas.kinds.shape import Shape
-from impasto.canvas.kinds.table import Table
-from impasto.canvas.kinds.text import FreeText
 from impasto.canvas.metrics import OUTLINES
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.schema import ELEMENTS, PLAIN_SCHEMAS, Schema
 from impasto.canvas.values import Record
 
-KINDS: dict[str, Kind] = {
-    kind.name: kind for kind in (Shape(), FreeText(), Arrow(), Line(), Freehand(), Image(), Table(), Math(), Diagram())
-}
+
+def _named_kinds(parent: type[Kind]) -> Iterator[type[Kind]]:
+    for kind in parent.__subclasses__():
+        if "name" in vars(kind):
+            yield kind
+        yield from _named_kinds(kind)
+
+
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)
+
+KINDS: dict[str, Kind] = {kind.name: kind() for kind in sorted(_named_kinds(Kind), key=lambda kind: kind.name)}
 
 
 def kind_named(name: object) -> Kind:

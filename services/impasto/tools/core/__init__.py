@@ -1,7 +1,1 @@
-"""The default toolset. Importing a module registers its tools."""
-
-import pkgutil
-from importlib import import_module
-
-for _module in pkgutil.iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+"""The default toolset."""

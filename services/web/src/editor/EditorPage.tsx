@@ -4,14 +4,17 @@ import type { Session } from "../api/session";
 import { Loading, Notice } from "../ui/Notice";
 import { isDarkColor } from "../ui/color";
 import { Editor } from "./Editor";
+import { Slot } from "./Slot";
 import { zoomToFit } from "./actions";
 import { EditorContext, useEditor, useEditorState } from "./context";
+import { FEATURES, type Feature } from "./features";
 import { showNotices } from "./notices";
 import { ExportDialog } from "./panels/ExportDialog";
 import { Proposals } from "./panels/Proposals";
 import { Sidebar } from "./panels/Sidebar";
 import { Toolbar, ZoomControls } from "./panels/Toolbar";
 import { TopBar } from "./panels/TopBar";
+import { registerSides } from "./panels/commands";
 import { watchDroppedDrawings } from "./panels/drops";
 import { showDialog, startLayout, useLayout } from "./panels/layout";
 import { Properties } from "./panels/properties/Properties";
@@ -19,6 +22,10 @@ import { handleShortcut } from "./shortcuts";
 import { Stage } from "./stage/Stage";
 import { Together, joinOthers } from "./together/Together";
 import "./panels/panels.css";
+
+FEATURES.push(
+  ...Object.values(import.meta.glob<Feature>("../features/*/feature.tsx", { eager: true, import: "default" })),
+);
 
 /** A page shows one canvas for its whole life, so the editor outlives any component. */
 let opened: Editor | undefined;
@@ -30,6 +37,8 @@ function open(canvasId: string, session: Session): Editor {
   startLayout(editor);
   joinOthers(editor);
   watchDroppedDrawings(editor);
+  registerSides(editor);
+  for (const feature of FEATURES) feature.start?.(editor);
   editor.store.subscribe(({ page, loaded }, before) => loaded && page !== before.page && zoomToFit(editor));
   addEventListener("keydown", (event) => handleShortcut(editor, event));
   void editor.start();
@@ -59,6 +68,7 @@ function Layout() {
       <h1 className="unseen-label">{name}</h1>
       <Stage>
         <Together />
+        <Slot name="Overlay" />
       </Stage>
       <TopBar />
       <Toolbar />
@@ -66,6 +76,7 @@ function Layout() {
       {canEdit && <Proposals />}
       {canEdit && properties && <Properties />}
       {side && <Sidebar side={side} />}
+      <Slot name="Panels" />
       {dialog === "export" && <ExportDialog onClose={close} />}
       {dialog === "share" && <ShareDialog canvasId={canvasId} session={session} onClose={close} />}
     </main>

@@ -1,5 +1,3 @@
-import type { ComponentType } from "react";
-import type { KindName } from "../generated/model";
 import { Arrow } from "./Arrow";
 import { Figure } from "./Figure";
 import { Freehand } from "./Freehand";
@@ -8,11 +6,14 @@ import { Line } from "./Line";
 import { Shape } from "./Shape";
 import { Table } from "./Table";
 import { Text } from "./Text";
-import type { ViewProps } from "./view";
+import { BLOCK_KINDS } from "./blocks";
+import { HTML_KINDS } from "./html";
+import { PRESENT_KINDS } from "./present";
+import type { Views } from "./view";
 import "./insert";
 
 /** Each kind's view. The compiler asks for one here when the server gains a kind. */
-export const KINDS: { [Name in KindName]: { View: ComponentType<ViewProps<Name>>; hasLabel: boolean } } = {
+export const KINDS: Views = {
   shape: { View: Shape, hasLabel: true },
   text: { View: Text, hasLabel: true },
   arrow: { View: Arrow, hasLabel: true },
@@ -22,4 +23,7 @@ export const KINDS: { [Name in KindName]: { View: ComponentType<ViewProps<Name>>
   table: { View: Table, hasLabel: true },
   math: { View: Figure, hasLabel: true },
   diagram: { View: Figure, hasLabel: true },
+  ...BLOCK_KINDS,
+  ...HTML_KINDS,
+  ...PRESENT_KINDS,
 };

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import type { KindName } from "../generated/model";
 import type { Filled } from "../model/records";
 
@@ -8,3 +8,5 @@ export interface ViewProps<Name extends KindName> {
   /** Set while the element's text is being edited. */
   editor: ReactNode;
 }
+
+export type Views = { [Name in KindName]: { View: ComponentType<ViewProps<Name>>; hasLabel: boolean } };

@@ -6,6 +6,7 @@ import { Menu, MenuItem, MenuSeparator } from "../../ui/Menu";
 import { ThemeItems } from "../../ui/ThemeItems";
 import logo from "../../ui/logo.svg";
 import { oneLine } from "../../ui/words";
+import { Slot } from "../Slot";
 import { useEditor, useEditorState } from "../context";
 import { Participants } from "../together/Participants";
 import { UndoButtons } from "../together/UndoButtons";
@@ -35,6 +36,7 @@ export function TopBar() {
       </div>
       <div className="panel">
         <Participants />
+        <Slot name="TopBarButtons" />
         {canEdit && (
           <>
             <UndoButtons />
@@ -79,6 +81,7 @@ function MainMenu() {
     <Menu align="start" button={<IconButton icon={MenuIcon} label="Menu" />}>
       <CommandItem id="export" />
       <CommandItem id="share" />
+      <Slot name="MenuItems" />
       {makesAgents(session) && (
         <MenuItem icon={Bot} label="Connect an agent" onSelect={() => location.assign("/agents")} />
       )}

@@ -15,6 +15,7 @@ import { THEMES } from "../../ui/ThemeItems";
 import { type Theme, setTheme, useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
 import { registerCommands } from "../commands/registry";
+import { sidePanels } from "../features";
 import { goToPage } from "../together/view";
 import { type Side, showDialog, toggleProperties, toggleSide, useLayout } from "./layout";
 import { addBoard, addPage } from "./pages/structure";
@@ -34,6 +35,13 @@ const openSide = (side: Side) => () => {
   toggleSide(side);
   focusSoon(side === "layers" ? ".sidebar [role=tree]" : ".sidebar [role=tab][aria-selected=true]");
 };
+
+export function registerSides(editor: Editor): void {
+  for (const { side, label, icon } of sidePanels(editor)) {
+    const checked = () => useLayout.getState().side === side;
+    registerCommands({ id: `panel.${side}`, label, icon, group: "Panels", checked, run: () => toggleSide(side) });
+  }
+}
 
 const pageAt = ({ state }: Editor, by: number) =>
   state.pages[state.pages.findIndex(({ id }) => id === state.page) + by];

@@ -2,7 +2,8 @@ import { create } from "zustand";
 import type { Editor } from "../Editor";
 import { reveal } from "../actions";
 
-export type Side = "activity" | "comments" | "layers" | "pages";
+/** One of the sidebar's tabs, or a feature's panel. */
+export type Side = string;
 
 interface Layout {
   /** What the sidebar shows. */

@@ -1,4 +1,5 @@
 import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from "react";
+import { Slot } from "../Slot";
 import { Dialogs } from "../commands/Dialogs";
 import { StageMenu } from "../commands/StageMenu";
 import "../commands/builtIn";
@@ -45,8 +46,10 @@ export function Stage({ children }: { children?: ReactNode }) {
           <div className="sheet" data-endless={!width}>
             <World>
               <Boards />
+              <Slot name="Under" />
               <Grid />
               <Elements />
+              <Slot name="Over" />
               <CropGhost />
             </World>
           </div>

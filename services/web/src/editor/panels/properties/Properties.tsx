@@ -1,5 +1,6 @@
 import { type MouseEvent, memo, useDeferredValue, useMemo } from "react";
 import { counted, inWords } from "../../../ui/words";
+import { Slot } from "../../Slot";
 import { focusStage } from "../../actions";
 import { useEditorState } from "../../context";
 import { useRecords } from "../useRecords";
@@ -33,6 +34,7 @@ export function Properties() {
         ) : (
           <CanvasSettings />
         )}
+        <Slot name={subjects.length ? "SelectionProperties" : "CanvasProperties"} />
       </div>
     </section>
   );

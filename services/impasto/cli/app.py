@@ -1,0 +1,26 @@
+"""What every command shares."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from platformdirs import user_data_path
+from typer import Option
+
+app = typer.Typer(
+    help="A self-hosted canvas that AI agents and people edit together.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+DEFAULT_DATA = user_data_path("impasto")
+Data = Annotated[Path, Option(envvar="IMPASTO_DATA", help="The data folder.")]
+Token = Annotated[str | None, Option(envvar="IMPASTO_TOKEN", help="By default, the folder's supervised agent token.")]
+Canvas = Annotated[str | None, Option(help="The canvas for calls that name none.")]
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")

@@ -1,0 +1,54 @@
+"""Files in and out."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from impasto.canvas.limits import MAX_FILE_BYTES
+from impasto.canvas.refusal import invalid
+from impasto.cli import exporting, local
+from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.client.api import Api
+from impasto.embedded.folder import DataFolder
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="An .excalidraw file.")],
+    data: Data = DEFAULT_DATA,
+    as_json: Annotated[bool, Option("--json", help="Print the tool's answer, not a link.")] = False,
+) -> None:
+    """Make a canvas from a file, and print a link to it."""
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise invalid("TOO_LARGE", f"{file} is over the limit of 32 MiB.", "Split the drawing, or shrink its images.")
+    info = local.ensure_server(DataFolder(data))
+    name = "".join(character if character.isprintable() else " " for character in file.name)[-200:]
+    answer = local.checked(
+        Api(info.url, info.token).request("POST", "/api/import", file.read_bytes(), name=name, instance="cli")
+    )
+    if as_json:
+        print_json(answer)
+        return
+    for warning in answer["warnings"]:
+        print(f"Note: {warning}", file=sys.stderr)
+    print(f"Imported {answer['elements']} elements as canvas {answer['canvasId']}: {answer['url']}#token={info.token}")
+
+
+@app.command()
+def export(
+    canvas: Annotated[str, Argument(help="The canvas's id, link or name.")],
+    file: Annotated[Path, Argument(dir_okay=False, help="Ends in .png, .jpeg, .svg, .pdf, .excalidraw or .json.")],
+    data: Data = DEFAULT_DATA,
+    page: Annotated[str | None, Option(help="A page's id. By default the first, or all for a PDF.")] = None,
+    board: Annotated[str | None, Option(help="A board's id, to export it alone.")] = None,
+    scale: Annotated[float | None, Option(help="Pixels to a canvas unit. By default 1.")] = None,
+    transparent: Annotated[bool, Option("--transparent", help="Leave out the background.")] = False,
+    max_size: Annotated[int | None, Option(help="The most pixels on the longer side.")] = None,
+) -> None:
+    """Save a canvas as a picture, a PDF or a file for another program."""
+    options = {"page": page, "board": board, "scale": scale, "transparent": transparent or None, "maxSize": max_size}
+    query = {name: str(value) for name, value in options.items() if value is not None}
+    exporting.save(DataFolder(data), canvas, file, query)
+    print(f"Saved {file}.")

@@ -1,0 +1,78 @@
+"""Running the server."""
+
+import time
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from impasto.canvas.refusal import invalid
+from impasto.cli import local
+from impasto.cli.app import DEFAULT_DATA, Data, app
+from impasto.client.api import Api
+from impasto.embedded.folder import ConnectionInfo, DataFolder
+
+
+@app.command()
+def serve(
+    data: Data = DEFAULT_DATA,
+    port: Annotated[
+        int, Option(min=0, max=65535, help="For HTTP. gRPC takes the next. 0 picks free ports.")
+    ] = local.DEFAULT_PORT,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    public_url: Annotated[str | None, Option(help="The address that people use, if it is another.")] = None,
+    nats: Annotated[
+        str | None, Option(envvar="IMPASTO_NATS", help="Your own NATS, in place of the private one.")
+    ] = None,
+    postgres: Annotated[str | None, Option(envvar="IMPASTO_POSTGRES", help="Your own PostgreSQL, likewise.")] = None,
+    idle_seconds: Annotated[float, Option(min=0.1, help="How long an unused canvas stays in memory.")] = 120,
+    link: Annotated[bool, Option(help="Print the owner's link, which holds their token.")] = True,
+) -> None:
+    """Run the server, with a private NATS and PostgreSQL in the data folder."""
+    from impasto.cli import serve as serving
+
+    if public_url is not None and not public_url.startswith(("http://", "https://")):
+        raise typer.BadParameter("It must start with http:// or https://.", param_hint="--public-url")
+
+    def announce(info: ConnectionInfo, url: str) -> None:
+        print(f"Impasto is ready: {url}/#token={info.token}" if link else f"Impasto is ready at {url}", flush=True)
+
+    serving.serve(DataFolder(data), host, port, public_url, nats, postgres, idle_seconds, announce)
+
+
+@app.command()
+def stop(data: Data = DEFAULT_DATA) -> None:
+    """Stop the server of a data folder."""
+    print("Stopped." if local.stop_server(DataFolder(data)) else "No server is running.")
+
+
+@app.command("link")
+def print_link(data: Data = DEFAULT_DATA) -> None:
+    """Print the link that signs a browser in as the owner."""
+    info = local.ensure_server(DataFolder(data))
+    print(f"{info.url}/#token={info.token}")
+
+
+@app.command()
+def rebuild(data: Data = DEFAULT_DATA) -> None:
+    """Empty the PostgreSQL read models, and fill them again from the log."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    folder = DataFolder(data)
+    if folder.connection() is None and not (folder.path / "nats").exists():
+        raise invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
+    was_running = folder.running() is not None
+    info = local.ensure_server(folder)
+    try:
+        api = Api(info.url, info.token)
+        total = local.checked(api.request("POST", "/api/rebuild"))["logged"]
+        with Progress(console=Console(stderr=True), transient=True) as progress:
+            task = progress.add_task("Rebuilding", total=total)
+            while (done := local.checked(api.request("GET", "/api/status"))["projected"] or 0) < total:
+                progress.update(task, completed=done)
+                time.sleep(0.1)
+    finally:
+        if not was_running:
+            local.stop_server(folder)
+    print(f"Rebuilt the read models from {total} log messages.")
