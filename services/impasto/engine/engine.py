@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from impasto.canvas.commands import Create, Decide, Undo
 from impasto.canvas.refusal import Refusal, failed
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
+from impasto.engine import tape
 from impasto.engine.decide import World
 from impasto.engine.history import Evidence, StaleEvidenceError, gather
 from impasto.engine.request import Request
@@ -33,7 +35,13 @@ class Engine:
     def __init__(self, log: EventLog, models: ReadModels, world: World, idle_seconds: float) -> None:
         self.log = log
         self.models = models
-        self.world = world
+        self.world = replace(
+            world,
+            new_id=lambda length: tape.recorded_now("id", partial(world.new_id, length)),
+            now=partial(tape.recorded_now, "time", world.now),
+        )
+        """For tools. What they take from it is stored with their event."""
+        self._world = world
         self.closing = False
         self._idle_seconds = idle_seconds
         self._writers: dict[str, Writer] = {}
@@ -64,6 +72,15 @@ class Engine:
     async def submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
         """Run a command, and give its answer once its event is stored."""
         caller.check_writer()
+        if (running := tape.current()) is None:
+            return await self._submit(canvas_id, caller, request)
+        if running.entries:
+            request.outside = {**(request.outside or {}), tape.KEY: running.so_far()}
+        answer = await self._submit(canvas_id, caller, request)
+        running.entries.setdefault("answer", []).append(dict(answer))  # For the event of a further command.
+        return answer
+
+    async def _submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
         unsure: Event | None = None
         for _ in range(_ATTEMPTS):
             try:
@@ -87,7 +104,10 @@ class Engine:
         for _ in range(_ATTEMPTS):
             writer = await self.writer(canvas_id, caller)
             with suppress(ReloadError):
-                return await writer.look(partial(look, writer))
+                revision, found = await writer.look(partial(_with_revision, look, writer))
+                if running := tape.current():
+                    running.entries.setdefault("read", []).append(revision)
+                return found
         raise _busy()
 
     async def scene(self, canvas_id: str, caller: Caller) -> Scene:
@@ -171,7 +191,7 @@ class Engine:
                 cutoff = sorted(writer.last_used for writer in self._writers.values())[-_MAX_IDLE_CANVASES]
                 self._unload(cutoff)
             loader = Loader(self.log, self.models, canvas_id)
-            writer = self._writers[canvas_id] = await Writer.load(canvas_id, self.log, loader, self.world)
+            writer = self._writers[canvas_id] = await Writer.load(canvas_id, self.log, loader, self._world)
             return writer
         finally:
             del self._loading[canvas_id]
@@ -190,6 +210,10 @@ class Engine:
             if (event.time, event.actor, event.outcome) == (sent.time, sent.actor, sent.outcome) and event.outcome:
                 return event.outcome
         raise _outcome_unknown()
+
+
+def _with_revision(look: Callable[[Writer], _T], writer: Writer) -> tuple[int, _T]:
+    return writer.state.canvas.revision, look(writer)
 
 
 def _outcome_unknown() -> Refusal:
