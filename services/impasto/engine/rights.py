@@ -8,7 +8,16 @@ from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 
 Role = Literal["viewer", "editor", "owner"]
 Maturity = Literal["STUDENT", "INTERN", "SUPERVISED", "AUTONOMOUS"]
+Complexity = Literal[1, 2, 3, 4]
 FIRST_USER = "owner"
+LEVELS: tuple[Maturity, ...] = ("STUDENT", "INTERN", "SUPERVISED", "AUTONOMOUS")
+"""In rising order. The first may do what has complexity 1, the second 2 as well, and so on."""
+DRAWING: Complexity = 3
+"""The complexity of a write that states no other."""
+
+
+def maturity_at(confidence: float) -> Maturity:
+    return LEVELS[(confidence >= 0.5) + (confidence >= 0.7) + (confidence > 0.9)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +69,14 @@ class Caller:
 
     def check_writer(self) -> None:
         self.check_editor("change a canvas")
-        if self.maturity in ("STUDENT", "INTERN"):
-            raise forbidden(f"This agent is {self.maturity}, and changing a canvas takes SUPERVISED.")
+
+    def check_maturity(self, complexity: Complexity, doing: str) -> None:
+        """People have no maturity: their role alone limits them."""
+        needed = LEVELS[complexity - 1]
+        if self.maturity is not None and LEVELS.index(self.maturity) < LEVELS.index(needed):
+            reason = f"This agent is {self.maturity}, and {doing} takes {needed} (complexity {complexity})."
+            hint = "An owner can raise its level on the Agents page."
+            raise blocked("FORBIDDEN", reason, hint, maturity=self.maturity, requiredMaturity=needed)
 
 
 def forbidden(reason: str) -> Refusal:

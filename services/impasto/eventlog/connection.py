@@ -3,10 +3,13 @@
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
+import msgspec
 import nats.errors
 import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.js import JetStreamContext
+from nats.js.api import DEFAULT_PREFIX
 
 from impasto.canvas.refusal import failed
 
@@ -35,6 +38,18 @@ def unavailable_as_refusal() -> Iterator[None]:
     except (nats.errors.Error, TimeoutError) as error:
         reason = f"The event log did not answer ({error or type(error).__name__})."
         raise failed("LOG_UNAVAILABLE", reason, "Try again in a moment.") from error
+
+
+async def subjects_of(jetstream: JetStreamContext, stream: str, pattern: str) -> dict[str, int]:
+    """The subjects that hold messages, and how many. nats-py asks only for the first page of them."""
+    found: dict[str, int] = {}
+    with unavailable_as_refusal():
+        while True:
+            question = msgspec.json.encode({"subjects_filter": pattern, "offset": len(found)})
+            page = await jetstream._api_request(f"{DEFAULT_PREFIX}.STREAM.INFO.{stream}", question, timeout=30)
+            found |= (subjects := page["state"].get("subjects") or {})
+            if not subjects or len(found) >= page["total"]:
+                return found
 
 
 class Mailbox:

@@ -18,7 +18,7 @@ from impasto.gateway.envelopes import send_envelope
 from impasto.gateway.tokens import Tokens
 from impasto.tools.call import Connection
 
-_PUBLIC = re.compile(r"/(|agents|sw\.js|healthz|readyz|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
+_PUBLIC = re.compile(r"/(|agents|audit|sw\.js|healthz|readyz|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
 _CANVAS_IN_PATH = re.compile(r"/(?:api/canvases|sync)/([^/]+)")
 _INSTANCE = re.compile(r"[\w.-]{0,64}", re.ASCII)
 _ALIAS = re.compile(r"[^()\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]{1,40}")

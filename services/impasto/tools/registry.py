@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Id, Name, Record
+from impasto.engine.rights import DRAWING, LEVELS, Caller, Complexity, Maturity
 
 if TYPE_CHECKING:
     from impasto.tools.call import Call
@@ -47,6 +48,21 @@ class Tool:
     destructive: bool
     delegates: bool
     """It only calls another tool, and that one's rights apply."""
+    complexity: Complexity
+    category: str
+    tags: tuple[str, ...]
+    deprecated: bool | str
+    """True, or what to use in its place."""
+
+    @property
+    def maturity(self) -> Maturity:
+        """The lowest that may call it."""
+        return LEVELS[self.complexity - 1]
+
+    def check_allows(self, caller: Caller) -> None:
+        if (self.writes and not self.delegates) or self.complexity >= DRAWING:
+            caller.check_writer()
+        caller.check_maturity(self.complexity, self.name)
 
     @property
     def summary(self) -> str:
@@ -62,15 +78,41 @@ TOOLS: dict[str, Tool] = {}
 _Function = TypeVar("_Function", bound=Callable[..., Awaitable[Record]])
 
 
-def tool(*toolsets: str, destructive: bool = False, delegates: bool = False) -> Callable[[_Function], _Function]:
-    """Register `async def name(call, arguments)`. Its docstring is its description."""
+def tool(
+    *toolsets: str,
+    destructive: bool = False,
+    delegates: bool = False,
+    complexity: Complexity | None = None,
+    category: str | None = None,
+    tags: Iterable[str] = (),
+    deprecated: bool | str = False,
+) -> Callable[[_Function], _Function]:
+    """Register `async def name(call, arguments)`. Its docstring is its description.
+
+    The complexity is 1 for a read and 3 for a write, unless given. A tool that removes things from a canvas needs no
+    4: rule A7 asks for that level, or for approval, by what the call would remove. The category is its first toolset.
+    """
 
     def register(function: _Function) -> _Function:
         name, arguments = function.__name__, function.__annotations__["arguments"]
         assert name not in TOOLS, "Names are global. List all of a tool's toolsets in one place."
         description, decoder = inspect.getdoc(function) or "", msgspec.json.Decoder(arguments)
         writes = issubclass(arguments, WriteArguments)
-        TOOLS[name] = Tool(name, toolsets, description, arguments, decoder, function, writes, destructive, delegates)
+        TOOLS[name] = Tool(
+            name,
+            toolsets,
+            description,
+            arguments,
+            decoder,
+            function,
+            writes,
+            destructive,
+            delegates,
+            complexity=complexity or (DRAWING if writes and not delegates else 1),
+            category=category or toolsets[0],
+            tags=tuple(tags),
+            deprecated=deprecated,
+        )
         return function
 
     return register

@@ -60,9 +60,10 @@ class Toolbox:
         call = Call(self, connection, name, _UNDECODED, None, self.services.engine.world.now())
         try:
             tool = tool_named(name)
-            self._take_arguments(call, tool, arguments)
-            if tool.writes and not tool.delegates:
-                connection.caller.check_writer()
+            try:
+                self._take_arguments(call, tool, arguments)
+            finally:  # No change of arguments would cure this refusal, so it wins. Its record still names the canvas.
+                tool.check_allows(connection.caller)
             answer = {"ok": True, **await tool.run(call, call.arguments)}
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
