@@ -27,6 +27,20 @@ class Undo(Struct, tag="undo"):
     turn: str
 
 
+class Restore(Struct, tag="restore"):
+    revision: int
+    seen: int
+    """The revision that it was compared with."""
+    fields: dict[str, dict[str, Record]]
+    """By root and id, the old values of the fields that differed."""
+
+
+class NameRevision(Struct, tag="name"):
+    revision: int
+    name: str
+    """Empty to take the name away."""
+
+
 class Decide(Struct, tag="decide"):
     proposal: str
     accept: bool
@@ -45,4 +59,4 @@ class Comment(Struct, tag="comment"):
     point: tuple[float, float] | None = None
 
 
-Command = Create | Edit | Undo | Decide | Comment
+Command = Create | Edit | Undo | Restore | NameRevision | Decide | Comment

@@ -8,7 +8,7 @@ import msgspec
 from impasto.canvas import comments, guards
 from impasto.canvas.changes import Change
 from impasto.canvas.checks.warnings import warnings_of
-from impasto.canvas.commands import Comment, Create, Decide, Edit, Undo
+from impasto.canvas.commands import Comment, Create, Decide, Edit, NameRevision, Restore, Undo
 from impasto.canvas.draft import Draft
 from impasto.canvas.drawing import Typesetter
 from impasto.canvas.limits import MAX_PROPOSALS
@@ -16,6 +16,7 @@ from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import Editor
 from impasto.canvas.reading import geometry_of
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
+from impasto.canvas.restoring import restore
 from impasto.canvas.routing.recall import recalled_routes
 from impasto.canvas.schema import PAGES, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID, Key
 from impasto.canvas.undo import compensate
@@ -57,6 +58,8 @@ class _Effect:
 class Decider:
     def __init__(self, state: CanvasState, past: Past, world: World, request: Request) -> None:
         self._state, self._canvas, self._past, self._world, self._request = state, state.canvas, past, world, request
+        self._now = round(world.now(), 3)
+        """The event's time. A decision goes by this alone, so that a rerun can repeat it."""
 
     def repeated(self) -> Record | None:
         """The first answer, if this request id has had one (rule A4)."""
@@ -72,6 +75,10 @@ class Decider:
         request, command = self._request, self._request.command
         if isinstance(command, Decide):
             return self._settle_proposal(command)
+        if isinstance(command, NameRevision):
+            event = self._event(_Effect("named", [], {}), None, opens_turn=False)
+            event.named = command
+            return event
         turn = self._joined_turn() or self._world.new_id(10)
         if isinstance(command, Comment):
             return self._event(self._comment(command), turn, opens_turn=request.turn is None)
@@ -106,7 +113,7 @@ class Decider:
             raise blocked("TURN_CLOSED", f"Turn {turn_id} {'is an undo' if turn.toggle else 'has been undone'}.", hint)
         return turn_id
 
-    def _checked_effect(self, command: Create | Edit | Undo, turn: str) -> _Effect:
+    def _checked_effect(self, command: Create | Edit | Undo | Restore, turn: str) -> _Effect:
         since = self._request.expected_revision
         try:
             effect = self._effect(command)
@@ -119,10 +126,12 @@ class Decider:
             guards.check_collisions(self._canvas, ((c.key, c.authored()) for c in effect.changes), since, turn)
         return effect
 
-    def _effect(self, command: Create | Edit | Undo) -> _Effect:
+    def _effect(self, command: Create | Edit | Undo | Restore) -> _Effect:
         draft = Draft(self._canvas, self._world.typeset)
         if isinstance(command, Create):
             effect = self._create(draft, command)
+        elif isinstance(command, Restore):
+            effect = self._restore(draft, command)
         else:
             effect = self._undo(draft, command) if isinstance(command, Undo) else self._edit(draft, command)
         guards.check_size(self._canvas, effect.changes)
@@ -163,9 +172,16 @@ class Decider:
             "edited", changes, answer | geometry_of(ids, changes) if command.geometry else answer, editor.generated
         )
 
+    def _restore(self, draft: Draft, command: Restore) -> _Effect:
+        if not (changes := restore(draft, command)):
+            reason = f"The canvas is already as it was at revision {command.revision}."
+            raise invalid("NOTHING_CHANGED", reason, "There is no need to retry.")
+        ids = [change.id for change in changes]
+        return _Effect("edited", changes, {"ids": ids[:_LISTED], "changed": len(ids)})
+
     def _comment(self, command: Comment) -> _Effect:
         world, draft = self._world, Draft(self._canvas, self._world.typeset)
-        written = comments.write(draft, command, self._request.actor, lambda: world.new_id(5), world.now())
+        written = comments.write(draft, command, self._request.actor, lambda: world.new_id(5), self._now)
         effect = _Effect("edited", *written)
         guards.check_size(self._canvas, effect.changes)
         return effect
@@ -215,7 +231,7 @@ class Decider:
         return Event(
             FORMAT_VERSION,
             effect.type,
-            round(now, 3),
+            self._now,
             request.actor,
             revision=revision if effect.changes else None,
             turn=turn,
@@ -233,7 +249,7 @@ class Decider:
             toggle=effect.toggle,
         )
 
-    def _propose(self, command: Edit | Undo, turn: str, effect: _Effect, losses: list[str]) -> Event:
+    def _propose(self, command: Edit | Undo | Restore, turn: str, effect: _Effect, losses: list[str]) -> Event:
         request = self._request
         if len(self._state.proposals) >= MAX_PROPOSALS:
             reason = f"This call needs approval, and {MAX_PROPOSALS} proposals are waiting already."
@@ -262,7 +278,7 @@ class Decider:
             request.label,
         )
         details = {"proposalId": proposal_id, "revision": self._canvas.revision} | (
-            {"turnId": turn} if isinstance(command, Edit) else {}
+            {} if isinstance(command, Undo) else {"turnId": turn}
         )
         event = self._event(_Effect("proposed", [], {}, [proposal_id]), turn, opens_turn=request.turn is None)
         event.proposal = proposal

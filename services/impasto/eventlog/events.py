@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from impasto.canvas.actors import Actor
 from impasto.canvas.changes import Change
-from impasto.canvas.commands import Edit, Undo
+from impasto.canvas.commands import Edit, NameRevision, Restore, Undo
 from impasto.canvas.refusal import failed
 from impasto.canvas.schema import Key
 from impasto.canvas.values import Record
@@ -15,7 +15,7 @@ from impasto.canvas.values import Record
 FORMAT_VERSION = 1
 NO_ARGUMENTS = Raw(b"null")
 
-EventType = Literal["created", "edited", "undone", "proposed", "decided", "caught_up", "called"]
+EventType = Literal["created", "edited", "undone", "proposed", "decided", "named", "caught_up", "called"]
 
 
 class Toggle(Struct, frozen=True, gc=False):
@@ -32,7 +32,7 @@ class Proposal(Struct, rename="camel", omit_defaults=True):
     actor: Actor
     turn: str
     tool: str
-    command: Edit | Undo
+    command: Edit | Undo | Restore
     revision: int
     targets: list[Key]
     losses: list[str]
@@ -80,6 +80,7 @@ class Event(Struct, rename="camel", omit_defaults=True, gc=False):
     owner: str | None = None
     imported: bool = False
     toggle: Toggle | None = None
+    named: NameRevision | None = None
     proposal: Proposal | None = None
     decision: Decision | None = None
     superseded: list[Superseded] = []
