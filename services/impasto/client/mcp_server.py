@@ -48,5 +48,6 @@ def _result(envelope: _Json) -> types.CallToolResult:
     content: list[types.ContentBlock] = []
     if "image" in envelope:
         content.append(types.ImageContent(data=envelope.pop("image"), mime_type=envelope.pop("mimeType")))
+    content += [types.ImageContent(data=png, mime_type="image/png") for png in envelope.pop("inline", ())]
     content.insert(0, types.TextContent(text=msgspec.json.encode(envelope).decode()))
     return types.CallToolResult(content=content, is_error=not envelope["ok"])

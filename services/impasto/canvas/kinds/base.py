@@ -6,8 +6,9 @@ from typing import Annotated, ClassVar, Literal, Protocol
 from msgspec import Meta
 
 from impasto.canvas.drawing import Mark, Typesetter
+from impasto.canvas.effects import Effects
 from impasto.canvas.geometry import UNIT_SQUARE, Vector
-from impasto.canvas.schema import Removable, Schema
+from impasto.canvas.schema import Schema
 from impasto.canvas.values import Color, Coordinate, Degrees, Fraction, Id, Length, Name, Order, Record, Text, is_clear
 
 INK = "#1f2430"
@@ -18,7 +19,7 @@ ALWAYS_STORED = ("kind", "page", "x", "y", "width", "height", "rotation", "z", "
 FONT_FIELDS = frozenset({"text", "fontSize", "fontFamily", "bold"})
 
 
-class Element(Removable):
+class Element(Effects):
     kind: str = ""
     page: Id = "page1"
     x: Coordinate = 0
@@ -34,6 +35,7 @@ class Element(Removable):
     opacity: Fraction = 1
     hidden: bool = False
     locked: Annotated[bool, Meta(description="The editor will not move or change it until it is unlocked.")] = False
+    link: Annotated[str, Meta(max_length=2048, description="A web address that the element leads to.")] = ""
     groups: Annotated[list[Id], Meta(max_length=32, description="Group ids, innermost first.")] = []
 
 

@@ -1,0 +1,152 @@
+"""Adding and changing one block, and showing it. Every tool that does so goes through here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from impasto.canvas.kinds import KINDS, filled
+from impasto.canvas.refusal import Refusal
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ELEMENTS, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID
+from impasto.canvas.values import Record, rounded, whole
+from impasto.engine.writer import Writer
+from impasto.render.typesetting import typeset
+from impasto.tools.blocks.block_type import BlockType, Change, type_of
+from impasto.tools.call import Call
+from impasto.tools.layout import submit_edit
+
+SIDES = ("width", "height")
+CROP_SIDES = ("top", "right", "bottom", "left")
+
+_SHOWN_CHARACTERS, _SHOWN_ITEMS = 300, 12
+_TRIES = 5
+
+_claimed: set[tuple[str, str]] = set()
+"""The canvas and id of each block that is on its way to the writer."""
+
+
+async def settings_of(call: Call) -> Record:
+    stored = await call.engine.read(call.canvas, call.caller, lambda at: at.state.canvas.get((SETTINGS, SETTINGS_ID)))
+    return PLAIN_SCHEMAS[SETTINGS].filled(stored or {})
+
+
+async def element_of(call: Call, block_id: str) -> Record:
+    """With its defaults filled in. Refuses an unknown id."""
+
+    def read(at: Writer) -> Record:
+        return filled(Scene(0, at.state.canvas.records).require(ELEMENTS, block_id))
+
+    return await call.engine.read(call.canvas, call.caller, read)
+
+
+async def add(call: Call, block_type: BlockType, properties: Record, fields: Record) -> Record:
+    """`fields` are the element's own, such as x, width and name. Those that are None count as left out."""
+    change = await _prepared(call, block_type, Change(None, await settings_of(call)), properties, fields)
+    fields = change.fields
+    if not fields.get("autoSize"):
+        fields = dict(zip(SIDES, block_type.default_size, strict=True)) | fields
+    if "x" not in fields or "y" not in fields:
+        fields = _centred(block_type.kind, fields, change.settings) | fields
+    for attempt in range(1, _TRIES + 1):
+        block_id = await call.engine.read(call.canvas, call.caller, lambda at: _claim(call, at, block_type.type))
+        try:
+            answer = await submit_edit(call, [{"op": "add", "id": block_id, "kind": block_type.kind, **fields}])
+            break
+        except Refusal as refusal:
+            if refusal.code != "DUPLICATE_ID" or attempt == _TRIES:
+                raise _unplaced(refusal) from None
+        finally:
+            _claimed.discard((call.canvas, block_id))
+    return await _answered(call, answer, answer["ids"][0], change)
+
+
+async def update(call: Call, block_id: str, properties: Record, fields: Record) -> Record:
+    before = await element_of(call, block_id)
+    change = await _prepared(call, type_of(before), Change(before, await settings_of(call)), properties, fields)
+    try:
+        answer = await submit_edit(call, [{"op": "update", "id": block_id, **change.fields}])
+    except Refusal as refusal:
+        raise _unplaced(refusal, change) from None
+    return await _answered(call, answer, block_id, change)
+
+
+async def _prepared(call: Call, block_type: BlockType, change: Change, properties: Record, fields: Record) -> Change:
+    change.fields = whole({name: value for name, value in fields.items() if value is not None})
+    for side, low, high in zip(SIDES, block_type.min_size, block_type.max_size, strict=True):
+        if side in change.fields:
+            change.fields[side] = change.clamp(side, change.fields[side], low, high)
+    given = dict(change.fields)
+    block_type.take(properties, change)
+    change.fields |= given
+    await block_type.prepare(call, change)
+    return change
+
+
+def _claim(call: Call, at: Writer, prefix: str) -> str:
+    elements = at.state.canvas.elements
+    number = len(elements) + 1
+    while (block_id := f"{prefix}-{number}") in elements or (call.canvas, block_id) in _claimed:
+        number += 1
+    _claimed.add((call.canvas, block_id))
+    return block_id
+
+
+class _Measuring:
+    typeset = staticmethod(typeset)
+
+
+def _centred(kind_name: str, fields: Record, settings: Record) -> Record:
+    """On an endless canvas there is no centre, and the block finds free space."""
+    if not (settings["width"] and settings["height"]):
+        return {}
+    kind = KINDS[kind_name]
+    kind.schema.check(fields)
+    element = kind.schema.filled(fields)
+    element |= kind.derive(element, fields, _Measuring())
+    return {name: rounded(round((settings[side] - element[side]) / 2)) for name, side in zip("xy", SIDES, strict=True)}
+
+
+def _unplaced(refusal: Refusal, change: Change | None = None) -> Refusal:
+    """The caller sent no operations, so a refusal must not speak of them."""
+    details = refusal.details | ({"clamped": change.clamped} if change and change.clamped else {})
+    return Refusal(refusal.kind, refusal.code, refusal.reason.removeprefix("operations[0]: "), refusal.hint, details)
+
+
+async def _answered(call: Call, answer: Record, block_id: str, change: Change) -> Record:
+    if not answer.get("ok", True):
+        return answer
+    element = await call.engine.read(call.canvas, call.caller, lambda at: at.state.canvas.elements[block_id])
+    notes = {"hints": change.hints, "clamped": change.clamped}
+    return answer | block_of(block_id, element) | {name: note for name, note in notes.items() if note}
+
+
+def block_of(block_id: str, stored: Record) -> Record:
+    """An element as these tools show it. An element that is no block has its kind for a type."""
+    element, block_type = filled(stored), type_of(stored)
+    known = block_type.all_properties
+    properties = {
+        name: _shortened(value)
+        for name, value in block_type.properties_of(element).items()
+        if value != known[name].default
+    }
+    if not hasattr(block_type, "type") and element["text"]:
+        properties["text"] = _shortened(element["text"])
+    crop = dict(zip(CROP_SIDES, (rounded(share * 100) for share in element["clip"]), strict=True))
+    return {
+        "id": block_id,
+        "type": getattr(block_type, "type", element["kind"]),
+        "name": element["name"],
+        "parentId": next(iter(element["groups"]), None),
+        "visible": not element["hidden"],
+        "locked": element["locked"],
+        **{name: element[name] for name in ("x", "y", "width", "height", "rotation")},
+        **({"crop": crop} if any(element["clip"]) else {}),
+        "properties": properties,
+    }
+
+
+def _shortened(value: Any) -> Any:
+    if isinstance(value, str) and len(value) > _SHOWN_CHARACTERS:
+        return f"{value[: _SHOWN_CHARACTERS - 1]}…"
+    if isinstance(value, list) and len(value) > _SHOWN_ITEMS:
+        return [*value[:_SHOWN_ITEMS], "…"]
+    return {name: _shortened(part) for name, part in value.items()} if isinstance(value, Mapping) else value
