@@ -2,6 +2,24 @@
 
 export interface ArrowFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "arrow";
   page: string;
   x: number;
@@ -17,6 +35,7 @@ export interface ArrowFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -39,6 +58,24 @@ export interface ArrowFields {
 
 export interface DiagramFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "diagram";
   page: string;
   x: number;
@@ -54,15 +91,33 @@ export interface DiagramFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
-  radius: number;
   padding: number;
 }
 
 export interface FreehandFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "freehand";
   page: string;
   x: number;
@@ -78,6 +133,7 @@ export interface FreehandFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   points: [number, number][];
@@ -85,6 +141,24 @@ export interface FreehandFields {
 
 export interface ImageFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "image";
   page: string;
   x: number;
@@ -100,6 +174,7 @@ export interface ImageFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   src: string;
   crop: number[];
@@ -107,6 +182,24 @@ export interface ImageFields {
 
 export interface LineFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "line";
   page: string;
   x: number;
@@ -122,6 +215,7 @@ export interface LineFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -131,6 +225,24 @@ export interface LineFields {
 
 export interface MathFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "math";
   page: string;
   x: number;
@@ -146,10 +258,10 @@ export interface MathFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
-  radius: number;
   padding: number;
   color: string;
   fontSize: number;
@@ -157,6 +269,24 @@ export interface MathFields {
 
 export interface ShapeFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "shape";
   page: string;
   x: number;
@@ -172,6 +302,7 @@ export interface ShapeFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -180,7 +311,6 @@ export interface ShapeFields {
   fontFamily: "mono" | "sans";
   bold: boolean;
   shape: "cylinder" | "diamond" | "ellipse" | "hexagon" | "parallelogram" | "rectangle" | "trapezoid" | "triangle";
-  radius: number;
   padding: number;
   align: "center" | "left" | "right";
   verticalAlign: "bottom" | "middle" | "top";
@@ -190,6 +320,24 @@ export interface ShapeFields {
 
 export interface TableFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "table";
   page: string;
   x: number;
@@ -205,6 +353,7 @@ export interface TableFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -221,6 +370,24 @@ export interface TableFields {
 
 export interface TextFields {
   removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
   kind: "text";
   page: string;
   x: number;
@@ -236,6 +403,7 @@ export interface TextFields {
   opacity: number;
   hidden: boolean;
   locked: boolean;
+  link: string;
   groups: string[];
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
@@ -308,15 +476,15 @@ export interface FieldsOf {
 export type KindName = "arrow" | "diagram" | "freehand" | "image" | "line" | "math" | "shape" | "table" | "text";
 
 export const DEFAULTS: FieldsOf = {
-  arrow: {"removed": false, "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow"},
-  diagram: {"removed": false, "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "radius": 8, "padding": 8},
-  freehand: {"removed": false, "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "points": []},
-  image: {"removed": false, "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "src": "", "crop": [0, 0, 1, 1]},
-  line: {"removed": false, "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
-  math: {"removed": false, "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "radius": 8, "padding": 8, "color": "#1f2430", "fontSize": 24},
-  shape: {"removed": false, "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "radius": 8, "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null},
-  table: {"removed": false, "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
-  text: {"removed": false, "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
+  arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow"},
+  diagram: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8},
+  freehand: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "points": []},
+  image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "crop": [0, 0, 1, 1]},
+  line: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight"},
+  math: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8, "color": "#1f2430", "fontSize": 24},
+  shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null},
+  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
+  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "archived": false},
   pages: {"removed": false, "name": "", "z": "a0"},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
