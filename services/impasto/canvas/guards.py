@@ -7,6 +7,7 @@ from typing import Any
 from impasto.canvas import grid
 from impasto.canvas.actors import Actor
 from impasto.canvas.changes import Change
+from impasto.canvas.effects import is_obscured
 from impasto.canvas.kinds import KINDS, filled, schema_of
 from impasto.canvas.limits import MAX_ELEMENTS, MAX_PAGES_OR_BOARDS
 from impasto.canvas.refusal import Refusal, blocked, invalid
@@ -88,7 +89,7 @@ def protected_losses(canvas: Canvas, changes: Iterable[Change], actor: Actor) ->
 
 _VISIBILITY_FIELDS = frozenset(
     {"hidden", "opacity", "text", "color", "fill", "stroke", "strokeWidth", "width", "height", "waypoints", "src"}
-    | {"padding"}
+    | {"padding", "clip", "blur", "brightness", "contrast", "invert", "art", "data", "samples"}
 )
 
 
@@ -103,7 +104,7 @@ def _is_loss(change: Change, before: Record) -> bool:
 
 
 def _visible_parts(element: Record) -> set[str]:
-    if element["hidden"] or element["opacity"] < 0.05:
+    if element["hidden"] or element["opacity"] < 0.05 or is_obscured(element):
         return set()
     parts = {"body"} if KINDS[element["kind"]].has_ink(element) else set()
     has_letters = any(unicodedata.category(character)[0] not in "CZM" for character in element["text"])

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 from msgspec import Meta, Struct
 
+from impasto.canvas.backdrop import Backdrop, Guides
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, is_color, is_order
 
@@ -34,12 +35,17 @@ class Removable(Fields):
 
 
 class Settings(Fields):
-    internal = ("archived",)
+    internal = ("archived", "backdrop", "verticalGuides", "horizontalGuides")
 
     name: Name = "Untitled"
     width: Extent | None = None
     height: Extent | None = None
     background: Color = "#ffffff"
+    backdrop: Annotated[Backdrop, Meta(description="Makes the main board a design, and is painted on it.")] | None = (
+        None
+    )
+    vertical_guides: Annotated[Guides, Meta(description="Lines that elements snap to.")] = []
+    horizontal_guides: Guides = []
     archived: Annotated[bool, Meta(description="Left out of the list of canvases. It still opens.")] = False
 
 

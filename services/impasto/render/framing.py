@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from impasto.canvas.drawing import Label
+from impasto.canvas.effects import spill_of
 from impasto.canvas.geometry import Box, bounds, box_of, union
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.refusal import invalid, quoted
@@ -33,6 +34,8 @@ class Frame(NamedTuple):
     boards: list[Record]
     elements: list[Record]
     transparent: bool = False
+    backdrop: tuple[Record, Box] | None = None
+    """A design's, with its main board."""
 
     def image_hashes(self) -> set[str]:
         return {element["src"] for element in self.elements if element.get("src")}
@@ -51,10 +54,15 @@ def frame(scene: Scene, page: str | None, region: Box | None = None, board: str 
         boards, region = [], region or box_of(chosen)
         background = background if is_clear(chosen["fill"]) else chosen["fill"]
     shown = [record for _, record in boards]
+    backdrop = None
+    if primary and scene.settings["backdrop"] is not None and board in (None, PRIMARY_BOARD):
+        backdrop = scene.settings["backdrop"], primary
+        region = region or (None if shown else primary)  # What bleeds off a design is meant to be cut.
     if region is None:
-        return Frame(_everything(primary, shown, elements), background, shown, elements)
+        return Frame(_everything(primary, shown, elements), background, shown, elements, backdrop=backdrop)
     near = region.grown(_MARGIN)
-    return Frame(region, background, shown, [element for element in elements if _reach(element).touches(near)])
+    elements = [element for element in elements if _reach(element).touches(near)]
+    return Frame(region, background, shown, elements, backdrop=backdrop)
 
 
 def every_page(scene: Scene) -> list[Frame]:
@@ -106,6 +114,8 @@ def _reach(element: Record) -> Box:
     box, kind = bounds(element), KINDS[element["kind"]]
     if element.get("strokeWidth", 0) > _MARGIN / 4:
         box = box.grown(element["strokeWidth"] * 2)
+    if spill := spill_of(element):
+        box = box.grown(spill)
     if not (kind.bindings and element["text"]):
         return box
     labels = [mark.box for mark in kind.draw(filled(element), typeset) if isinstance(mark, Label)]
