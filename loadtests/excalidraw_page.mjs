@@ -1,5 +1,5 @@
-// Bundled for the browser by snapshots.py.
-import { convertToExcalidrawElements, exportToBlob } from "@excalidraw/excalidraw";
+// Bundled for the browser by snapshots.py, for all the checks beside Excalidraw.
+import { convertToExcalidrawElements, exportToBlob, loadFromBlob } from "@excalidraw/excalidraw";
 
 let elements;
 
@@ -20,4 +20,15 @@ window.snapshot = async (maxWidthOrHeight, x) => {
   const milliseconds = performance.now() - started;
   const { width, height } = await createImageBitmap(blob);
   return { milliseconds, size: Math.max(width, height) };
+};
+
+/** What Excalidraw makes of a file when a person opens it. */
+window.opened = (text) => loadFromBlob(new Blob([text], { type: "application/json" }), null, null);
+
+/** Its PNG of a file, as a data: URL. */
+window.pictured = async (text, maxWidthOrHeight) => {
+  const blob = await exportToBlob({ ...(await window.opened(text)), exportPadding: 32, maxWidthOrHeight });
+  const reader = new FileReader();
+  await new Promise((resolve) => ((reader.onload = resolve), reader.readAsDataURL(blob)));
+  return reader.result;
 };

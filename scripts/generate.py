@@ -14,6 +14,7 @@ from impasto.canvas import limits, metrics
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.operations import OPERATIONS
 from impasto.canvas.schema import PLAIN_SCHEMAS
+from impasto.canvas.sketch import metrics as sketch_metrics
 from impasto.canvas.values import Record
 from impasto.tools.registry import TOOLS, WriteArguments
 from impasto.tools.schemas import record_schemas, schema_of
@@ -52,7 +53,7 @@ def model_ts() -> str:
     for name, schema in SCHEMAS.items():
         lines.append(f"  {name}: {json.dumps(schema.defaults | ({'kind': name} if name in KINDS else {}))},")
     lines.append("};\n")
-    for module in (metrics, limits):
+    for module in (metrics, sketch_metrics, limits):
         constants = {name: value for name, value in vars(module).items() if name.isupper() and name[0] != "_"}
         lines += [f"export const {name} = {json.dumps(value)} as const;" for name, value in constants.items()]
     return "\n".join(lines) + "\n"
