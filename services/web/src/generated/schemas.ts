@@ -414,6 +414,9 @@ export const SCHEMAS: Record<string, Record<string, FieldSchema>> = {
     width: {"type": "number", "minimum": 1, "maximum": 1000000},
     height: {"type": "number", "minimum": 1, "maximum": 1000000},
     background: {"type": "string", "format": "color", "maxLength": 64},
+    backdrop: {"type": "object", "description": "One value, because its parts make sense only together. With the type `color` it shows the canvas's background.", "internal": true},
+    verticalGuides: {"type": "array", "description": "Lines that elements snap to.", "internal": true},
+    horizontalGuides: {"type": "array", "internal": true},
     archived: {"type": "boolean", "description": "Left out of the list of canvases. It still opens.", "internal": true},
   },
   pages: {
