@@ -16,7 +16,7 @@ from impasto.sync.index import Reading, Touch
 from impasto.sync.layout import from_document
 from impasto.sync.wire import damaged
 
-_REQUIRED = {ELEMENTS: {"kind", "pos", "width", "height"}, BOARDS: {"page", "pos", "width", "height"}, PAGES: set()}
+_REQUIRED = {ELEMENTS: {"kind", "pos", "width", "height"}, BOARDS: {"page", "pos", "width", "height"}}
 
 
 def check_values(reading: Reading, canvas: Canvas) -> None:
@@ -71,7 +71,7 @@ def _check_new(key: Key, touch: Touch) -> None:
         msgspec.convert(record_id, Id)
     except msgspec.ValidationError:
         raise damaged("An id is one line of 1 to 128 characters.") from None
-    missing = _REQUIRED[root] - {name for name, _ in touch.values}
+    missing = _REQUIRED.get(root, set()) - {name for name, _ in touch.values}
     if root == ELEMENTS and not touch.has_text:
         missing.add("text")
     if missing:

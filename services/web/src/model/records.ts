@@ -1,8 +1,9 @@
 import { customAlphabet } from "nanoid";
-import type { FieldsOf, KindName } from "../generated/model";
+import { DEFAULTS, type FieldsOf, type KindName } from "../generated/model";
 
 export type Point = [number, number];
-export type Root = "elements" | "pages" | "boards" | "settings";
+/** The server declares the roots. Only it writes comments, so they are kept apart. */
+export type Root = "elements" | Exclude<keyof FieldsOf, KindName | "comments">;
 export type Fields = Record<string, unknown>;
 
 /** A record with its id and every default filled in. It is replaced when it changes, never mutated. */
@@ -10,14 +11,12 @@ export type Filled<Name extends keyof FieldsOf> = FieldsOf[Name] & { id: string 
 export type Element = { [Name in KindName]: Filled<Name> }[KindName];
 export type Arrow = Filled<"arrow">;
 
-export interface Records {
-  elements: Map<string, Element>;
-  pages: Map<string, Filled<"pages">>;
-  boards: Map<string, Filled<"boards">>;
-  settings: Map<string, Filled<"settings">>;
-}
+export type Records = { [Name in Root]: Map<string, Name extends keyof FieldsOf ? Filled<Name> : Element> };
 
-export const ROOTS: Root[] = ["settings", "pages", "boards", "elements"];
+export const ROOTS = [
+  ...Object.entries(DEFAULTS).flatMap(([name, fields]) => (fields.kind === name || name === "comments" ? [] : name)),
+  "elements",
+] as Root[];
 
 export function inOrder<Item extends { id: string; z: string }>(items: Item[]): Item[] {
   return items.sort((a, b) => (a.z === b.z ? (a.id < b.id ? -1 : 1) : a.z < b.z ? -1 : 1));

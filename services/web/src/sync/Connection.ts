@@ -24,6 +24,8 @@ interface Events {
   presence: (update: Uint8Array) => void;
   history: () => void;
   agent: (notice: AgentNotice) => void;
+  /** Any notice that is not one of the others. */
+  notice: (message: { type: string } & Record<string, unknown>) => void;
   restorable: (offer: Restorable) => void;
   refused: (reason: string) => void;
   /** The token no longer opens this canvas. */
@@ -154,6 +156,8 @@ export class Connection extends ObservableV2<Events> {
         return this.emit("agent", [message]);
       case "history":
         return this.emit("history", []);
+      default:
+        return this.emit("notice", [message as never]);
     }
   }
 

@@ -19,7 +19,7 @@ interface Events {
 
 /** This browser's copy of a canvas: the Yjs document, its records as plain objects, and the edits not yet stored. */
 export class Replica extends ObservableV2<Events> {
-  readonly records: Records = { elements: new Map(), pages: new Map(), boards: new Map(), settings: new Map() };
+  readonly records = Object.fromEntries(ROOTS.map((root) => [root, new Map()])) as Records;
   /** Only the server writes these. */
   readonly comments = new Map<string, Filled<"comments">>();
   unsaved: Unsaved[] = [];

@@ -1,0 +1,74 @@
+"""Which properties an element can animate, and their values as people and agents write them."""
+
+import math
+import re
+from functools import cache
+
+import msgspec
+
+from impasto.canvas.animation.values import Pose
+from impasto.canvas.kinds import KINDS
+from impasto.canvas.metrics import ANIMATED
+from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.values import Record, whole
+
+PLACING = ("x", "y", "scale", "rotation", "opacity")
+"""Any element has these. The others depend on its kind."""
+COLORS = ("color", "backgroundColor", "borderColor")
+
+_SPELLINGS = {name.lower(): name for name in ANIMATED} | {field.lower(): name for name, field in ANIMATED.items()}
+_SPELLINGS |= {"rotate": "rotation", "autoalpha": "opacity", "background": "backgroundColor"}
+_AMOUNT = re.compile(r"([-+]?(?:[0-9]{1,12}\.?[0-9]{0,20}|\.[0-9]{1,20}))([a-z%]*)")
+PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3}
+SHARES = {"": 1.0, "%": 0.01}
+DEGREES = {"": 1.0, "deg": 1.0, "turn": 360.0, "rad": 180 / math.pi}
+_UNITS = {"opacity": SHARES, "scale": SHARES, "rotation": DEGREES}
+
+
+@cache
+def animatable(kind_name: str) -> tuple[str, ...]:
+    kind = KINDS[kind_name]
+    shown = kind.schema.defaults.keys() - kind.schema.internal - kind.computed
+    return tuple(name for name, field in ANIMATED.items() if name in PLACING or field in shown)
+
+
+def amount(value: object, units: dict[str, float]) -> float | None:
+    """A number, or a string of one with one of these units."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return value
+    found = _AMOUNT.fullmatch(value.strip().lower()) if isinstance(value, str) else None
+    return whole(round(float(found[1]) * units[found[2]], 6)) if found and found[2] in units else None
+
+
+def pose_of(given: object, kind: str) -> Record:
+    """A caller's properties in their stored form."""
+    choices = list(animatable(kind))
+    hint = f"Kind {kind} can animate: {', '.join(choices)}."
+    if not isinstance(given, dict):
+        raise invalid("INVALID_FIELD", 'Properties are an object, such as {"opacity": 0}.', hint, choices=choices)
+    pose: Record = {}
+    for spelled, value in given.items():
+        name = _SPELLINGS.get(spelled.strip().lower().replace("-", ""))
+        if name is None or name not in choices:
+            reason = f"Kind {kind} cannot animate {name}." if name else f"There is no property {quoted(spelled)}."
+            raise invalid("UNKNOWN_PROPERTY", reason, hint, choices=choices)
+        if name in pose:
+            raise invalid("INVALID_FIELD", f"{name} is given twice, once as {quoted(spelled)}.", "Leave one out.")
+        pose[name] = _value(name, value)
+    return pose
+
+
+def _value(name: str, value: object) -> object:
+    units = _UNITS.get(name, PIXELS)
+    stored: str | float | None
+    if name in COLORS:
+        stored, hint = str(value).strip(), "Use #rrggbb, rgb(r, g, b), a CSS colour name or none."
+    else:
+        stored, hint = amount(value, units), f"Give a number, with no unit or in {' or '.join(filter(None, units))}."
+        if stored is None:
+            raise invalid("INVALID_FIELD", f"{name} cannot be {quoted(str(value))}.", hint)
+    try:
+        msgspec.convert({name: stored}, Pose)
+    except msgspec.ValidationError as error:
+        raise invalid("INVALID_FIELD", f"{name} cannot be {quoted(str(value))}: {error}.", hint) from None
+    return stored
