@@ -4,14 +4,13 @@ People and agents author `from`, `to` and `waypoints`. The route (`points` and t
 derived from those, so that following a move never collides with an edit and never has to be undone.
 """
 
-import math
 from collections.abc import Collection
 from itertools import pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from impasto.canvas.drawing import Label, Mark, Path, TextBlock, Typesetter, font_of, polyline, stroked, trace
+from impasto.canvas.drawing import Label, Mark, TextBlock, Typesetter, font_of, stroked, trace
 from impasto.canvas.geometry import (
     Vector,
     absolute_points,
@@ -24,20 +23,22 @@ from impasto.canvas.geometry import (
     rotated,
 )
 from impasto.canvas.kinds.base import Kind, Labelled, Surroundings
+from impasto.canvas.kinds.heads import Head, head_marks
 from impasto.canvas.limits import MAX_POINTS
 from impasto.canvas.metrics import ARROW
+from impasto.canvas.sketch.marks import Roughness, Seed, around, corners, course, hand_of, is_sketched, pairs
+from impasto.canvas.sketch.metrics import SKETCH
+from impasto.canvas.sketch.pen import at, path_data, smooth
 from impasto.canvas.values import Fraction, Id, Length, Points, Record, rounded
 
-Head = Literal["none", "arrow", "triangle", "dot", "bar", "cross"]
 Anchor = Annotated[tuple[Fraction, Fraction], Meta(description="The point of the bound element that the end aims at.")]
 
-_DIAGONALS = (math.pi / 4, -math.pi / 4)
 _AXES = (("x", "width"), ("y", "height"))
 _ROUTE = frozenset({"x", "y", "width", "height", "rotation", "points"})
 
 
 class ArrowFields(Labelled):
-    internal = ("fill",)
+    internal = ("fill", "seed", "labelWidth")
 
     height: Length = 0
     font_size: Annotated[float, Meta(ge=1, le=2000)] = 14
@@ -52,12 +53,16 @@ class ArrowFields(Labelled):
     label_at: Annotated[Fraction, Meta(description="Derived: how far along the route the label is.")] | None = None
     start_head: Head = "none"
     end_head: Head = "arrow"
+    label_width: Annotated[Length, Meta(description="Where the label wraps.")] | None = None
+    roughness: Roughness = 0
+    seed: Seed = 0
+    drawn: Annotated[Points, Meta(description="An imported route, which holds until one end moves.")] = []
 
 
 class Arrow(Kind):
     name = "arrow"
     fields = ArrowFields
-    inputs = _ROUTE | {"from", "to", "fromAnchor", "toAnchor", "waypoints", "path"}
+    inputs = _ROUTE | {"from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "drawn"}
     computed = _ROUTE | {"labelAt"}
     bindings = ("from", "to")
 
@@ -86,25 +91,44 @@ class Arrow(Kind):
             return {}
         route, last = element["waypoints"], absolute_points(element)
         route = route if len(route) > 1 else [last[0], last[-1]]
-        return {**path_fields(_squared(route) if element["path"] == "elbow" else route), "rotation": 0, "labelAt": None}
+        if element["path"] == "elbow":
+            route = _squared(route, 1 if element["drawn"] else 0)
+        return {**path_fields(route), "rotation": 0, "labelAt": None}
+
+    def public_form(self, element: Record) -> Record:
+        return {name: value for name, value in element.items() if name != "drawn"} if "drawn" in element else element
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
-        points = local_points(element)
-        marks: list[Mark] = [stroked(element, trace(element, points))]
+        points, path = corners(local_points(element)), element["path"]
+        hand = hand_of(element | {"fill": "none"}, is_round=path == "curved") if is_sketched(element) else None
+        marks: list[Mark] = []
         if len(points) > 1:
-            marks += _head(element, element["startHead"], points[1], points[0])
-            marks += _head(element, element["endHead"], points[-2], points[-1])
-        if element["text"]:
-            block = _label(element, typeset)
-            box = centred(along(points, element["labelAt"]), block.width, block.height)
-            marks.append(Label(block, font_of(element), element["color"], box, "center", on_background=True))
-        return marks
+            first, start = head_marks(element, element["startHead"], points, hand)
+            last, end = head_marks(element, element["endHead"], points[::-1], hand)
+            marks, points = [*first, *last], (start, *points[1:-1], end)
+        label = placed_label(element, typeset) if element["text"] else None
+        if hand is None:
+            shaft = stroked(element, trace(element, pairs(points)))
+        else:
+            strokes = course(hand, path, points)
+            shaft = hand.stroked(around(strokes, label.box.grown(SKETCH["labelGap"])) if label else path_data(strokes))
+        return [shaft, *marks, *filter(None, [label])]
 
 
-def _squared(stops: list[Vector]) -> list[Vector]:
+def placed_label(arrow: Record, typeset: Typesetter) -> Label:
+    """A hand-drawn arrow breaks off around its label, so that what lies behind them shows."""
+    points, block = local_points(arrow), _label(arrow, typeset)
+    centre = along(points, arrow["labelAt"])
+    if arrow["path"] == "curved" and arrow["labelAt"] is None and len(points) % 2 == 0:
+        [centre] = pairs([at(smooth(corners(points))[len(points) // 2 - 1], 0.5)])
+    box = centred(centre, block.width, block.height)
+    return Label(block, font_of(arrow), arrow["color"], box, "center", on_background=not is_sketched(arrow))
+
+
+def _squared(stops: list[Vector], slack: float) -> list[Vector]:
     route = stops[:1]
     for (x0, y0), (x1, y1) in pairwise(stops):
-        if x0 != x1 and y0 != y1 and len(stops) < MAX_POINTS // 3:
+        if min(abs(x1 - x0), abs(y1 - y0)) > slack and len(stops) < MAX_POINTS // 3:
             x, y = (x0 + x1) / 2, (y0 + y1) / 2
             route += [(x, y0), (x, y1)] if abs(x1 - x0) >= abs(y1 - y0) else [(x0, y), (x1, y)]
         route.append((x1, y1))
@@ -112,13 +136,13 @@ def _squared(stops: list[Vector]) -> list[Vector]:
 
 
 def _carried(point: Vector, before: Record, after: Record) -> Vector:
-    unit = [(point[i] - before[at]) / before[size] if before[size] else 0 for i, (at, size) in enumerate(_AXES)]
+    unit = [(point[i] - before[edge]) / before[size] if before[size] else 0 for i, (edge, size) in enumerate(_AXES)]
     return [rounded(value) for value in on_page(after, unit)]
 
 
 def _label(arrow: Record, typeset: Typesetter) -> TextBlock:
     font = font_of(arrow)
-    return typeset(arrow["text"], font, ARROW["labelWidth"] * font.size / 14)
+    return typeset(arrow["text"], font, arrow.get("labelWidth") or ARROW["labelWidth"] * font.size / 14)
 
 
 def label_size(arrow: Record, typeset: Typesetter) -> tuple[float, float]:
@@ -127,28 +151,3 @@ def label_size(arrow: Record, typeset: Typesetter) -> tuple[float, float]:
         return 0, 0
     block = _label(arrow, typeset)
     return block.width + 2 * ARROW["labelPadding"], block.height + 2 * ARROW["labelPadding"]
-
-
-def _head(arrow: Record, head: str, previous: Vector, tip: Vector) -> list[Mark]:
-    if head == "none":
-        return []
-    angle = math.atan2(tip[1] - previous[1], tip[0] - previous[0])
-    length = ARROW["headLength"] + ARROW["headPerWidth"] * arrow["strokeWidth"]
-
-    def back(turn: float, distance: float) -> Vector:
-        return tip[0] - math.cos(angle + turn) * distance, tip[1] - math.sin(angle + turn) * distance
-
-    if head == "dot":
-        r = length / 3
-        data = f"{polyline([(tip[0] - r, tip[1])])}a{r} {r} 0 0 1 {2 * r} 0a{r} {r} 0 0 1 {-2 * r} 0Z"
-    elif head == "bar":
-        data = polyline([back(math.pi / 2, length / 2), back(-math.pi / 2, length / 2)])
-    elif head == "cross":
-        x, y = back(0, length / 2)
-        arms = [(math.cos(angle + turn) * length / 2, math.sin(angle + turn) * length / 2) for turn in _DIAGONALS]
-        data = "".join(polyline([(x - dx, y - dy), (x + dx, y + dy)]) for dx, dy in arms)
-    else:
-        wings = [back(ARROW["headSpread"], length), tip, back(-ARROW["headSpread"], length)]
-        data = polyline(wings) + ("Z" if head == "triangle" else "")
-    fill = arrow["stroke"] if data.endswith("Z") else "none"
-    return [Path(data, fill, arrow["stroke"], arrow["strokeWidth"])]

@@ -11,10 +11,13 @@ from impasto.canvas.geometry import Box, Vector
 from impasto.canvas.kinds.base import FONT_FIELDS, Kind, Labelled, Surroundings, stop_auto_sizing
 from impasto.canvas.metrics import AUTO_SIZE, LABEL_ROOMS, OUTLINES
 from impasto.canvas.schema import Schema
+from impasto.canvas.sketch.marks import FillStyle, Roughness, Seed, is_sketched, shape_marks
 from impasto.canvas.values import Color, Length, Record
 
 
 class ShapeFields(Labelled):
+    internal = ("seed", "overflow")
+
     shape: Literal[
         "rectangle", "ellipse", "diamond", "triangle", "hexagon", "parallelogram", "trapezoid", "cylinder"
     ] = "rectangle"
@@ -29,6 +32,10 @@ class ShapeFields(Labelled):
     min_height: (
         Annotated[Length, Meta(description="Derived: the height asked for, while the label needs more.")] | None
     ) = None
+    overflow: Annotated[bool, Meta(description="A tall label spills out, and the shape does not grow.")] = False
+    roughness: Roughness = 0
+    fill_style: FillStyle = "solid"
+    seed: Seed = 0
 
 
 _DEFAULTS = Schema("", ShapeFields).defaults
@@ -56,11 +63,13 @@ def label_box(element: Record, typeset: Typesetter) -> Box | None:
 class Shape(Kind):
     name = "shape"
     fields = ShapeFields
-    inputs = FONT_FIELDS | {"width", "height", "shape", "padding", "autoSize"}
+    inputs = FONT_FIELDS | {"width", "height", "shape", "padding", "autoSize", "overflow"}
     computed = frozenset({"minHeight"})
 
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
-        return stop_auto_sizing(before, element, written)
+        meant = stop_auto_sizing(before, element, written)
+        is_reworded = before is not None and "text" in written and "overflow" not in written
+        return meant | {"overflow": False} if is_reworded and element["overflow"] else meant
 
     def derive(self, element: Record, written: Collection[str], around: Surroundings) -> Record:
         text, font, margin = element["text"], font_of(element), 2 * element["padding"]
@@ -74,7 +83,7 @@ class Shape(Kind):
             }
         asked = element["height"] if "height" in written or element["minHeight"] is None else element["minHeight"]
         needed = 0
-        if text:
+        if text and not element["overflow"]:
             block = around.typeset(text, font, label_room(element).width)
             needed = math.ceil((block.height + margin) / share_of_height)
         return {"height": needed, "minHeight": asked} if needed > asked else {"height": asked, "minHeight": None}
@@ -83,7 +92,11 @@ class Shape(Kind):
         return OUTLINES[element["shape"]]
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
-        marks: list[Mark] = [stroked(element, _contour(element), element["fill"])]
+        marks: list[Mark] = []
+        if is_sketched(element):
+            marks += shape_marks(element, self.outline(element))
+        else:
+            marks.append(stroked(element, _contour(element), element["fill"]))
         if element["text"]:
             room, font = label_room(element), font_of(element)
             block = typeset(element["text"], font, room.width)

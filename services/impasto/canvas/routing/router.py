@@ -9,6 +9,7 @@ from impasto.canvas.geometry import Vector, bounds, distance_to, entry, length_o
 from impasto.canvas.kinds import KINDS, bound_ids
 from impasto.canvas.nearby import Nearby, is_obstacle
 from impasto.canvas.routing.direct import direct_route, loop_route
+from impasto.canvas.routing.drawn import drawn_route
 from impasto.canvas.routing.elbow import elbow_route
 from impasto.canvas.routing.labels import label_share
 from impasto.canvas.routing.search import BEND, CLEARANCE
@@ -137,6 +138,9 @@ class Router:
         return Trip(key, self._nearby, ends, min(_SEARCHES["arrow"], self._limit - self._nearby.searches))
 
     def _keep(self, key: str, proposed: Proposed | None) -> bool:
+        if self._nearby.element(key).get("drawn") and (route := drawn_route(trip := self._trip(key))):
+            self._store(trip, route, None)
+            return True
         proposed = proposed or self._carried(key)
         if proposed is None:
             return False
@@ -219,6 +223,8 @@ class Router:
 def _shares_lane(arrow: Record, ends: frozenset[str]) -> bool:
     """Whether it joins just these ends, by the way that any other such arrow would take."""
     if {arrow.get("from"), arrow.get("to")} != ends or arrow.get("removed") or arrow.get("hidden"):
+        return False
+    if len(ends) == 2 and arrow.get("drawn"):
         return False
     centred = all(list(arrow.get(name, (0.5, 0.5))) == [0.5, 0.5] for name in ("fromAnchor", "toAnchor"))
     return not arrow.get("waypoints") and (len(ends) == 1 or (centred and arrow.get("path") != "elbow"))

@@ -8,10 +8,14 @@ SKETCH = {
     "labelGap": 5,
     "largest": 50_000,
     "mostHatches": 8_000,
+    "penWidth": 1.7,
     "penThinning": 0.6,
     "penStreamline": 0.5,
 }
-"""Past `largest`, in width plus height, an element is drawn plain. Hatching thins out to stay under `mostHatches`."""
+"""Past `largest`, in width plus height, an element is drawn plain. Hatching thins out to stay under `mostHatches`.
+
+A pen stroke of ours is as thick as one of Excalidraw's when its strokeWidth is `penWidth` times theirs.
+"""
 
 
 def _head(size: float, *lines: list[list[float]], solid: bool = False, hollow: float = 0) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 import { OUTLINES, type ShapeFields } from "../generated/model";
 import { labelRoom } from "../model/lettering";
 import { Label } from "./Label";
-import { Drawing, polyline, stroked } from "./marks";
+import { Drawing, type Mark, polyline, stroked } from "./marks";
+import { isSketched, sketchedShape } from "./sketch";
 import type { ViewProps } from "./view";
 
 const PLACE = { top: "flex-start", middle: "center", bottom: "flex-end" };
@@ -27,7 +28,13 @@ export function Shape({ element, editor }: ViewProps<"shape">) {
   );
 }
 
-export const shapeMarks = (shape: ShapeFields) => [stroked(shape, contour(shape), shape.fill)];
+export function shapeMarks(shape: ShapeFields): Mark[] {
+  if (!isSketched(shape)) return [stroked(shape, contour(shape), shape.fill)];
+  return sketchedShape(
+    shape,
+    OUTLINES[shape.shape].map(([x, y]) => [x * shape.width, y * shape.height]),
+  );
+}
 
 function contour({ shape, width, height, radius }: ShapeFields): string {
   if (shape === "ellipse") {
