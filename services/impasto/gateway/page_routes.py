@@ -20,7 +20,7 @@ _PAGE_HEADERS = {
 }
 
 
-@get(["/", "/agents", "/c/{canvas:str}"], include_in_schema=False)
+@get(["/", "/agents", "/audit", "/c/{canvas:str}"], include_in_schema=False)
 async def page() -> Response[bytes]:
     html = await asyncio.to_thread((STATIC / "app" / "index.html").read_bytes)
     return Response(html, media_type="text/html", headers=_PAGE_HEADERS)
