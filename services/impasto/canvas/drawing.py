@@ -51,7 +51,13 @@ class Picture(NamedTuple):
     src: str
     box: Box
     crop: Sequence[float] = (0, 0, 1, 1)
-    """The part of the file that fills the box, as fractions."""
+    """The part of the file that is shown, as fractions."""
+    fit: str = "fill"
+    focus: tuple[float, float] = (0.5, 0.5)
+    """With `fit`, as CSS's object-position and object-fit."""
+    zoom: float = 1
+    corners: tuple[float, float, float, float] = (0, 0, 0, 0)
+    """The radii of the box, clockwise from its top left."""
 
 
 class Embedded(NamedTuple):
