@@ -5,11 +5,13 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-import msgspec
-
 from impasto.canvas.refusal import Refusal, failed
+from impasto.client import finding
+from impasto.client.answers import Refused
 from impasto.client.api import Api, Envelope
 from impasto.embedded.children import wait_for_end
 from impasto.embedded.folder import ConnectionInfo, DataFolder
@@ -90,14 +92,18 @@ def stop_server(folder: DataFolder) -> bool:
 
 
 def new_agent_token(info: ConnectionInfo, name: str) -> str:
-    grant = msgspec.json.encode({"name": name, "kind": "agent", "role": "editor"})
-    return str(checked(Api(info.url, info.token).request("POST", "/api/tokens", grant))["token"])
+    with _as_refusal():
+        return finding.new_agent_token(Api(info.url, info.token), name)
 
 
 def default_agent_token(folder: DataFolder, info: ConnectionInfo) -> str:
-    """A supervised agent's token, made once for the folder. Agents never get the owner's (rule A9)."""
-    with (folder.path / "start.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if (saved := folder.read("agent.json", dict[str, str])) is None:
-            folder.write("agent.json", saved := {"token": new_agent_token(info, "Agent")})
-    return saved["token"]
+    with _as_refusal():
+        return finding.default_agent_token(folder.path, Api(info.url, info.token))
+
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refused:
+        checked(refused.answer)

@@ -20,6 +20,7 @@ class CallRecorder:
         self._log = log
         self._waiting: list[tuple[str, bytes]] = []
         self._arrived = asyncio.Event()
+        self._flushing = asyncio.Lock()
 
     def record(self, canvas: str, event: Event) -> None:
         if len(self._waiting) < _MAX_WAITING:
@@ -36,6 +37,11 @@ class CallRecorder:
             await self.flush()
 
     async def flush(self) -> None:
+        """Returns once all that was recorded before is stored, whichever task stores it."""
+        async with self._flushing:
+            await self._store_waiting()
+
+    async def _store_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
         messages: dict[str, list[list[Raw]]] = {}
         room: dict[str, int] = {}

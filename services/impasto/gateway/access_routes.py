@@ -1,13 +1,14 @@
 """Tokens, and signing a browser in."""
 
 import msgspec
-from litestar import Response, delete, get, post
+from litestar import Response, delete, get, patch, post
 
 from impasto.canvas.values import Record
 from impasto.engine.rights import forbidden
+from impasto.gateway.audited import audited
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import bearer, connection_of, cookie_name
-from impasto.gateway.tokens import Grant, unauthenticated
+from impasto.gateway.tokens import Grant, Level, unauthenticated
 
 _COOKIE_SECONDS = 365 * 24 * 3600
 
@@ -15,9 +16,10 @@ _COOKIE_SECONDS = 365 * 24 * 3600
 @post("/api/tokens", status_code=200, summary="Make a token. Its secret is shown this once")
 async def make_token(request: AnyRequest, data: Grant) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
-    if data.canvas_id is not None:
-        await gateway.engine.writer(data.canvas_id, caller)
-    token, secret = await gateway.tokens.issue(caller, data)
+    async with audited(request, "make_token", msgspec.to_builtins(data)):
+        if data.canvas_id is not None:
+            await gateway.engine.writer(data.canvas_id, caller)
+        token, secret = await gateway.tokens.issue(caller, data)
     return {"ok": True, "token": secret, **msgspec.to_builtins(token)}
 
 
@@ -31,8 +33,16 @@ async def list_tokens(request: AnyRequest) -> Record:
 
 @delete("/api/tokens/{token:str}", status_code=200, summary="Revoke a token by its id, and those that it made")
 async def revoke_token(request: AnyRequest, token: str) -> Record:
-    await gateway_of(request.scope).tokens.revoke(connection_of(request.scope).caller, token)
+    async with audited(request, "revoke_token", {"tokenId": token}):
+        await gateway_of(request.scope).tokens.revoke(connection_of(request.scope).caller, token)
     return {"ok": True}
+
+
+@patch("/api/tokens/{token:str}", summary="Change an agent's level, directly or by a confidence score")
+async def set_level(request: AnyRequest, token: str, data: Level) -> Record:
+    async with audited(request, "set_level", {"tokenId": token, **msgspec.to_builtins(data)}):
+        changed = await gateway_of(request.scope).tokens.set_level(connection_of(request.scope).caller, token, data)
+    return {"ok": True, **msgspec.to_builtins(changed)}
 
 
 @get("/api/session", summary="Say whose token this is")
@@ -47,6 +57,7 @@ async def who_am_i(request: AnyRequest) -> Record:
         "name": caller.name,
         "kind": caller.kind,
         "role": caller.role,
+        "maturity": caller.maturity,
         "canvasId": caller.canvas,
         "url": gateway_of(request.scope).toolbox.services.url,
     }
@@ -74,4 +85,4 @@ async def sign_in(request: AnyRequest) -> Response[Record]:
     return answer
 
 
-ROUTES = [make_token, list_tokens, revoke_token, who_am_i, sign_in]
+ROUTES = [make_token, list_tokens, revoke_token, set_level, who_am_i, sign_in]

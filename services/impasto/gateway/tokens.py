@@ -14,29 +14,46 @@ from msgspec import Meta, Struct
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 from impasto.canvas.values import Id, Name
 from impasto.engine.ids import random_id
-from impasto.engine.rights import FIRST_USER, Caller, Maturity, Role, forbidden
+from impasto.engine.rights import FIRST_USER, Caller, Maturity, Role, forbidden, maturity_at
 from impasto.eventlog.keyvalue import Bucket
 
 _MAX_CHAIN = 32
 
 
-class Grant(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
+class Level(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
+    """An agent's maturity, given directly or as a score."""
+
+    maturity: Maturity | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+
+    def settled(self) -> Maturity | None:
+        if self.confidence is None:
+            return self.maturity
+        scored = maturity_at(self.confidence)
+        if self.maturity not in (None, scored):
+            reason = f"A confidence of {self.confidence} means {scored}, but the maturity is {self.maturity}."
+            raise invalid("INVALID_ARGUMENTS", reason, "Give one of the two.")
+        return scored
+
+
+class Grant(Level, kw_only=True):
     """What a new token is to allow."""
 
     name: Annotated[Name, Meta(min_length=1)]
     kind: Literal["human", "agent"]
     role: Role = "editor"
-    maturity: Maturity | None = None
     canvas_id: Id | None = None
 
 
-class Token(Grant, forbid_unknown_fields=False):
+class Token(Grant, forbid_unknown_fields=False, kw_only=True):
     id: str
     user: str
     issuer: str | None
     """The id of the token that made it."""
     created: float
     revoked: bool = False
+    changes: int = 0
+    """How often its level has been set."""
 
 
 def unauthenticated(reason: str = "The token is unknown or has been revoked.") -> Refusal:
@@ -57,6 +74,8 @@ class Tokens:
         self._callers: dict[str, Caller] = {}
         """By hash, and only for tokens in force."""
         self._watchers: dict[Callable[[], None], Caller] = {}
+        self._changing = asyncio.Lock()
+        """Or a new level, stored just after a revocation, would bring the token back at the next start."""
         self.loaded = asyncio.Event()
 
     async def follow(self) -> None:
@@ -111,13 +130,13 @@ class Tokens:
             raise forbidden("Only a human owner makes tokens. A human editor may share one canvas with another person.")
         if issuer.canvas is not None and grant.canvas_id != issuer.canvas:
             raise forbidden(f"This token is for canvas {issuer.canvas} alone, and so must be those that it makes.")
-        if grant.kind == "human" and grant.maturity is not None:
+        if grant.kind == "human" and grant.settled() is not None:
             raise invalid("INVALID_ARGUMENTS", "Only an agent has a maturity.", "Leave it out.")
         if len(issuer.issuers) >= _MAX_CHAIN:
             raise forbidden(f"This token is {_MAX_CHAIN} shares away from the owner's, and cannot be shared further.")
         token_id = random_id(10)
         fields: dict[str, Any] = msgspec.structs.asdict(grant) | {
-            "maturity": (grant.maturity or "SUPERVISED") if grant.kind == "agent" else None
+            "maturity": (grant.settled() or "SUPERVISED") if grant.kind == "agent" else None
         }
         token = Token(**fields, id=token_id, user=token_id, issuer=issuer.token, created=time.time())
         return token, await self._mint(token)
@@ -134,14 +153,43 @@ class Tokens:
         """This also ends every token that stems from it."""
         if not caller.is_human_editor:
             raise forbidden("Only a person who made a token can revoke it.")
-        if all(token.id != token_id for token in self.managed_by(caller)):
-            raise invalid(
-                "UNKNOWN_TOKEN",
-                f"There is no token {quoted(token_id)} that you can revoke.",
-                "GET /api/tokens lists them.",
+        async with self._changing:
+            secret_hash, token = self._managed(caller, token_id)
+            await self._store(secret_hash, msgspec.structs.replace(token, revoked=True))
+
+    async def revoke_those_for(self, canvas: str) -> None:
+        async with self._changing:
+            for secret_hash, token in list(self._by_id.values()):
+                if token.canvas_id == canvas and not token.revoked:
+                    await self._store(secret_hash, msgspec.structs.replace(token, revoked=True))
+
+    async def set_level(self, caller: Caller, token_id: str, level: Level) -> Token:
+        """It holds from the agent's next call."""
+        if caller.kind != "human" or caller.role != "owner":
+            raise forbidden("Only a human owner changes an agent's level.")
+        if (maturity := level.settled()) is None:
+            raise invalid("INVALID_ARGUMENTS", "No level is given.", "Give a maturity, or a confidence from 0 to 1.")
+        async with self._changing:
+            secret_hash, token = self._managed(caller, token_id)
+            if token.kind != "agent":
+                raise invalid(
+                    "INVALID_ARGUMENTS", "Only an agent has a maturity.", "A person's role sets their rights."
+                )
+            token = msgspec.structs.replace(
+                token, maturity=maturity, confidence=level.confidence, changes=token.changes + 1
             )
-        secret_hash, token = self._by_id[token_id]
-        await self._store(secret_hash, msgspec.structs.replace(token, revoked=True))
+            await self._store(secret_hash, token)
+        return token
+
+    def has_user(self, user: str) -> bool:
+        """Whether a token of theirs is in force. Any user but the first has one token, whose id is the user's."""
+        return user == FIRST_USER or (user in self._by_id and self._by_id[user][0] in self._callers)
+
+    def _managed(self, caller: Caller, token_id: str) -> tuple[str, Token]:
+        if all(token.id != token_id for token in self.managed_by(caller)):
+            reason = f"There is no token {quoted(token_id)} that you manage."
+            raise invalid("UNKNOWN_TOKEN", reason, "GET /api/tokens lists them.")
+        return self._by_id[token_id]
 
     async def _mint(self, token: Token) -> str:
         secret = "imp_" + secrets.token_urlsafe(32)
@@ -154,8 +202,8 @@ class Tokens:
 
     def _take(self, secret_hash: str, token: Token) -> None:
         known = self._by_id.get(token.id)
-        if known is not None and known[1].revoked:
-            return  # The store's echo of an older write must not bring a token back.
+        if known is not None and (known[1].revoked or known[1].changes > token.changes):
+            return  # The store's echo of an older write must not bring a token or its level back.
         self._by_id[token.id] = secret_hash, token
         if not token.revoked:
             self._admit(secret_hash, token)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -9,9 +10,12 @@ import structlog
 
 from impasto.canvas.refusal import Refusal, internal, invalid
 from impasto.canvas.values import Record
+from impasto.engine.rights import Caller
+from impasto.engine.tape import Tape, running
 from impasto.eventlog.calls import CallRecorder
 from impasto.eventlog.events import FORMAT_VERSION, Event
 from impasto.eventlog.log import CANVAS_ID, NO_CANVAS
+from impasto.projections.audit import addressees_in
 from impasto.tools.call import Call, Connection, Services
 from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
 
@@ -64,7 +68,8 @@ class Toolbox:
                 self._take_arguments(call, tool, arguments)
             finally:  # No change of arguments would cure this refusal, so it wins. Its record still names the canvas.
                 tool.check_allows(connection.caller)
-            answer = {"ok": True, **await tool.run(call, call.arguments)}
+            with running(Tape()):
+                answer = {"ok": True, **await tool.run(call, call.arguments)}
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
         except Refusal as refusal:
@@ -73,7 +78,7 @@ class Toolbox:
             _log.exception("tool_crashed", tool=name[:64], canvas=call.named_canvas)
             answer = internal().envelope()
         if not call.recorded:
-            self._record(call, answer)
+            self._record(call, answer, name if name in TOOLS else "unknown")
         _log.info(
             "call",
             tool=name[:64],
@@ -92,7 +97,17 @@ class Toolbox:
         call.body = body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}"
         call.arguments = decode_json(call.body, tool.decoder, tool.usage)
 
-    def _record(self, call: Call, answer: Record) -> None:
+    def record_action(self, name: str, arguments: Record, caller: Caller, answer: Record, started: float) -> None:
+        """Put in the audit what a route did, such as changing an agent's level."""
+        encoded = msgspec.json.encode(arguments)
+        call = Call(self, Connection(replace(caller, canvas=None)), name, Arguments(), encoded, started)
+        self._record(call, answer, name)
+
+    async def flush(self) -> None:
+        """Store now the records that no caller waits for."""
+        await self._recorder.flush()
+
+    def _record(self, call: Call, answer: Record, tool: str) -> None:
         is_decoded = call.arguments is not _UNDECODED
         encoded = (call.encoded or msgspec.json.encode(call.arguments)) if is_decoded else call.body
         shown = _TOKEN.sub(b"[token]", encoded[:_RECORDED_BYTES])
@@ -104,13 +119,16 @@ class Toolbox:
             outcome["reason"] = _TOKEN.sub(b"[token]", answer["reason"].encode()[:_RECORDED_BYTES]).decode(
                 errors="ignore"
             )
+        # The audit finds a call by these, and they may lie beyond the cut.
+        if len(encoded) > _RECORDED_BYTES and is_decoded:
+            outcome |= addressees_in(encoded)
         now, canvas = self.services.engine.world.now(), call.named_canvas or NO_CANVAS
         event = Event(
             FORMAT_VERSION,
             "called",
             round(now, 3),
             call.caller.actor(call.instance),
-            tool=call.tool if call.tool in TOOLS else "unknown",
+            tool=tool,
             arguments=msgspec.Raw(shown),
             outcome=outcome,
             milliseconds=round((now - call.started) * 1000, 2),
