@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from impasto.canvas.commands import Create, Decide, Undo
-from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.refusal import Refusal, failed, invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
 from impasto.engine import tape
@@ -22,13 +23,15 @@ from impasto.engine.writer import ReloadError, Writer
 from impasto.eventlog.events import Event
 from impasto.eventlog.log import CANVAS_ID, EventLog
 from impasto.memory import release_memory
-from impasto.projections.queries import ReadModels
+from impasto.projections.checkpoints import scene_at
+from impasto.projections.queries import ReadModels, View
 from impasto.sync.room import Room
 
 _T = TypeVar("_T")
 _ATTEMPTS = 6
 _MAX_IDLE_CANVASES = 256
 _EVENTS_PER_READ = 500
+_PAST_SCENES = 3
 
 
 class Engine:
@@ -46,6 +49,8 @@ class Engine:
         self._idle_seconds = idle_seconds
         self._writers: dict[str, Writer] = {}
         self._loading: dict[str, asyncio.Task[Writer]] = {}
+        self._past: WeakKeyDictionary[Writer, list[Scene]] = WeakKeyDictionary()
+        """The past revisions last read, for paging, playing and comparing. They go when their canvas is unloaded."""
 
     @property
     def open_canvases(self) -> int:
@@ -110,8 +115,34 @@ class Engine:
                 return found
         raise _busy()
 
-    async def scene(self, canvas_id: str, caller: Caller) -> Scene:
-        return await self.read(canvas_id, caller, Writer.scene)
+    async def scene(self, canvas_id: str, caller: Caller, at: int | None = None) -> Scene:
+        """The canvas as it is, or as it was at a revision."""
+        if at is None:
+            return await self.read(canvas_id, caller, Writer.scene)
+        writer, present = await self.read(canvas_id, caller, lambda writer: (writer, writer.scene()))
+        caller.check_editor("read a canvas's history")
+        check_revision(at, present.revision)
+        return present if at == present.revision else await self._past_scene(writer, at)
+
+    async def _past_scene(self, writer: Writer, revision: int) -> Scene:
+        earlier = (known for known in self._past.get(writer, ()) if known.revision <= revision)
+        scene = max(earlier, key=lambda known: known.revision, default=None)
+        if scene is None or scene.revision < revision:
+            # Waiting for no more than is needed keeps this quick while others write.
+            async with self.models.at(writer.recent.sequence_of(revision), writer.id) as view:
+                scene = await scene_at(view, writer.id, revision, scene)
+        others = [known for known in self._past.get(writer, ()) if known.revision != revision]
+        self._past[writer] = [*others[1 - _PAST_SCENES :], scene]
+        return scene
+
+    @asynccontextmanager
+    async def history(self, canvas_id: str, caller: Caller, *, calls: bool = False) -> AsyncIterator[View]:
+        """The read models, once they hold all of a canvas's events and, if asked, its reads and refusals."""
+        caller.check_editor("read a canvas's history")
+        writer = await self.writer(canvas_id, caller)
+        sequence = await self.log.last_sequence() if calls else writer.state.head.sequence
+        async with self.models.at(sequence, canvas_id) as view:
+            yield view
 
     async def events(self, canvas_id: str, caller: Caller, after: int) -> list[Event]:
         """The next events after a revision: all of them, or a first part where there are very many."""
@@ -124,7 +155,7 @@ class Engine:
         found = await self.read(canvas_id, caller, from_memory)
         if isinstance(found, list):
             return found
-        async with self.models.at(found) as view:
+        async with self.models.at(found, canvas_id) as view:
             return await view.events(canvas_id, after, _EVENTS_PER_READ)
 
     async def wait(self, canvas_id: str, caller: Caller, ready: Callable[[Writer], bool], seconds: float) -> None:
@@ -210,6 +241,12 @@ class Engine:
             if (event.time, event.actor, event.outcome) == (sent.time, sent.actor, sent.outcome) and event.outcome:
                 return event.outcome
         raise _outcome_unknown()
+
+
+def check_revision(revision: int, latest: int) -> None:
+    if not 1 <= revision <= latest:
+        reason = f"This canvas has no revision {revision}. Its revisions are 1 to {latest}."
+        raise invalid("UNKNOWN_REVISION", reason, "Use a revision from a read, a write or read_log.")
 
 
 def _with_revision(look: Callable[[Writer], _T], writer: Writer) -> tuple[int, _T]:

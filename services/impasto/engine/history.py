@@ -68,6 +68,12 @@ class Recent:
                 events.append(event)
         return events[::-1]
 
+    def sequence_of(self, revision: int) -> int:
+        """A position of the log by which a stored revision had been made."""
+        if revision <= self.floor_revision:
+            return self.floor
+        return next(sequence for sequence, event in self.stored if event.revision == revision)
+
     @property
     def overlap(self) -> int:
         """A position for PostgreSQL to have reached that stays inside memory while a request waits its turn."""
@@ -110,7 +116,7 @@ async def gather(
     lacks_turn = joined is not None and joined not in recent.latest_of_turn
     if recent.floor == 0 or not (lacks_receipt or lacks_turn or undone):
         return evidence
-    async with models.at(recent.overlap) as view:
+    async with models.at(recent.overlap, canvas) as view:
         evidence.sequence = view.sequence
         if receipt is not None:
             evidence.receipt = await view.receipt(canvas, *receipt)

@@ -4,13 +4,13 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 
 import structlog
 import uvloop
 
-from impasto.eventlog.log import EventLog
+from impasto.eventlog.log import EventLog, Stored
 from impasto.logs import configure_logs
 from impasto.memory import release_memory, tune_collector
 from impasto.projections import database, writing
@@ -20,6 +20,8 @@ from impasto.tether import tethered
 _LINGER_SECONDS = 0.25
 """Rows are cheaper in large batches, so the projector waits for more, unless a reader is waiting for it."""
 _SNAPSHOT_SECONDS = 20
+_BACKLOG_BYTES = 16_000_000
+"""After this much, as after a rebuild, snapshots do not wait for their time."""
 
 _Reply = Callable[[bytes], Awaitable[None]]
 _log = structlog.get_logger()
@@ -29,7 +31,10 @@ class Projector:
     def __init__(self, log: EventLog, postgres_url: str) -> None:
         self._log, self._url = log, postgres_url
         self._waiting: list[tuple[int, _Reply]] = []
-        self._rebuilds: list[_Reply] = []
+        self._rebuilds: list[tuple[str, _Reply]] = []
+        """Each with the one canvas whose rows are to go or, for all of them, nothing."""
+        self._since_snapshots = 0
+        self._snapshots_wanted = asyncio.Event()
         self._hurry = asyncio.Event()
 
     async def run(self) -> None:
@@ -41,35 +46,47 @@ class Projector:
         self._waiting = [*self._waiting[-10_000:], (int(sequence), reply)]
         self._hurry.set()
 
-    def _asked_to_rebuild(self, _: bytes, reply: _Reply) -> None:
-        self._rebuilds.append(reply)
+    def _asked_to_rebuild(self, canvas: bytes, reply: _Reply) -> None:
+        self._rebuilds.append((canvas.decode(), reply))
         self._hurry.set()
 
     async def _project(self) -> None:
         async with await database.connect(self._url) as connection:
             await database.migrate(connection)
             position = await writing.position(connection, self._log.identity)
-            if position is None or self._rebuilds:
+            if position is None or any(not canvas for canvas, _ in self._rebuilds):
                 await writing.reset(connection, self._log.identity)
                 position = 0
-                while self._rebuilds:
-                    await self._rebuilds.pop()(b"")
+            while self._rebuilds and (position == 0 or self._rebuilds[0][0]):
+                canvas, reply = self._rebuilds[0]
+                await writing.forget(connection, canvas)
+                await reply(b"")
+                del self._rebuilds[0]
             await self._answer(position)
-            async with aclosing(self._log.follow(position)) as batches:
+            async with aclosing(_read_ahead(self._log.follow(position))) as batches:
                 async for batch in batches:
+                    if self._rebuilds:
+                        return
                     if batch:
                         await writing.project(connection, position, batch)
                         position = batch[-1].head.sequence
+                        self._since_snapshots += sum(stored.size for stored in batch)
                     elif await writing.position(connection, self._log.identity) != position:
                         raise writing.MovedError
                     await self._answer(position)
+                    if batch and batch[-1].pending == 0:
+                        await self._linger(position)
                     if self._rebuilds:
                         return
-                    if batch and batch[-1].pending == 0 and not self._waiting:
-                        self._hurry.clear()
-                        with suppress(TimeoutError):
-                            await asyncio.wait_for(self._hurry.wait(), _LINGER_SECONDS)
-                        await self._answer(position)
+
+    async def _linger(self, position: int) -> None:
+        if self._since_snapshots > _BACKLOG_BYTES:
+            self._snapshots_wanted.set()
+        if not self._waiting and not self._rebuilds:
+            self._hurry.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._hurry.wait(), _LINGER_SECONDS)
+            await self._answer(position)
 
     async def _answer(self, position: int) -> None:
         waiting, self._waiting = self._waiting, []
@@ -80,13 +97,32 @@ class Projector:
                 self._waiting.append((sequence, reply))
 
     async def _take_snapshots(self) -> None:
-        await asyncio.sleep(float(os.environ.get("IMPASTO_SNAPSHOT_SECONDS", _SNAPSHOT_SECONDS)))
+        seconds = float(os.environ.get("IMPASTO_SNAPSHOT_SECONDS", _SNAPSHOT_SECONDS))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._snapshots_wanted.wait(), seconds)
+        self._snapshots_wanted.clear()
+        self._since_snapshots = 0
         release_memory()
         async with await database.connect(self._url) as connection:
             any_due = bool(await writing.due_for_snapshot(connection))
         if any_due:
             command = tethered([sys.executable, "-P", "-m", "impasto.engine.snapshots"], signal.SIGTERM)
             await (await asyncio.create_subprocess_exec(*command)).wait()
+
+
+async def _read_ahead(batches: AsyncGenerator[list[Stored], None]) -> AsyncGenerator[list[Stored], None]:
+    """While there is a backlog, fetch and decode the next batch in the time that PostgreSQL takes over this one."""
+    ahead: asyncio.Future[list[Stored]] | None = None
+    async with aclosing(batches):
+        try:
+            while True:
+                batch = await (ahead or anext(batches))
+                ahead = asyncio.ensure_future(anext(batches)) if batch and batch[-1].pending else None
+                yield batch
+        finally:
+            if ahead is not None:
+                # nats-py can swallow a cancellation, and a pull ends by itself within a second.
+                await asyncio.gather(ahead, return_exceptions=True)
 
 
 async def _for_ever(work: Callable[[], Awaitable[None]]) -> None:

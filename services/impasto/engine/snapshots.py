@@ -1,6 +1,7 @@
 """Taking snapshots. The projector runs this as a process that ends, and so gives all its memory back."""
 
 import os
+from contextlib import aclosing
 
 import msgspec
 import structlog
@@ -12,6 +13,7 @@ from impasto.eventlog.log import EventLog
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
 from impasto.projections import database, writing
+from impasto.projections.checkpoints import Checkpoints
 from impasto.projections.queries import ReadModels
 
 _log = structlog.get_logger()
@@ -20,13 +22,26 @@ _log = structlog.get_logger()
 async def take_snapshot(
     log: EventLog, models: ReadModels, connection: database.Connection, canvas: str, sequence: int, changes: int
 ) -> None:
-    """From the last snapshot and the tail, so that it costs the canvas's writer nothing."""
+    """From the last snapshot and the tail, so that it costs the writer nothing. Checkpoints fall on the way."""
     loader = Loader(log, models, canvas)
-    state = await loader.state(sequence)
+    state = await loader.snapshot_state()
+    checkpoints = await Checkpoints.resume(connection, canvas, state.canvas.revision)
+    document_until = state.head.sequence  # Agents alone write no Yjs bytes, and then need no second pass.
+    async with aclosing(log.read(canvas, state.head, sequence)) as appends:
+        async for stored in appends:
+            for event in stored.append.events:
+                state.evolve(event)
+            state.head = stored.head
+            if stored.append.document is not None:
+                document_until = stored.head.sequence
+            if checkpoints.is_due(state.canvas.revision, stored.size):
+                await checkpoints.save(state.canvas.revision, state.canvas.records)
     head, saved = state.head, state.save()
     del state
-    document = msgspec.msgpack.encode((await loader.document(head.sequence)).save())
-    await writing.save_snapshot(connection, canvas, SNAPSHOT_VERSION, head, (saved, document), changes)
+    document = msgspec.msgpack.encode((await loader.document(document_until)).save())
+    async with connection.transaction():
+        await checkpoints.check()
+        await writing.save_snapshot(connection, canvas, SNAPSHOT_VERSION, head, (saved, document), changes)
 
 
 async def _take_those_due() -> None:
@@ -40,6 +55,8 @@ async def _take_those_due() -> None:
                     await take_snapshot(log, models, connection, *due)
                 except Refusal as refusal:
                     _log.warning("snapshot_failed", canvas=due[0], reason=refusal.reason)
+                except writing.MovedError:
+                    continue  # It was rebuilt or erased meanwhile.
     finally:
         await models.close()
         await log.close()

@@ -1,5 +1,6 @@
 """The stream: fenced appends and ordered reads."""
 
+import asyncio
 import re
 import secrets
 from collections.abc import AsyncGenerator
@@ -13,11 +14,12 @@ from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
-from impasto.canvas.refusal import failed
+from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.blobs import Blobs, digest
 from impasto.eventlog.connection import Mailbox, connect, unavailable_as_refusal
-from impasto.eventlog.events import Append, decode_append, encode
+from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
 from impasto.eventlog.keyvalue import Bucket
+from impasto.pacing import Pacer
 
 STREAM = "IMPASTO"
 CANVAS_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -28,7 +30,8 @@ _BLOB_HEADER = "Impasto-Blob"
 _HEADER_ROOM = 4096  # nats-py leaves headers out of its size check, and the server hangs up on an oversized message.
 _WRONG_SEQUENCE = (10071, 10164)
 _APPEND_SECONDS = 10
-_FETCH = {"batch": 512, "max_bytes": 4 * 1024 * 1024}
+_FETCH = {"batch": 4096, "max_bytes": 4 * 1024 * 1024}
+_DECODED_BYTES = 8 * 1024 * 1024
 
 
 class FencedError(Exception):
@@ -53,6 +56,9 @@ class Stored(NamedTuple):
     is_call: bool
     pending: int
     """How many more messages were waiting behind it."""
+    size: int = 0
+    damage: Refusal | None = None
+    """Why it cannot be read. Its `append` is then empty."""
 
 
 class EventLog:
@@ -139,6 +145,8 @@ class EventLog:
         async with aclosing(self._batches(_subject("canvas", canvas), after.sequence)) as batches:
             async for batch in batches:
                 for stored in batch:
+                    if stored.damage is not None:
+                        raise stored.damage
                     if stored.append.previous != after.hash:
                         raise _broken(canvas, after)
                     after = stored.head
@@ -167,16 +175,24 @@ class EventLog:
         with unavailable_as_refusal():
             consumer = await self._jetstream.add_consumer(STREAM, config)
             try:
-                delivered = 0
+                delivered, pacer = 0, Pacer()
                 while True:
-                    batch = []
-                    for message in await self._fetch(consumer.name, no_wait=True) or await self._fetch(
+                    messages = await self._fetch(consumer.name, no_wait=True) or await self._fetch(
                         consumer.name, batch=1, expires=10**9
-                    ):
-                        if message.metadata.sequence.consumer != (delivered := delivered + 1):
+                    )
+                    batch, size = [], 0
+                    for message in messages:
+                        sequence, number, pending = _position_of(message)
+                        if number != (delivered := delivered + 1):
                             raise nats.errors.Error("a message was lost on its way here")
-                        batch.append(await self._stored(message))
-                    yield batch
+                        batch.append(await self._stored(message, sequence, pending))
+                        size += batch[-1].size
+                        if size > _DECODED_BYTES:  # Small messages can stand for very large blobs.
+                            yield batch
+                            batch, size = [], 0
+                        await pacer.pause()
+                    if batch or not messages:
+                        yield batch
             finally:
                 with suppress(nats.errors.Error, TimeoutError):
                     await self._client.publish(f"{api.DEFAULT_PREFIX}.CONSUMER.DELETE.{STREAM}.{consumer.name}")
@@ -184,32 +200,55 @@ class EventLog:
     async def _fetch(self, consumer: str, **options: int) -> list[Msg]:
         """One pull. nats-py's own fetch has no limit in bytes."""
         request = _FETCH | {"max_bytes": max(_FETCH["max_bytes"], 2 * self.max_message)} | options
-        inbox = await self._client.subscribe(self._client.new_inbox())
+        messages: list[Msg] = []
+        ended: asyncio.Future[Msg] = asyncio.get_running_loop().create_future()
+
+        async def received(message: Msg) -> None:
+            if message.reply:
+                messages.append(message)
+            if (not message.reply or len(messages) == request["batch"]) and not ended.done():
+                ended.set_result(message)
+
+        inbox = await self._client.subscribe(self._client.new_inbox(), cb=received)
         try:
             subject = f"{api.DEFAULT_PREFIX}.CONSUMER.MSG.NEXT.{STREAM}.{consumer}"
             await self._client.publish(subject, msgspec.json.encode(request), inbox.subject)
-            messages: list[Msg] = []
-            while len(messages) < request["batch"]:
-                message = await inbox.next_msg(_APPEND_SECONDS)
-                if not message.reply:  # A status: nothing more for now, or the byte limit is reached.
-                    if (message.headers or {}).get(api.Header.STATUS) not in ("404", "408", "409"):
-                        raise nats.errors.Error(f"the consumer is gone: {message.headers}")
-                    break
-                messages.append(message)
+            last = await asyncio.wait_for(ended, _APPEND_SECONDS)
+            # With no reply subject it is a status: nothing more for now, or the byte limit is reached.
+            if not last.reply and (last.headers or {}).get(api.Header.STATUS) not in ("404", "408", "409"):
+                raise nats.errors.Error(f"the consumer is gone: {last.headers}")
             return messages
         finally:
             with suppress(nats.errors.Error):
                 await inbox.unsubscribe()
 
-    async def _stored(self, message: Msg) -> Stored:
+    async def _stored(self, message: Msg, sequence: int, pending: int) -> Stored:
         _, topic, canvas = message.subject.split(".")
-        body = message.data
-        if blob_hash := (message.headers or {}).get(_BLOB_HEADER):
-            if (blob := await self.blobs.get(canvas, blob_hash)) is None:
-                raise failed("DAMAGED_LOG", f"Blob {blob_hash} of canvas {canvas} is missing.", "Restore a backup.")
-            body = blob[0]
-        head = Head(message.metadata.sequence.stream, blob_hash or await digest(body))
-        return Stored(canvas, head, decode_append(body), topic == "calls", message.metadata.num_pending)
+        body, damage = message.data, None
+        blob_hash = (message.headers or {}).get(_BLOB_HEADER)
+        try:
+            if blob_hash:
+                if (blob := await self.blobs.get(canvas, blob_hash)) is None:
+                    raise damaged(f"Blob {blob_hash} of canvas {canvas} is missing.")
+                body = blob[0]
+            append = decode_append(body)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            damage = damaged(f"Append {sequence} of canvas {canvas} cannot be decoded: {error!s:.200}.")
+        except Refusal as refusal:
+            if refusal.code == "LOG_UNAVAILABLE":
+                raise
+            damage = refusal
+        if damage is not None:
+            append = Append(FORMAT_VERSION, "", [])
+        head = Head(sequence, blob_hash or await digest(body))
+        return Stored(canvas, head, append, topic == "calls", pending, len(body), damage)
+
+
+def _position_of(message: Msg) -> tuple[int, int, int]:
+    """Its sequence in the stream and in the consumer, and how many wait. `metadata` costs more than decoding it."""
+    tokens = message.reply.split(".")
+    at = 5 if len(tokens) == 9 else 7  # The longer form also has a domain and an account.
+    return int(tokens[at]), int(tokens[at + 1]), int(tokens[at + 3])
 
 
 def _subject(topic: str, canvas: str) -> str:
@@ -217,6 +256,9 @@ def _subject(topic: str, canvas: str) -> str:
     return f"impasto.{topic}.{canvas}"
 
 
-def _broken(canvas: str, after: Head) -> Exception:
-    reason = f"The log of canvas {canvas} does not continue from sequence {after.sequence}."
-    return failed("DAMAGED_LOG", reason, "Run `impasto rebuild`. If that does not help, restore a backup.")
+def damaged(reason: str) -> Refusal:
+    return failed("DAMAGED_LOG", reason, "Run `impasto verify`. If `impasto rebuild` does not help, restore a backup.")
+
+
+def _broken(canvas: str, after: Head) -> Refusal:
+    return damaged(f"The log of canvas {canvas} does not continue from sequence {after.sequence}.")

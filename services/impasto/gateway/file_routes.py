@@ -78,6 +78,7 @@ async def export(
     scale: float | None = None,
     transparent: bool = False,
     max_size: Annotated[int | None, Parameter(query="maxSize")] = None,
+    at: int | None = None,
 ) -> Response[bytes]:
     stem, _, file_format = file.lower().replace(".jpg", ".jpeg").partition(".")
     if stem != "export" or file_format not in files.MEDIA_TYPES:
@@ -90,7 +91,7 @@ async def export(
     except msgspec.ValidationError as error:
         raise invalid("INVALID_ARGUMENTS", f"{error}.", "scale is 0.01 to 16, and maxSize 16 to 16384.") from None
     gateway = gateway_of(request.scope)
-    scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller)
+    scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller, at)
     content = await files.export(gateway.toolbox.services, canvas, scene, file_format, options)
     name = quote(f"{scene.settings['name']}.{file_format}", safe="")
     headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}", "cache-control": "no-store"}

@@ -35,16 +35,14 @@ async def list_turns(
     limit: Annotated[int, Parameter(ge=1, le=1000)] = 50,
 ) -> Record:
     engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
-    caller.check_editor("read a canvas's history")
-    async with engine.models.at((await engine.writer(canvas, caller)).state.head.sequence) as view:
+    async with engine.history(canvas, caller) as view:
         return {"ok": True, "turns": await view.turns(canvas, before, limit)}
 
 
 @get("/api/canvases/{canvas:str}/turns/{turn:str}", summary="Get a turn's calls, and the elements that it changed")
 async def read_turn(request: AnyRequest, canvas: str, turn: Annotated[str, Parameter(pattern=r"^[\w-]+$")]) -> Record:
     engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
-    caller.check_editor("read a canvas's history")
-    async with engine.models.at((await engine.writer(canvas, caller)).state.head.sequence) as view:
+    async with engine.history(canvas, caller) as view:
         events = await events_of(view, canvas, turn, _LISTED_EVENTS)
     if not events:
         raise invalid("UNKNOWN_TURN", f"This canvas has no turn {quoted(turn)}.", "Use the turnId of a write.")

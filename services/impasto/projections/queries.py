@@ -16,7 +16,7 @@ from impasto.canvas.schema import ROOTS, Key
 from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
 from impasto.eventlog.events import Event, decode_event, encode
-from impasto.eventlog.log import EventLog, Head
+from impasto.eventlog.log import EventLog, Head, damaged
 from impasto.projections.database import CONNECTION_OPTIONS, Connection
 from impasto.projections.turns import Turn
 from impasto.projections.writing import position
@@ -36,7 +36,7 @@ class View:
         self.sequence = sequence
 
     async def rows(self, statement: LiteralString, *parameters: Any) -> list[tuple[Any, ...]]:
-        return await (await self._connection.execute(statement, parameters)).fetchall()
+        return await (await self._connection.execute(statement, parameters, binary=True)).fetchall()
 
     async def canvases(
         self,
@@ -146,16 +146,22 @@ class ReadModels:
         await self._pool.close()
 
     @asynccontextmanager
-    async def at(self, sequence: int) -> AsyncIterator[View]:
-        """A view that holds at least the log up to `sequence`."""
+    async def at(self, sequence: int, canvas: str | None = None) -> AsyncIterator[View]:
+        """A view that holds at least the log up to `sequence`. Name a canvas to be sure that its rows are whole."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             handed_over = False
             try:
                 async with self._pool.connection() as connection:
                     await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-                    reached = await position(connection, self._log.identity)
-                    if reached is not None and reached >= sequence:
+                    cursor = await connection.execute(
+                        "SELECT sequence, damaged ->> %s::text FROM log_position WHERE log = %s",
+                        [canvas, self._log.identity],
+                    )
+                    reached, damage = await cursor.fetchone() or (-1, None)
+                    if damage is not None:
+                        raise damaged(f"The history of canvas {canvas} cannot be read. {damage}")
+                    if reached >= sequence:
                         handed_over = True
                         yield View(connection, reached)
                         return
@@ -179,8 +185,15 @@ class ReadModels:
 
     async def rebuild(self) -> None:
         """Have the projector empty the read models and start again from the first event."""
+        await self._have_emptied("")
+
+    async def forget(self, canvas: str) -> None:
+        """Have the projector drop every row of a canvas. Its subjects must have been purged."""
+        await self._have_emptied(canvas)
+
+    async def _have_emptied(self, canvas: str) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while await self._log.mailbox.ask(REBUILD, b"", _PATIENCE_SECONDS) is None:
+        while await self._log.mailbox.ask(REBUILD, canvas.encode(), _PATIENCE_SECONDS) is None:
             if time.monotonic() > deadline:
                 raise _unavailable("the projector did not answer")
             await asyncio.sleep(0.1)

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from typing import Any, LiteralString
 
 import msgspec
+import psycopg
+import structlog
 from msgspec import Struct
 
 from impasto.canvas.kinds import KINDS
+from impasto.canvas.refusal import Refusal
 from impasto.canvas.schema import ELEMENTS, SETTINGS
 from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
@@ -17,6 +20,14 @@ from impasto.projections.turns import Turn
 
 _SNAPSHOT_CHANGES = 1_000
 
+_CANVAS_TABLES = ("records", "events", "changes", "turns", "snapshots", "names", "checkpoints")
+_UNUSABLE = (
+    *(Refusal, LookupError, TypeError, ValueError, AttributeError, AssertionError, RecursionError),
+    *(psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded),
+)
+"""What the content of an append can cause. Any other failure is the database's, and is waited out."""
+
+_log = structlog.get_logger()
 _decode_turn = msgspec.json.Decoder(Turn).decode
 
 
@@ -52,37 +63,92 @@ async def position(connection: Connection, log: str) -> int | None:
 async def reset(connection: Connection, log: str) -> None:
     async with connection.transaction():
         # The position goes first. Readers lock it first too, so they see all the old rows or none.
-        await connection.execute("TRUNCATE log_position, canvases, records, events, changes, turns, snapshots")
+        await connection.execute(f"TRUNCATE log_position, canvases, {', '.join(_CANVAS_TABLES)}")
         await connection.execute("INSERT INTO log_position (log, sequence) VALUES (%s, 0)", [log])
+
+
+async def forget(connection: Connection, canvas: str) -> None:
+    """Drop every row of a canvas that is gone from the log."""
+    async with connection.transaction():
+        await connection.execute("UPDATE log_position SET damaged = damaged - %s::text", [canvas])
+        await connection.execute("DELETE FROM canvases WHERE id = %s", [canvas])
+        for table in _CANVAS_TABLES:
+            await connection.execute(f"DELETE FROM {table} WHERE canvas = %s", [canvas])
 
 
 async def project(connection: Connection, after: int, batch: list[Stored]) -> None:
     async with connection.transaction():
         moved = await connection.execute(
-            "UPDATE log_position SET sequence = %s WHERE sequence = %s", [batch[-1].head.sequence, after]
+            "UPDATE log_position SET sequence = %s WHERE sequence = %s RETURNING damaged",
+            [batch[-1].head.sequence, after],
         )
-        if moved.rowcount != 1:
+        if (row := await moved.fetchone()) is None:
             raise MovedError
-        events = [(stored.canvas, stored.head.sequence, event) for stored in batch for event in stored.append.events]
-        await _copy(
-            connection,
-            "COPY events FROM STDIN",
-            ((c, s, e.revision, e.turn, e.actor.user, e.tool, e.request_id, encode(e).decode()) for c, s, e in events),
+        await _project_what_is_sound(connection, batch, set(row[0]))
+
+
+async def _project_what_is_sound(connection: Connection, batch: list[Stored], damaged: set[str]) -> None:
+    """A canvas's rows stop at an append that cannot be used, and those of the others go on. Halving finds it."""
+    batch = [stored for stored in batch if stored.is_call or stored.canvas not in damaged]
+    try:
+        async with connection.transaction():
+            await _project(connection, batch)
+    except _UNUSABLE as error:
+        if len(batch) > 1:
+            for half in (batch[: len(batch) // 2], batch[len(batch) // 2 :]):
+                await _project_what_is_sound(connection, half, damaged)
+            return
+        [stored] = batch
+        cause = (
+            error.reason if isinstance(error, Refusal) else f"Append {stored.head.sequence} makes no sense: {error!a}"
         )
-        own = [stored for stored in batch if not stored.is_call]
-        edits = [(stored.canvas, event) for stored in own for event in stored.append.events]
-        if edits:
-            entries = ((canvas, entry) for canvas, event in edits for entry in history_entries(event))
-            rows = ((c, e.change.root, e.change.id, e.revision, e.turn, encode(e).decode()) for c, e in entries)
-            await _copy(connection, "COPY changes FROM STDIN", rows)
-            await _project_turns(connection, edits)
-            await _project_records(connection, own)
+        _log.warning("append_skipped", canvas=stored.canvas, sequence=stored.head.sequence, cause=cause[:300])
+        if not stored.is_call:  # Nothing rests on a record of reads.
+            damaged.add(stored.canvas)
+            await connection.execute(
+                "UPDATE log_position SET damaged = damaged || jsonb_build_object(%s::text, %s::text)",
+                [stored.canvas, cause[:300]],
+            )
 
 
-async def _copy(connection: Connection, statement: LiteralString, rows: Iterable[tuple[Any, ...]]) -> None:
-    async with connection.cursor().copy(statement) as copy:
+async def _project(connection: Connection, batch: list[Stored]) -> None:
+    for stored in batch:
+        if stored.damage is not None:
+            raise stored.damage
+    rows = (_event_row(stored, *pair) for stored in batch for pair in enumerate(stored.append.events))
+    await _copy(connection, "events", "text int8 int8 text text text text text int4 text bool", rows)
+    own = [stored for stored in batch if not stored.is_call]
+    if edits := [(stored.canvas, event) for stored in own for event in stored.append.events]:
+        entries = ((canvas, entry) for canvas, event in edits for entry in history_entries(event))
+        rows = ((c, e.change.root, e.change.id, e.revision, e.turn, encode(e).decode()) for c, e in entries)
+        await _copy(connection, "changes", "text text text int8 text text", rows)
+        await _project_turns(connection, edits)
+        await _project_records(connection, own)
+        await _project_names(connection, edits)
+
+
+def _event_row(stored: Stored, number: int, event: Event) -> tuple[Any, ...]:
+    actor, failed = event.actor, event.outcome is not None and not event.outcome.get("ok")
+    return (
+        *(stored.canvas, stored.head.sequence, event.revision, event.turn, actor.user, event.tool, event.request_id),
+        *(encode(event).decode(), number, actor.label, failed),
+    )
+
+
+async def _copy(connection: Connection, table: LiteralString, types: str, rows: Iterable[tuple[Any, ...]]) -> None:
+    async with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
+        copy.set_types(types.split())
         for row in rows:
             await copy.write_row(row)
+
+
+async def _project_names(connection: Connection, edits: list[tuple[str, Event]]) -> None:
+    for canvas, event in edits:
+        if (named := event.named) is not None:
+            await connection.execute("DELETE FROM names WHERE (canvas, revision) = (%s, %s)", [canvas, named.revision])
+            if named.name:
+                row = [canvas, named.revision, named.name, event.actor.label, event.time]
+                await connection.execute("INSERT INTO names VALUES (%s, %s, %s, %s, %s)", row)
 
 
 async def _with_rows(connection: Connection, statement: LiteralString, rows: list[Any]) -> list[tuple[Any, ...]]:
@@ -110,7 +176,7 @@ async def _project_turns(connection: Connection, edits: list[tuple[str, Event]])
         if event.toggle is not None:
             turns[canvas, event.toggle.turn].toggled_by(event)
     rows = {key: (*key, t.revision, t.undone_by is not None, encode(t).decode()) for key, t in turns.items()}
-    await _copy(connection, "COPY turns FROM STDIN", (row for key, row in rows.items() if key in opened))
+    await _copy(connection, "turns", "text text int8 bool text", (row for key, row in rows.items() if key in opened))
     await _with_rows(
         connection,
         """INSERT INTO turns SELECT r->>0, r->>1, (r->>2)::bigint, (r->>3)::boolean, r->>4
@@ -161,6 +227,8 @@ def _take(canvas: _CanvasRow, records: dict[tuple[str, ...], Record], stored: St
     # A catch-up has no changes, but its Yjs bytes are as slow to replay as a few hundred.
     canvas.changes_since_snapshot += 250 if event.type == "caught_up" else max(1, len(event.changes))
     if event.revision is not None:
+        if event.revision != canvas.revision + 1:
+            raise ValueError(f"revision {event.revision} follows {canvas.revision}")
         canvas.revision, canvas.updated = event.revision, event.time
     for change in event.changes:
         key = (canvas.id, *change.key)
@@ -182,8 +250,9 @@ def _search_text(record: Record) -> str:
 async def due_for_snapshot(connection: Connection) -> list[tuple[str, int, int]]:
     """Canvases whose tail is slower to replay than their records are to save: id, last sequence, tail's length."""
     cursor = await connection.execute(
-        """SELECT id, sequence, changes_since_snapshot FROM canvases
-           WHERE changes_since_snapshot >= greatest(%s, elements / 2) ORDER BY changes_since_snapshot DESC LIMIT 100""",
+        """SELECT id, sequence, changes_since_snapshot FROM canvases, (SELECT damaged FROM log_position) p
+           WHERE changes_since_snapshot >= greatest(%s, elements / 2) AND NOT damaged ? id
+           ORDER BY changes_since_snapshot DESC LIMIT 100""",
         [_SNAPSHOT_CHANGES],
     )
     return await cursor.fetchall()
@@ -193,7 +262,6 @@ async def save_snapshot(
     connection: Connection, canvas: str, version: int, head: Head, parts: tuple[bytes, bytes], covered: int
 ) -> None:
     async with connection.transaction():
-        await connection.execute("SELECT FROM log_position FOR UPDATE")
         await connection.execute("DELETE FROM snapshots WHERE canvas = %s", [canvas])
         await connection.execute(
             "INSERT INTO snapshots VALUES (%s, %s, %s, %s, %b, %b)", [canvas, version, *head, *parts]

@@ -13,7 +13,7 @@ from impasto.render.framing import frame
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import Region
 from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, picture
-from impasto.tools.registry import Arguments, tool
+from impasto.tools.registry import Arguments, Revision, tool
 
 
 class GetCanvasSnapshot(Arguments):
@@ -21,12 +21,14 @@ class GetCanvasSnapshot(Arguments):
     board: Id | None = None
     region: Region | None = None
     max_size: Annotated[int, Meta(ge=16, le=MAX_PIXELS_A_SIDE, description="Pixels on the longer side.")] = 1600
+    at: Revision | None = None
 
 
 @tool("core")
 async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Record:
     """Look at a page, board or region as a PNG. No browser needs to be open."""
-    scene = await call.scene()
+    scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
+    call.show()
     region = arguments.region.box() if arguments.region else None
     shown = await asyncio.to_thread(frame, scene, arguments.page, region, arguments.board)
     made = await picture(call.services, call.canvas, shown, "png", arguments.max_size)
@@ -46,15 +48,18 @@ class ExportCanvas(Arguments):
     board: Id | None = None
     scale: Scale | None = None
     transparent: bool = False
+    at: Revision | None = None
 
 
 @tool("core")
 async def export_canvas(call: Call, arguments: ExportCanvas) -> Record:
     """Get the url of a file of the canvas. Fetching it takes a token or a signed-in browser."""
-    scene = await call.scene()
+    scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
+    call.show()
     options = ExportOptions(arguments.page, arguments.board, arguments.scale, arguments.transparent)
     check_export(scene, arguments.format, options)
     asked = {name: "true" if value is True else value for name, value in msgspec.to_builtins(options).items()}
+    asked |= {} if arguments.at is None else {"at": arguments.at}
     query = f"?{urlencode(asked)}" if asked else ""
     return {
         "revision": scene.revision,

@@ -13,7 +13,7 @@ from impasto.canvas.values import Id, Record
 from impasto.pacing import compute
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor, Query, Region
-from impasto.tools.registry import Arguments, tool
+from impasto.tools.registry import Arguments, Revision, tool
 
 _SMALL_CANVAS = 100
 _STRUCTURE_BUDGET = 2_000
@@ -25,6 +25,7 @@ class ReadCanvas(Arguments):
     board: Id | None = None
     region: Region | None = None
     query: Query | None = None
+    at: Revision | None = None
     cursor: Cursor = "0"
     detail: Literal["outline", "full"] = "outline"
 
@@ -34,9 +35,10 @@ async def read_canvas(call: Call, arguments: ReadCanvas) -> Record:
     """Read a canvas, or the elements that pass the filters.
 
     The outline has a line for each: id, kind, x,y, size and label, indented under the shape that holds it.
-    detail:"full" gives the fields. Follow nextCursor for more.
+    detail:"full" gives the fields, and at a past revision. Follow nextCursor for more.
     """
-    scene = await call.scene()
+    scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
+    call.show()
     return await compute(len(arguments.ids or scene.records[ELEMENTS]) > _SMALL_CANVAS, _page, scene, arguments)
 
 

@@ -1,0 +1,32 @@
+-- With no position, the projector fills the tables again from the log, the new columns too.
+TRUNCATE log_position, canvases, records, events, changes, turns, snapshots;
+
+-- For each canvas whose rows stop at an append that could not be used, the cause.
+ALTER TABLE log_position ADD damaged jsonb NOT NULL DEFAULT '{}';
+
+ALTER TABLE events
+    ADD number integer NOT NULL, -- Its place in its append.
+    ADD actor text NOT NULL, -- The actor's label.
+    ADD failed boolean NOT NULL;
+CREATE INDEX ON events (canvas, sequence);
+CREATE INDEX ON events (canvas, sequence) WHERE failed;
+CREATE OR REPLACE VIEW calls AS SELECT * FROM events WHERE tool IS NOT NULL;
+
+CREATE TABLE names (
+    canvas text COLLATE "C",
+    revision bigint,
+    name text NOT NULL,
+    actor text NOT NULL,
+    time double precision NOT NULL,
+    PRIMARY KEY (canvas, revision)
+);
+
+-- A canvas's records at a past revision, from which the revisions after it are replayed.
+CREATE TABLE checkpoints (
+    canvas text COLLATE "C",
+    revision bigint,
+    size integer NOT NULL, -- Before compression.
+    records bytea NOT NULL,
+    PRIMARY KEY (canvas, revision)
+);
+ALTER TABLE checkpoints ALTER records SET STORAGE EXTERNAL;
