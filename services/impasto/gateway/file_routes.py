@@ -11,6 +11,7 @@ from litestar.params import Parameter
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
+from impasto.engine.rights import DRAWING
 from impasto.gateway.context import AnyRequest, gateway_of, read_body
 from impasto.gateway.envelopes import response
 from impasto.gateway.guard import connection_of
@@ -46,6 +47,7 @@ async def import_upload(
 async def upload_image(request: AnyRequest, canvas: str) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     caller.check_writer()
+    caller.check_maturity(DRAWING, "storing an image")
     await gateway.engine.writer(canvas, caller)
     services, body = gateway.toolbox.services, await read_body(request, MAX_FILE_BYTES)
     image = await services.workers.run("impasto.formats.images:read_image", body)
