@@ -9,14 +9,14 @@ export interface ToolArguments {
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
   duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_canvas: { operations: Record<string, unknown>[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
-  export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; canvasId?: string; agentId?: string };
-  get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; canvasId?: string; agentId?: string };
+  export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
+  get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; at?: number; canvasId?: string; agentId?: string };
   get_changes: { since: number; waitSeconds?: number; cursor?: string; canvasId?: string; agentId?: string };
   import_file: { name: string; content: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   list_canvases: { query?: string; cursor?: string; archived?: boolean; canvasId?: string; agentId?: string };
   list_comments: { includeResolved?: boolean; cursor?: string; canvasId?: string; agentId?: string };
   list_tools: { toolset?: string; canvasId?: string; agentId?: string };
-  read_canvas: { ids?: string[]; page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; query?: string; cursor?: string; detail?: "full" | "outline"; canvasId?: string; agentId?: string };
+  read_canvas: { ids?: string[]; page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; query?: string; at?: number; cursor?: string; detail?: "full" | "outline"; canvasId?: string; agentId?: string };
   remove_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string };
   reply_to_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; text: string; resolve?: boolean };
   resolve_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; resolved?: boolean };
