@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from impasto.canvas.geometry import Box, Vector
-from impasto.canvas.metrics import DASHES
+from impasto.canvas.metrics import DASHES, LINE_HEIGHT
 from impasto.canvas.values import Record
 
 
@@ -12,6 +12,16 @@ class Font(NamedTuple):
     family: str
     size: float
     bold: bool
+    weight: int = 400
+    italic: bool = False
+    line_height: float = LINE_HEIGHT
+    letter_spacing: float = 0
+    underline: bool = False
+    justify: bool = False
+
+    @property
+    def shown_weight(self) -> int:
+        return max(self.weight, 700) if self.bold else self.weight
 
 
 class TextBlock(NamedTuple):
@@ -72,8 +82,12 @@ class Embedded(NamedTuple):
 Mark = Path | Label | Picture | Embedded
 
 
+_STYLE = ("fontWeight", "italic", "lineHeight", "letterSpacing", "underline", "justify")
+_PLAIN_STYLE = tuple(Font._field_defaults.values())
+
+
 def font_of(element: Record) -> Font:
-    return Font(element["fontFamily"], element["fontSize"], element["bold"])
+    return Font(element["fontFamily"], element["fontSize"], element["bold"], *map(element.get, _STYLE, _PLAIN_STYLE))
 
 
 def stroked(element: Record, data: str, fill: str = "none") -> Path:

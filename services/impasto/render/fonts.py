@@ -1,17 +1,17 @@
-"""The bundled fonts, and which of them draws each character. The web client is served the same files."""
+"""Which font draws each character, and how wide. The web client is served the same files."""
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import uharfbuzz
 
+from impasto.canvas.drawing import Font
 from impasto.canvas.metrics import EMOJI_FONT, FONT_RANGES, FONT_STACKS, HAN_FONTS
-
-FONT_FOLDER = Path(__file__).parent.parent / "static" / "fonts"
+from impasto.render.families import FONT_FOLDER as FONT_FOLDER
+from impasto.render.families import Cut, cuts_of, nearest
 
 _CACHED_LENGTH = 200
 _TAB_SPACES = 4
@@ -19,21 +19,34 @@ _AS_EMOJI = "\ufe0f"
 _FIRST_HAN_FONT = "Noto Sans SC"
 _INVISIBLE = re.compile("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e0fff]")
 _PLAIN = re.compile("[ -~\xa0-\u0131\u0134-\u0148\u014a-\u017f\u0400-\u045f]*")
-"""The first font of every stack has all of these."""
+_HAVE_ALL_PLAIN = ("Inter", "JetBrains Mono")
+_SLANT = 0.25
+"""Chromium's, for italics in a family that has none."""
+_NO_LIGATURES = dict.fromkeys(("liga", "clig", "calt"), False)
+_JOINED = re.compile("[\u0600-\u08ff\ufb50-\ufdff\ufe70-\ufefc]")
+
+
+@lru_cache(maxsize=256)
+def _opened(cut: Cut, slanted: bool) -> Any:
+    font = uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(cut.path))))
+    if slanted:
+        font.synthetic_slant = _SLANT
+    return font
 
 
 class Face:
-    """One font file. It is mapped into memory when a text first needs it."""
+    """One font file, with a letter spacing in ems. It is mapped into memory when a text first needs it."""
 
-    def __init__(self, family: str, bold: bool) -> None:
-        self.family, self.bold = family, bold
-        self.name = f"{family.replace(' ', '')}-{'Bold' if bold else 'Regular'}"
-        spans = [span.split("-") for span in FONT_RANGES.get(family, "0-10FFFF").split()]
+    def __init__(self, cut: Cut, slanted: bool, spacing: float, is_fallback: bool) -> None:
+        self.cut, self.family, self.slanted, self.spacing = cut, cut.family, slanted, spacing
+        self.name = cut.name + "Slanted" * slanted
+        ranges = FONT_RANGES.get(cut.family) if is_fallback else None
+        spans = [span.split("-") for span in (ranges or "0-10FFFF").split()]
         self._ranges = [range(int(span[0], 16), int(span[-1], 16) + 1) for span in spans]
 
     @cached_property
     def font(self) -> Any:
-        return uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(FONT_FOLDER / f"{self.name}.ttf"))))
+        return _opened(self.cut, self.slanted)
 
     @cached_property
     def units(self) -> int:
@@ -56,29 +69,50 @@ class Face:
         if direction:
             buffer.direction = direction
         buffer.guess_segment_properties()
-        uharfbuzz.shape(self.font, buffer)
+        uharfbuzz.shape(self.font, buffer, _NO_LIGATURES if self.spacing else None)
         return buffer
 
+    def has_plain(self, text: str) -> bool:
+        """Whether it is sure to draw all of a text, with no need to look at clusters."""
+        return bool(_PLAIN.fullmatch(text)) and (self.family in _HAVE_ALL_PLAIN or (not text or self.has(text)))
+
+    def spacing_for(self, text: str) -> float:
+        """Browsers do not pull apart letters that join."""
+        return 0 if self.spacing and _JOINED.search(text) else self.spacing
+
     def width(self, text: str) -> float:
-        return float(sum([place.x_advance for place in self.shape(text).glyph_positions]) / self.units) if text else 0
+        if not text:
+            return 0
+        shaped = self.shape(text)
+        ems = float(sum([place.x_advance for place in shaped.glyph_positions]) / self.units)
+        if spacing := self.spacing_for(text):
+            ems += spacing * len({glyph.cluster for glyph in shaped.glyph_infos})
+        return ems
 
 
 Stack = tuple[Face, ...]
 
-_face = cache(Face)
+_face = lru_cache(maxsize=1024)(Face)
+
+
+def stack_of(text: str, font: Font) -> Stack:
+    """The faces to try, in order, for any part of a label's text. A family that is not here is drawn as sans."""
+    han_fonts = () if text.isascii() else (family for family, sign in HAN_FONTS.items() if re.search(sign, text))
+    family = (cuts_of(font.family) or cuts_of("sans"))[0].family
+    han_font = next(iter(han_fonts), _FIRST_HAN_FONT)
+    return _stack(family, font.shown_weight, font.italic, font.letter_spacing / font.size, han_font)
 
 
 def stack_for(text: str, name: str, bold: bool) -> Stack:
-    """The faces to try, in order, for any part of a label's text."""
-    han_fonts = () if text.isascii() else (family for family, sign in HAN_FONTS.items() if re.search(sign, text))
-    return _stack(name, bold, next(iter(han_fonts), _FIRST_HAN_FONT))
+    return stack_of(text, Font(name, 16, bold))
 
 
-@cache
-def _stack(name: str, bold: bool, han_font: str) -> Stack:
-    families = list(FONT_STACKS[name])
-    families.insert(families.index(_FIRST_HAN_FONT), han_font)
-    return tuple(_face(family, bold and family != EMOJI_FONT) for family in dict.fromkeys(families))
+@lru_cache(maxsize=512)
+def _stack(first: str, weight: int, italic: bool, spacing: float, han_font: str) -> Stack:
+    families = [first, *FONT_STACKS["sans"]]
+    families.insert(families.index(_FIRST_HAN_FONT, 1), han_font)
+    cuts = (nearest(cuts_of(family), weight, italic) for family in dict.fromkeys(families))
+    return tuple(_face(cut, italic and not cut.italic, spacing, cut.family != first) for cut in cuts)
 
 
 def clusters(text: str) -> Iterator[str]:
@@ -92,7 +126,7 @@ def clusters(text: str) -> Iterator[str]:
 
 def split(text: str, stack: Stack) -> list[tuple[Face, str]]:
     """Runs of one face: for each cluster the first that has all of it, as in a browser."""
-    if _PLAIN.fullmatch(text):
+    if stack[0].has_plain(text):
         return [(stack[0], text)]
     return [(face, "".join(run)) for face, run in groupby(clusters(text), lambda cluster: _face_for(cluster, stack))]
 
@@ -101,14 +135,14 @@ def split(text: str, stack: Stack) -> list[tuple[Face, str]]:
 def _face_for(cluster: str, stack: Stack) -> Face:
     if not (visible := _INVISIBLE.sub("", cluster)):
         return stack[0]
-    order = (_face(EMOJI_FONT, False), *stack) if _AS_EMOJI in cluster else stack
+    order = sorted(stack, key=lambda face: face.family != EMOJI_FONT) if _AS_EMOJI in cluster else stack
     return next((face for part in (visible, visible[0]) for face in order if face.has(part)), stack[0])
 
 
 def tab_stop(position: float, stack: Stack) -> float:
     """Where a tab leads. CSS skips a stop that is less than half a space away."""
     space = width(" ", stack)
-    return ((position / space + 0.5) // _TAB_SPACES + 1) * _TAB_SPACES * space
+    return ((position / space + 0.5) // _TAB_SPACES + 1) * _TAB_SPACES * space if space > 0 else position
 
 
 def width(line: str, stack: Stack) -> float:
@@ -117,7 +151,7 @@ def width(line: str, stack: Stack) -> float:
 
 
 def _width(line: str, stack: Stack) -> float:
-    if _PLAIN.fullmatch(line):
+    if stack[0].has_plain(line):
         return stack[0].width(line)
     position = 0.0
     for number, part in enumerate(line.split("\t")):

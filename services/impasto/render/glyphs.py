@@ -27,6 +27,7 @@ _PEN = uharfbuzz.DrawFuncs()
 _PEN.set_move_to_func(lambda x, y, data: data.append(f"M{x:g} {y:g}"))
 _PEN.set_line_to_func(lambda x, y, data: data.append(f"L{x:g} {y:g}"))
 _PEN.set_quadratic_to_func(lambda bend_x, bend_y, x, y, data: data.append(f"Q{bend_x:g} {bend_y:g} {x:g} {y:g}"))
+_PEN.set_cubic_to_func(lambda *values: values[-1].append("C" + " ".join(f"{value:g}" for value in values[:-1])))
 _PEN.set_close_path_func(lambda data: data.append("Z"))
 
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import bidi  # type: ignore[import-untyped]
 
-from impasto.canvas.drawing import Label
-from impasto.canvas.metrics import LINE_HEIGHT
+from impasto.canvas.drawing import Label, Path
 from impasto.render import fonts
 from impasto.render.fonts import Face, Stack
 
@@ -32,6 +31,7 @@ class Run(NamedTuple):
     left: float
     """From the line's left end, in ems, like the width."""
     width: float
+    is_spaced: bool = False
 
 
 class Line(NamedTuple):
@@ -43,13 +43,30 @@ class Line(NamedTuple):
 
 def lines(label: Label) -> Iterator[Line]:
     block, font, box = label.block, label.font, label.box
-    stack = fonts.stack_for(text := "".join(block.lines), font.family, font.bold)
+    stack = fonts.stack_of(text := "".join(block.lines), font)
     levels = _block_levels(block.lines, block.continued) if _RIGHT_TO_LEFT.search(text) else None
     for number, line in enumerate(block.lines):
-        is_common = not levels and len(line) < _CACHED_LENGTH
-        runs, width = _cached_runs(line, stack) if is_common else _runs(line, stack, levels[number] if levels else None)
+        is_common, own_levels = not levels and len(line) < _CACHED_LENGTH, levels[number] if levels else None
+        runs, width = _cached_runs(line, stack) if is_common else _runs(line, stack, own_levels)
+        if font.justify and number + 1 in block.continued and " " in line:
+            gap = max(0, box.width / font.size - width) / line.count(" ")
+            runs, width = _runs(line, stack, own_levels, gap)
         x = box.x + (box.width - width * font.size) * ALIGNMENTS[label.align]
-        yield Line(runs, x, box.y + ((number + 0.5) * LINE_HEIGHT + stack[0].baseline) * font.size)
+        yield Line(runs, x, box.y + ((number + 0.5) * font.line_height + stack[0].baseline) * font.size)
+
+
+def underlines(label: Label) -> list[Path]:
+    """The client's Label gives its underline the same offset and thickness."""
+    if not label.font.underline:
+        return []
+    size = label.font.size
+    bars = "".join(
+        f"M{line.x:.2f} {line.baseline + size / 8:.2f}h{max(run.left + run.width for run in line.runs) * size:.2f}"
+        f"v{size / 16:.2f}H{line.x:.2f}Z"
+        for line in lines(label)
+        if line.runs
+    )
+    return [Path(bars, label.color)] if bars else []
 
 
 def runs_of(line: str, stack: Stack) -> tuple[list[Run], float]:
@@ -57,7 +74,8 @@ def runs_of(line: str, stack: Stack) -> tuple[list[Run], float]:
     return _runs(line, stack, _levels(line) if _RIGHT_TO_LEFT.search(line) else None)
 
 
-def _runs(line: str, stack: Stack, levels: Sequence[int] | None = None) -> tuple[list[Run], float]:
+def _runs(line: str, stack: Stack, levels: Sequence[int] | None = None, gap: float = 0) -> tuple[list[Run], float]:
+    """`gap` widens each space, in ems."""
     if levels is None and "\t" not in line:
         pieces = [(face, text, 0) for face, text in fonts.split(line, stack) if text]
     else:
@@ -69,10 +87,13 @@ def _runs(line: str, stack: Stack, levels: Sequence[int] | None = None) -> tuple
             left = fonts.tab_stop(left, stack)
             continue
         shaped, glyphs, x = face.shape(text, "rtl" if level % 2 else "ltr"), [], 0
-        for glyph, place in zip(shaped.glyph_infos, shaped.glyph_positions, strict=True):
+        infos, spacing = shaped.glyph_infos, face.spacing_for(text)
+        for number, (glyph, place) in enumerate(zip(infos, shaped.glyph_positions, strict=True), 1):
             glyphs.append((glyph.codepoint, x + place.x_offset, place.y_offset))
             x += place.x_advance
-        placed[index] = Run(text, face, level % 2 == 1, glyphs, left, x / face.units)
+            if (spacing or gap) and (number == len(infos) or infos[number].cluster != glyph.cluster):
+                x += round((spacing + gap * (text[glyph.cluster] == " ")) * face.units)
+        placed[index] = Run(text, face, level % 2 == 1, glyphs, left, x / face.units, bool(spacing or gap))
         left += x / face.units
     return [placed[index] for index in sorted(placed)], left
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import accumulate
 
 from impasto.canvas.drawing import Font, TextBlock
-from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.render import fonts
 
 _SLACK = 0.02
@@ -30,11 +29,12 @@ _ASCII_BREAKS = re.compile(
 
 
 def typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
-    return (_cached_typeset if len(text) < _CACHED_LENGTH else _typeset)(text, font, max_width)
+    # The stack is part of what is remembered, since a family may be fetched between two calls.
+    stack = fonts.stack_of(text, font)
+    return (_cached_typeset if len(text) < _CACHED_LENGTH else _typeset)(text, font, stack, max_width)
 
 
-def _typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
-    stack = fonts.stack_for(text, font.family, font.bold)
+def _typeset(text: str, font: Font, stack: fonts.Stack, max_width: float | None) -> TextBlock:
     room = float("inf") if max_width is None else (max_width + _SLACK) / font.size
     lines: list[str] = []
     continued: list[int] = []
@@ -48,7 +48,7 @@ def _typeset(text: str, font: Font, max_width: float | None) -> TextBlock:
             lines += wrapped
             width = max(fonts.width(line, stack) for line in wrapped)
         widest = max(widest, width)
-    return TextBlock(tuple(lines), widest * font.size, len(lines) * font.size * LINE_HEIGHT, frozenset(continued))
+    return TextBlock(tuple(lines), widest * font.size, len(lines) * font.size * font.line_height, frozenset(continued))
 
 
 _cached_typeset = lru_cache(maxsize=2048)(_typeset)
@@ -62,7 +62,7 @@ def _wrapped(paragraph: str, stack: fonts.Stack, room: float, width: float) -> I
     """Whole lines are measured, because kerning, joining and tabs make a line differ from the sum of its words."""
     words = _breaks(paragraph)
     letters: list[int] = []
-    start, usual_length = 0, max(room, 0) / (width or 1) * len(paragraph)
+    start, usual_length = 0, max(room, 0) / (abs(width) or 1) * len(paragraph)
 
     def line(end: int) -> str:
         text = paragraph[start:end]

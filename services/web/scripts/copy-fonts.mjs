@@ -1,8 +1,9 @@
 // The server measures and draws with the same font files that the client is served.
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 const EMOJI = "Noto Color Emoji";
-const FAMILIES = ["Inter", "JetBrains Mono", ...["Arabic", "Hebrew", "SC", "JP", "KR"].map((s) => `Noto Sans ${s}`)];
+const FAMILIES = JSON.parse(readFileSync(new URL("../../impasto/render/bundled_fonts.json", import.meta.url), "utf8"));
+const WEIGHTS = ["Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black"];
 
 /** A TrueType file less one table: a 12-byte header, 16 bytes about each table, then the tables. */
 function without(tag, font) {
@@ -25,13 +26,24 @@ const target = new URL("../../impasto/static/fonts/", import.meta.url);
 rmSync(target, { recursive: true, force: true });
 mkdirSync(target, { recursive: true });
 
-for (const family of [...FAMILIES, EMOJI]) {
+for (const [family, { weights, italic }] of Object.entries(FAMILIES)) {
   const name = family.replaceAll(" ", "");
+  // A family that no package has is kept in fonts/, under the names that its files are served by.
+  const kept = (file) => new URL(`../fonts/${name}-${file}`, import.meta.url);
+  if (existsSync(kept("Regular.ttf"))) {
+    for (const file of ["Regular.ttf", "LICENSE.txt"]) copyFileSync(kept(file), new URL(`${name}-${file}`, target));
+    continue;
+  }
   const folder = `../node_modules/@expo-google-fonts/${family.toLowerCase().replaceAll(" ", "-")}/`;
   const source = (file) => new URL(folder + file, import.meta.url);
-  const regular = readFileSync(source(`400Regular/${name}_400Regular.ttf`));
-  // Four fifths of the emoji font is a second copy of its pictures, as SVG.
-  writeFileSync(new URL(`${name}-Regular.ttf`, target), family === EMOJI ? without("SVG ", regular) : regular);
-  if (family !== EMOJI) copyFileSync(source(`700Bold/${name}_700Bold.ttf`), new URL(`${name}-Bold.ttf`, target));
+  for (const weight of weights) {
+    for (const slant of italic ? ["", "Italic"] : [""]) {
+      const style = `${weight}${WEIGHTS[weight / 100 - 1]}${slant && "_Italic"}`;
+      const font = readFileSync(source(`${style}/${name}_${style}.ttf`));
+      const file = `${name}-${{ 400: "Regular", 700: "Bold" }[weight] ?? weight}${slant}.ttf`;
+      // Four fifths of the emoji font is a second copy of its pictures, as SVG.
+      writeFileSync(new URL(file, target), family === EMOJI ? without("SVG ", font) : font);
+    }
+  }
   copyFileSync(source("LICENSE_FONT"), new URL(`${name}-LICENSE.txt`, target));
 }

@@ -1,0 +1,74 @@
+import type { Element } from "./records";
+
+/** A canvas's variables as elements show them. The server's canvas/variables.py has the same rules. */
+
+export interface Variable {
+  id: string;
+  kind: "text" | "multiline" | "date";
+  value: string;
+  label: string;
+  format: "long" | "medium" | "short" | "iso";
+  removed: boolean;
+}
+
+export const NAME = /^[A-Za-z][\w-]{0,39}$/;
+const PLACEHOLDER = /\{\{ *([A-Za-z][\w-]{0,39}) *\}\}/g;
+const CONTENT_LINE = /^[ \t]*\/\/[ \t]*@var\b.*/gm;
+const TEXTS = ["text", "title", "url", "html", "js"];
+const MAX_GROWTH = 200_000;
+
+let values = new Map<string, string>();
+
+export function shownValue({ kind, value, format }: Variable): string {
+  if (kind !== "date") return value;
+  const now = new Date();
+  const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  const iso = value === "today" ? today : value;
+  const date = new Date(`${iso}T00:00Z`);
+  if (date.toJSON()?.slice(0, 10) !== iso) return value;
+  return format === "iso" ? iso : date.toLocaleDateString("en-US", { dateStyle: format, timeZone: "UTC" });
+}
+
+/** Tells whether anything now shows differently. */
+export function setValues(variables: Iterable<Variable>): boolean {
+  const next = new Map([...variables].filter(({ removed }) => !removed).map((one) => [one.id, shownValue(one)]));
+  const differs = next.size !== values.size || [...next].some(([name, value]) => values.get(name) !== value);
+  values = next;
+  return differs;
+}
+
+function templates(element: Element): [string, string][] {
+  if (element.kind === "math" || element.kind === "diagram") return [];
+  const fields = element as unknown as Record<string, string | undefined>;
+  return TEXTS.flatMap((name): [string, string][] => (fields[name]?.includes("{{") ? [[name, fields[name]]] : []));
+}
+
+export const namesIn = (element: Element) =>
+  templates(element)
+    .map(([name, text]) => (name === "js" ? (text.match(CONTENT_LINE) ?? []).join("\n") : text))
+    .flatMap((text) => [...text.matchAll(PLACEHOLDER)].map((found) => found[1]!));
+
+const inMarkup = (value: string) => value.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const inString = (value: string) =>
+  JSON.stringify(value)
+    .slice(1, -1)
+    .replace(/['\u2028\u2029]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** The element as it shows. Never write this back: the stored element keeps its placeholders. */
+export function withValues<Kind extends Element>(element: Kind): Kind {
+  const found = values.size ? templates(element) : [];
+  if (!found.length) return element;
+  let room = MAX_GROWTH;
+  const fill = (text: string, escape: (value: string) => string) =>
+    text.replace(PLACEHOLDER, (placeholder, name: string) => {
+      const value = values.get(name);
+      return value === undefined || (room -= value.length) < 0 ? placeholder : escape(value);
+    });
+  const filled = found.map(([name, text]) => [
+    name,
+    name === "js"
+      ? text.replace(CONTENT_LINE, (line) => fill(line, inString))
+      : fill(text, name === "html" ? inMarkup : String),
+  ]);
+  return { ...element, ...Object.fromEntries(filled) };
+}
