@@ -191,6 +191,14 @@ class Engine:
                 await asyncio.sleep(0.1)  # The cancelled tasks still hold their canvases.
                 await asyncio.to_thread(release_memory)
 
+    async def forget(self, canvas_id: str) -> None:
+        """Drop all that memory holds of a canvas, for its erasure."""
+        while loading := self._loading.get(canvas_id):
+            await asyncio.wait([loading])
+        if writer := self._writers.pop(canvas_id, None):
+            writer.stop()
+            self._past.pop(writer, None)
+
     def begin_closing(self) -> None:
         """End the long waits, so that a polite stop does not sit them out."""
         self.closing = True

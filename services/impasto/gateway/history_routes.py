@@ -14,6 +14,7 @@ from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
 from impasto.engine.request import Request
 from impasto.engine.rights import forbidden
+from impasto.eventlog.events import Event
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.envelopes import response
 from impasto.gateway.guard import connection_of
@@ -46,6 +47,10 @@ async def read_turn(request: AnyRequest, canvas: str, turn: Annotated[str, Param
         events = await events_of(view, canvas, turn, _LISTED_EVENTS)
     if not events:
         raise invalid("UNKNOWN_TURN", f"This canvas has no turn {quoted(turn)}.", "Use the turnId of a write.")
+    return {"ok": True, **details_of(events)}
+
+
+def details_of(events: list[Event]) -> Record:
     changed = (c.id for event in events for c in event.changes if c.root == ELEMENTS and c.authored())
     calls = [
         {
@@ -53,13 +58,14 @@ async def read_turn(request: AnyRequest, canvas: str, turn: Annotated[str, Param
             "time": event.time,
             "milliseconds": event.milliseconds,
             "ok": bool(event.outcome and event.outcome["ok"]),
+            "approvedBy": event.decision.by.name if event.decision else None,
             "arguments": _shown(bytes(event.arguments)),
             "result": _shown(msgspec.json.encode(event.outcome)),
         }
         for event in events
         if event.tool is not None
     ]
-    return {"ok": True, "calls": calls, "ids": list(dict.fromkeys(islice(changed, _LISTED_IDS)))}
+    return {"calls": calls, "ids": list(dict.fromkeys(islice(changed, _LISTED_IDS)))}
 
 
 def _shown(encoded: bytes) -> str:

@@ -57,11 +57,11 @@ async def logged(
 
 
 def _conditions(canvas: str, wanted: Filter) -> tuple[LiteralString, list[Any]]:
-    # The server's own events, which catch the Yjs document up, are only bookkeeping.
-    conditions: LiteralString = """canvas = %s AND "user" <> 'impasto'"""
+    # Catching the Yjs document up is only bookkeeping.
+    conditions: LiteralString = """canvas = %s AND ("user" <> 'impasto' OR strpos(body, '"caught_up"') = 0)"""
     parameters: list[Any] = [canvas]
     if wanted.actor is not None:
-        conditions += """ AND ("user" = %s OR starts_with(lower(actor) || '#', lower(%s) || '#'))"""
+        conditions += """ AND ("user" = %s OR lower(%s) IN (lower(name), lower(name || '#' || instance)))"""
         parameters += [wanted.actor, wanted.actor]
     if wanted.turn is not None:
         # A refused call joins no turn, but its arguments say which one it meant.

@@ -15,6 +15,7 @@ from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
 from impasto.eventlog.events import Event, encode
 from impasto.eventlog.log import Head, Stored
+from impasto.projections.audit import addressees
 from impasto.projections.database import Connection
 from impasto.projections.turns import Turn
 
@@ -116,7 +117,9 @@ async def _project(connection: Connection, batch: list[Stored]) -> None:
         if stored.damage is not None:
             raise stored.damage
     rows = (_event_row(stored, *pair) for stored in batch for pair in enumerate(stored.append.events))
-    await _copy(connection, "events", "text int8 int8 text text text text text int4 text bool", rows)
+    await _copy(
+        connection, "events", "text int8 int8 text text text text text int4 bool float8 text text text text", rows
+    )
     own = [stored for stored in batch if not stored.is_call]
     if edits := [(stored.canvas, event) for stored in own for event in stored.append.events]:
         entries = ((canvas, entry) for canvas, event in edits for entry in history_entries(event))
@@ -131,7 +134,7 @@ def _event_row(stored: Stored, number: int, event: Event) -> tuple[Any, ...]:
     actor, failed = event.actor, event.outcome is not None and not event.outcome.get("ok")
     return (
         *(stored.canvas, stored.head.sequence, event.revision, event.turn, actor.user, event.tool, event.request_id),
-        *(encode(event).decode(), number, actor.label, failed),
+        *(encode(event).decode(), number, failed, event.time, actor.name, actor.instance, *addressees(event)),
     )
 
 

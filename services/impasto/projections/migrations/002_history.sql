@@ -6,8 +6,13 @@ ALTER TABLE log_position ADD damaged jsonb NOT NULL DEFAULT '{}';
 
 ALTER TABLE events
     ADD number integer NOT NULL, -- Its place in its append.
-    ADD actor text NOT NULL, -- The actor's label.
-    ADD failed boolean NOT NULL;
+    ADD failed boolean NOT NULL,
+    ADD time double precision NOT NULL,
+    ADD name text NOT NULL, -- The actor's, as is the instance.
+    ADD instance text NOT NULL,
+    ADD session text, -- The session and the user that the call's arguments name.
+    ADD addressed text;
+CREATE INDEX ON events (time) WHERE tool IS NOT NULL;
 CREATE INDEX ON events (canvas, sequence);
 CREATE INDEX ON events (canvas, sequence) WHERE failed;
 CREATE OR REPLACE VIEW calls AS SELECT * FROM events WHERE tool IS NOT NULL;

@@ -101,16 +101,22 @@ class DuplicateCanvas(WriteArguments):
 @tool("canvases")
 async def duplicate_canvas(call: Call, arguments: DuplicateCanvas) -> Record:
     """Make a new canvas with this one's pages, boards, elements and images, and none of its history or comments."""
-    source, scene, blobs = call.canvas, await call.scene(), call.engine.log.blobs
+    scene = await call.scene()
+    return await copy_canvas(call, arguments, scene, arguments.name.strip() or f"{scene.settings['name'][:195]} copy")
+
+
+async def copy_canvas(
+    call: Call, arguments: WriteArguments, scene: Scene, name: str, outside: Record | None = None
+) -> Record:
+    source, blobs = call.canvas, call.engine.log.blobs
     call.encoded = msgspec.json.encode(msgspec.structs.replace(arguments, canvas_id=source))
     canvas = _new_canvas(call, arguments)
     records, images = await asyncio.to_thread(_contents, scene)
     for content_hash in images:
         if image := await load_image(call.services, source, content_hash):
             await blobs.put(canvas, *image)
-    name = arguments.name.strip() or f"{scene.settings['name'][:195]} copy"
     command = Create(call.caller.account, scene.settings | {"name": name, "archived": False}, records=records)
-    return await call.submit(command) | {"canvasId": canvas, "url": call.link(canvas)}
+    return await call.submit(command, outside=outside) | {"canvasId": canvas, "url": call.link(canvas)}
 
 
 def _contents(scene: Scene) -> tuple[dict[str, dict[str, Record]], set[str]]:

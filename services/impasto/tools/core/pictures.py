@@ -15,23 +15,28 @@ from impasto.tools.core.arguments import Region
 from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, picture
 from impasto.tools.registry import Arguments, Revision, tool
 
+_SIDE, _DESIGN_SIDE = 1600, 1024
+_SIDE_NOTE = f"Pixels on the longer side: by default {_SIDE}, or {_DESIGN_SIDE} for a design."
+_Side = Annotated[int, Meta(ge=16, le=MAX_PIXELS_A_SIDE, description=_SIDE_NOTE)]
+
 
 class GetCanvasSnapshot(Arguments):
     page: Id | None = None
     board: Id | None = None
     region: Region | None = None
-    max_size: Annotated[int, Meta(ge=16, le=MAX_PIXELS_A_SIDE, description="Pixels on the longer side.")] = 1600
+    max_size: _Side | None = None
     at: Revision | None = None
 
 
-@tool("core")
+@tool("core", "blocks")
 async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Record:
     """Look at a page, board or region as a PNG. No browser needs to be open."""
     scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
     call.show()
     region = arguments.region.box() if arguments.region else None
     shown = await asyncio.to_thread(frame, scene, arguments.page, region, arguments.board)
-    made = await picture(call.services, call.canvas, shown, "png", arguments.max_size)
+    max_size = arguments.max_size or (_DESIGN_SIDE if shown.backdrop else _SIDE)
+    made = await picture(call.services, call.canvas, shown, "png", max_size)
     return {
         "revision": scene.revision,
         "width": made.size[0],

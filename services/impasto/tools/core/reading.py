@@ -6,9 +6,9 @@ from msgspec import Meta
 
 from impasto.canvas import comments
 from impasto.canvas.limits import MAX_OPERATIONS
-from impasto.canvas.reading import ROW_CURSOR, find, full_page, outline_page, size_of
+from impasto.canvas.reading import ROW_CURSOR, abridged, find, full_page, outline_page, size_of
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import BOARDS, ELEMENTS
+from impasto.canvas.schema import BOARDS, ELEMENTS, PLAIN_SCHEMAS, SETTINGS
 from impasto.canvas.values import Id, Record
 from impasto.pacing import compute
 from impasto.tools.call import Call
@@ -17,6 +17,7 @@ from impasto.tools.registry import Arguments, Revision, tool
 
 _SMALL_CANVAS = 100
 _STRUCTURE_BUDGET = 2_000
+_MAIN_SETTINGS = ("name", "width", "height", "background", "archived")
 
 
 class ReadCanvas(Arguments):
@@ -67,7 +68,10 @@ def _page(scene: Scene, arguments: ReadCanvas) -> Record:
 
 def _structure(scene: Scene) -> Record:
     """The settings, pages and boards. Very many pages or boards are cut short; each still heads its own elements."""
-    structure = {name: value for name, value in scene.settings.items() if value is not None}
+    settings, defaults = scene.settings, PLAIN_SCHEMAS[SETTINGS].defaults
+    structure = {name: settings[name] for name in _MAIN_SETTINGS if settings[name] is not None}
+    if others := {n: value for n, value in settings.items() if n not in _MAIN_SETTINGS and value != defaults[n]}:
+        structure["settings"] = abridged(others, _STRUCTURE_BUDGET // 4)
     pages = [{"id": key, "name": page["name"]} for key, page in scene.pages()]
     boards = [
         {"id": key, **{name: board[name] for name in board if name != "removed"}} for key, board in scene.live(BOARDS)

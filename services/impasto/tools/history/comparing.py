@@ -1,0 +1,61 @@
+"""Comparing two revisions."""
+
+import asyncio
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from impasto.canvas.comparing import Difference, differences
+from impasto.canvas.reading import abridged, size_of
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ELEMENTS, ROOTS
+from impasto.canvas.values import Record
+from impasto.engine.engine import Engine
+from impasto.engine.rights import Caller
+from impasto.tools.call import Call
+from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
+from impasto.tools.registry import Arguments, Revision, tool
+
+_LONG_FIELD = 600
+_KINDS_OF_CHANGE = ("added", "changed", "removed")
+
+
+class CompareRevisions(Arguments, kw_only=True):
+    start: Annotated[Revision, Meta(description="0 is before the canvas was made.")] = field(name="from")
+    to: Annotated[Revision, Meta(description="By default the present.")] | None = None
+    cursor: Annotated[Cursor, Meta(description="The nextCursor of the previous page, sent with its to.")] = "0"
+
+
+@tool("history")
+async def compare_revisions(call: Call, arguments: CompareRevisions) -> Record:
+    """List what was added, changed and removed between two revisions, with the fields before and after."""
+    answer, found = await compare(call.engine, call.canvas, call.caller, arguments.start, arguments.to)
+    start, rows, budget = int(arguments.cursor), [], PAGE_BUDGET
+    for difference in found[start:]:
+        row = told(difference)
+        row |= {side: abridged(row[side], _LONG_FIELD) for side in ("before", "after") if side in row}
+        budget -= size_of(row)
+        if budget < 0 and rows:
+            answer["nextCursor"] = str(start + len(rows))
+            break
+        rows.append(row)
+    return answer | {"differences": rows, "untrusted": UNTRUSTED}
+
+
+async def compare(
+    engine: Engine, canvas: str, caller: Caller, start: int, end: int | None
+) -> tuple[Record, list[Difference]]:
+    """The revisions with the counts, and all the differences."""
+    caller.check_editor("read a canvas's history")
+    nothing = Scene(0, {root: {} for root in ROOTS})
+    other = nothing if end == 0 else await engine.scene(canvas, caller, end)
+    one = nothing if start == 0 and end != 0 else await engine.scene(canvas, caller, start)
+    found = await asyncio.to_thread(lambda: list(differences(one, other)))
+    counts = {kind: sum(difference.change == kind for difference in found) for kind in _KINDS_OF_CHANGE}
+    return {"from": one.revision, "to": other.revision, **counts}, found
+
+
+def told(difference: Difference) -> Record:
+    change, root, record_id, _, before, after = difference
+    row = {"change": change, "id": record_id, "root": root != ELEMENTS and root, "before": before, "after": after}
+    return {name: value for name, value in row.items() if value}
