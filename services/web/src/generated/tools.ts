@@ -5,20 +5,27 @@ export interface ToolArguments {
   add_diagram: { source: string; page?: string; near?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   call_tool: { name: string; arguments?: Record<string, unknown>; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   check_layout: { page?: string; board?: string; canvasId?: string; agentId?: string };
+  compare_revisions: { canvasId?: string; agentId?: string; from: number; to?: number; cursor?: string };
   create_canvas: { name: string; width?: number; height?: number; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
   duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_canvas: { operations: Record<string, unknown>[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
+  fork_canvas: { at?: number; name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; at?: number; canvasId?: string; agentId?: string };
   get_changes: { since: number; waitSeconds?: number; cursor?: string; canvasId?: string; agentId?: string };
   import_file: { name: string; content: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   list_canvases: { query?: string; cursor?: string; archived?: boolean; canvasId?: string; agentId?: string };
   list_comments: { includeResolved?: boolean; cursor?: string; canvasId?: string; agentId?: string };
+  list_named_revisions: { cursor?: string; canvasId?: string; agentId?: string };
   list_tools: { toolset?: string; canvasId?: string; agentId?: string };
+  name_revision: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; name: string; revision?: number };
   read_canvas: { ids?: string[]; page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; query?: string; at?: number; cursor?: string; detail?: "full" | "outline"; canvasId?: string; agentId?: string };
+  read_log: { actor?: string; turn?: string; tool?: string; element?: string; failures?: boolean; order?: "newest" | "oldest"; limit?: number; cursor?: string; canvasId?: string; agentId?: string };
   remove_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string };
   reply_to_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; text: string; resolve?: boolean };
   resolve_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; resolved?: boolean };
+  restore_revision: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; revision: number };
   undo_turn: { turnId: string; canvasId?: string; agentId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  who_changed: { canvasId?: string; agentId?: string; id: string; at?: number; cursor?: string };
 }
