@@ -1,6 +1,7 @@
 """Putting the server together, running it, and taking it down in order."""
 
 import asyncio
+import os
 import signal
 import socket
 import sys
@@ -8,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import grpc
@@ -123,7 +125,8 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     await tokens.loaded.wait()
     port = setup.listener.getsockname()[1]
     url = (setup.public_url or f"http://{_address(setup.host, port)}").rstrip("/")
-    return Gateway(Toolbox(Services(engine, workers, url, tokens.check), recorder), tokens, epochs, port)
+    exports = Path(os.environ.get("IMPASTO_EXPORTS") or setup.children.folder.path / "exports").absolute()
+    return Gateway(Toolbox(Services(engine, workers, url, tokens.check, exports), recorder), tokens, epochs, port)
 
 
 async def _once_up(name: str, children: Children, connect: Callable[[], Awaitable[_T]]) -> _T:

@@ -16,6 +16,8 @@ import psutil
 from impasto.embedded.folder import DataFolder
 
 COMMAND = [sys.executable, "-m", "impasto"]
+OFFLINE = {"IMPASTO_OFFLINE": "1"}
+"""So that a test reaches no host but the mocks that it names in IMPASTO_TRUSTED_HOSTS."""
 
 
 def run_async(coroutine):
@@ -57,7 +59,7 @@ class Server:
         command = [*COMMAND, "serve", "--data", str(self.path), "--port", str(self.port), *self.options]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=log, env=os.environ | self.environment
+                command, stdout=subprocess.PIPE, stderr=log, env=os.environ | OFFLINE | self.environment
             )
         self.banner = self.process.stdout.readline().decode()
         assert "ready" in self.banner, self.log.read_text()

@@ -44,6 +44,20 @@ class NameRevision(Struct, tag="name"):
 class Decide(Struct, tag="decide"):
     proposal: str
     accept: bool
+    preview: bool = False
+    """Only say what accepting it would change."""
+
+
+class SetLock(Struct, tag="lock"):
+    locked: bool
+
+
+class Look(Struct, tag="look"):
+    """Changes nothing but the caller's view."""
+
+
+class Recall(Struct, tag="recall"):
+    """Asks only for the answer that its request id has had."""
 
 
 class Comment(Struct, tag="comment"):
@@ -59,4 +73,4 @@ class Comment(Struct, tag="comment"):
     point: tuple[float, float] | None = None
 
 
-Command = Create | Edit | Undo | Restore | NameRevision | Decide | Comment
+Command = Create | Edit | Undo | Restore | NameRevision | Decide | SetLock | Look | Recall | Comment

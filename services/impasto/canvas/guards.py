@@ -76,13 +76,13 @@ def _brief(value: Any) -> Any:
     return value[: 120 if isinstance(value, str) else 4] if isinstance(value, str | list) else value
 
 
-def protected_losses(canvas: Canvas, changes: Iterable[Change], actor: Actor) -> list[Change]:
-    """The changes that remove, empty or hide something that is not this actor's alone (rule A7)."""
+def losses(canvas: Canvas, changes: Iterable[Change], actor: Actor | None) -> list[Change]:
+    """The changes that remove, empty or hide something, apart from what is the actor's alone (rule A7)."""
     return [
         change
         for change in changes
         if change.before is not None
-        and canvas.origin(change.key).sole_author != actor.key
+        and (actor is None or canvas.origin(change.key).sole_author != actor.key)
         and _is_loss(change, canvas.records[change.root][change.id])
     ]
 

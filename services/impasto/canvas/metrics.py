@@ -1,6 +1,8 @@
 """Drawing figures that the server and the web client share. `just generate` copies them to the client."""
 
-import math
+from impasto.canvas.outlines import HOLES as HOLES
+from impasto.canvas.outlines import LABEL_ROOMS as LABEL_ROOMS
+from impasto.canvas.outlines import OUTLINES as OUTLINES
 
 LINE_HEIGHT = 1.25
 AUTO_SIZE = {"minWidth": 120, "minHeight": 60, "maxLabelWidth": 240}
@@ -26,41 +28,3 @@ FONT_RANGES = {
     "Noto Sans KR": f"{_CJK} 1100-11FF A960-A97F AC00-D7FF",
 }
 """The code points that a font is tried for, so that a browser need not fetch it to find out."""
-
-_CIRCLE = [
-    [round(0.5 + math.cos(step * math.tau / 64) / 2, 4), round(0.5 + math.sin(step * math.tau / 64) / 2, 4)]
-    for step in range(64)
-]
-
-_RIM = [[x, round(0.12 + (y - 0.5) * 0.24, 4)] for x, y in _CIRCLE[:33:2]]
-# One stroke draws a cylinder: over the top, along the rim and back, then round the bottom.
-_CYLINDER = [
-    *([x, round(0.24 - y, 4)] for x, y in reversed(_RIM)),
-    *_RIM[1:],
-    *reversed(_RIM[:-1]),
-    *([x, round(y + 0.76, 4)] for x, y in _RIM),
-]
-
-OUTLINES: dict[str, list[list[float]]] = {
-    "rectangle": [[0, 0], [1, 0], [1, 1], [0, 1]],
-    "ellipse": _CIRCLE,
-    "diamond": [[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]],
-    "triangle": [[0.5, 0], [1, 1], [0, 1]],
-    "hexagon": [[0.2, 0], [0.8, 0], [1, 0.5], [0.8, 1], [0.2, 1], [0, 0.5]],
-    "parallelogram": [[0.15, 0], [1, 0], [0.85, 1], [0, 1]],
-    "trapezoid": [[0.15, 0], [0.85, 0], [1, 1], [0, 1]],
-    "cylinder": _CYLINDER,
-}
-"""Each shape's corners on the unit square."""
-
-LABEL_ROOMS: dict[str, list[float]] = {
-    "rectangle": [0, 0, 1, 1],
-    "ellipse": [0.146, 0.146, 0.708, 0.708],
-    "diamond": [0.25, 0.25, 0.5, 0.5],
-    "triangle": [0.25, 0.5, 0.5, 0.5],
-    "hexagon": [0.15, 0.1, 0.7, 0.8],
-    "parallelogram": [0.12, 0, 0.76, 1],
-    "trapezoid": [0.12, 0, 0.76, 1],
-    "cylinder": [0, 0.24, 1, 0.7],
-}
-"""The part of the unit square, as x, y, width and height, that holds a shape's label."""

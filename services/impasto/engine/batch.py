@@ -8,7 +8,7 @@ from functools import partial
 import structlog
 
 from impasto.canvas.changes import Change
-from impasto.canvas.commands import Create, Edit
+from impasto.canvas.commands import Create, Edit, Look, Recall, SetLock
 from impasto.canvas.draft import Draft
 from impasto.canvas.grid import is_cell
 from impasto.canvas.refusal import Refusal, internal
@@ -93,7 +93,8 @@ class Batch:
         try:
             answer = decider.repeated()
             if answer is None:
-                job.event = await compute(self._is_large(job.request), decider.decide)
+                decided = await compute(self._is_large(job.request), decider.decide)
+                job.event, answer = (decided, None) if isinstance(decided, Event) else (None, decided)
         except (Refusal, StaleEvidenceError) as error:
             self._replies.append(partial(fail, job.answer, error))
             return
@@ -112,7 +113,7 @@ class Batch:
     def _is_large(self, request: Request) -> bool:
         command, canvas = request.command, self._state.canvas
         if not isinstance(command, Edit):
-            return not isinstance(command, Create) or command.imported
+            return command.imported if isinstance(command, Create) else not isinstance(command, SetLock | Look | Recall)
         if len(request.arguments) > _LARGE_REQUEST_BYTES or any(op.get("op") == "layout" for op in command.operations):
             return True
         if len(command.operations) > _MANY or self._is_costly(str(op.get("id")) for op in command.operations):

@@ -8,10 +8,11 @@ import msgspec
 from impasto.canvas import comments, guards
 from impasto.canvas.changes import Change
 from impasto.canvas.checks.warnings import warnings_of
-from impasto.canvas.commands import Comment, Create, Decide, Edit, NameRevision, Restore, Undo
+from impasto.canvas.commands import Comment, Create, Decide, Edit, Look, NameRevision, Recall, Restore, SetLock, Undo
 from impasto.canvas.draft import Draft
 from impasto.canvas.drawing import Typesetter
 from impasto.canvas.limits import MAX_PROPOSALS
+from impasto.canvas.lock import LOCK_MINUTES, Lock, in_force
 from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import Editor
 from impasto.canvas.reading import geometry_of
@@ -22,11 +23,14 @@ from impasto.canvas.schema import PAGES, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID, K
 from impasto.canvas.undo import compensate
 from impasto.canvas.values import Record
 from impasto.engine.history import Past
-from impasto.engine.request import Request
+from impasto.engine.locking import check_lock, require_lock, require_revision
+from impasto.engine.request import Ask, Request
 from impasto.engine.state import CanvasState
+from impasto.engine.summaries import summary_of
 from impasto.eventlog.events import FORMAT_VERSION, Decision, Event, EventType, Proposal, Toggle
 
 _LISTED = 100
+_PREVIEWED = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,31 +75,60 @@ class Decider:
             raise invalid("REQUEST_ID_REUSED", reason, "Use a new requestId for each new call.")
         return first.outcome
 
-    def decide(self) -> Event:
+    def decide(self) -> Event | Record:
+        """An event to store or, for a command that only asks, its answer."""
         request, command = self._request, self._request.command
         if isinstance(command, Decide):
             return self._settle_proposal(command)
+        if isinstance(command, Recall):
+            return {}
         if isinstance(command, NameRevision):
             event = self._event(_Effect("named", [], {}), None, opens_turn=False)
             event.named = command
             return event
-        turn = self._joined_turn() or self._world.new_id(10)
         if isinstance(command, Comment):
-            return self._event(self._comment(command), turn, opens_turn=request.turn is None)
-        if request.expected_revision is not None and request.expected_revision > self._canvas.revision:
-            reason = (
-                f"expectedRevision is {request.expected_revision}, but the canvas is only at {self._canvas.revision}."
-            )
+            return self._event(self._comment(command), *self._turn(None))
+        lock = in_force(self._state.lock, self._now)
+        if isinstance(command, Look):
+            if request.needs_lock:
+                require_lock(lock, request.actor.key, self._now)
+            return self._event(_Effect("looked", [], {}), None, opens_turn=False)
+        own = check_lock(lock, request, self._now)
+        if isinstance(command, SetLock):
+            return self._set_lock(command, own)
+        return self._change(command, *self._turn(None if isinstance(command, Undo) else own))
+
+    def _change(self, command: Create | Edit | Undo | Restore, turn: str, opens_turn: bool) -> Event:
+        request, revision = self._request, self._canvas.revision
+        if (expected := request.expected_revision) is not None and request.needs_lock:
+            require_revision(expected, revision)
+        if expected is not None and expected > revision:
+            reason = f"expectedRevision is {expected}, but the canvas is only at {revision}."
             raise invalid("UNKNOWN_REVISION", reason, "Send the revision from your last read of this canvas.")
         effect = self._checked_effect(command, turn)
-        if request.needs_approval and not isinstance(command, Create):
-            losses = guards.protected_losses(self._canvas, effect.changes, request.actor)
-            if losses or effect.reverts_other:
-                return self._propose(command, turn, effect, [change.id for change in losses])
-        event = self._event(effect, turn, opens_turn=request.turn is None)
+        if (request.needs_approval or request.asks) and not isinstance(command, Create):
+            losses = guards.losses(self._canvas, effect.changes, None if request.asks else request.actor)
+            if losses or effect.reverts_other or request.asks:
+                return self._propose(command, turn, opens_turn, effect, losses)
+        event = self._event(effect, turn, opens_turn)
         if isinstance(command, Create):
             event.owner, event.imported = command.owner, command.imported
         return event
+
+    def _set_lock(self, command: SetLock, own: Lock | None) -> Event:
+        """Taking it again renews it, in the same turn."""
+        answer = {"locked": command.locked, "autoUnlockMinutes": LOCK_MINUTES if command.locked else None}
+        if not command.locked:
+            return self._event(_Effect("unlocked", [], answer), own and own.turn, opens_turn=False)
+        turn, opens_turn = self._turn(own)
+        event = self._event(_Effect("locked", [], answer), turn, opens_turn)
+        event.lock = Lock(event.actor, self._now + LOCK_MINUTES * 60, turn, event.label or (own and own.label))
+        return event
+
+    def _turn(self, own_lock: Lock | None) -> tuple[str, bool]:
+        """The turn that the call is in, and whether it opens it (rule U1)."""
+        joined = self._joined_turn() or (own_lock and own_lock.turn)
+        return joined or self._world.new_id(10), not joined
 
     def _joined_turn(self) -> str | None:
         turn_id = self._request.turn
@@ -225,7 +258,7 @@ class Decider:
         other = next((actor.label for actor in reverted if actor.key != self._request.actor.key), None)
         return _Effect("undone", changes, answer, toggle=toggle, reverts_other=other)
 
-    def _event(self, effect: _Effect, turn: str | None, *, opens_turn: bool) -> Event:
+    def _event(self, effect: _Effect, turn: str | None, opens_turn: bool) -> Event:
         request, now = self._request, self._world.now()
         revision = self._canvas.revision + bool(effect.changes)
         return Event(
@@ -240,32 +273,29 @@ class Decider:
             changes=effect.changes,
             tool=request.tool,
             arguments=request.arguments,
-            outcome={"ok": True, "revision": revision, "turnId": turn, **effect.answer},
+            outcome={"ok": True, "revision": revision, "turnId": turn, **effect.answer, **(request.report or {})},
             milliseconds=round((now - request.started) * 1000, 2),
             generated_ids=effect.generated,
             outside=request.outside,
             request_id=request.request_id,
             digest=request.digest,
             toggle=effect.toggle,
+            view=request.view,
         )
 
-    def _propose(self, command: Edit | Undo | Restore, turn: str, effect: _Effect, losses: list[str]) -> Event:
-        request = self._request
+    def _propose(
+        self, command: Edit | Undo | Restore, turn: str, opens_turn: bool, effect: _Effect, losses: list[Change]
+    ) -> Event:
+        request, asks = self._request, self._request.asks or Ask()
         if len(self._state.proposals) >= MAX_PROPOSALS:
             reason = f"This call needs approval, and {MAX_PROPOSALS} proposals are waiting already."
             raise blocked("TOO_MANY_PROPOSALS", reason, "Ask a person to decide them.")
-        if effect.reverts_other:
-            summary = f"undo a turn by {effect.reverts_other}"
-        else:
-            more = f" and {len(losses) - 3} more" if len(losses) > 3 else ""
-            verbs = (
-                "remove"
-                if all(c.after.get("removed") for c in effect.changes if c.id in set(losses[:3]))
-                else "remove, empty or hide"
-            )
-            summary = f"{verbs} {', '.join(self._name(effect, key) for key in losses[:3])}{more}"
+        undoes = effect.reverts_other and f"undo a turn by {effect.reverts_other}"
+        summary = asks.summary or undoes or summary_of(self._canvas, effect.changes, losses)
         proposal_id = self._world.new_id(8)
-        proposal = Proposal(
+        event = self._event(_Effect("proposed", [], {}, [proposal_id]), turn, opens_turn)
+        event.view = None
+        event.proposal = Proposal(
             proposal_id,
             request.actor,
             turn,
@@ -273,36 +303,32 @@ class Decider:
             command,
             self._canvas.revision,
             effect.targets(),
-            losses,
+            [change.id for change in losses],
             summary,
             request.label,
+            asks.reason,
         )
-        details = {"proposalId": proposal_id, "revision": self._canvas.revision} | (
-            {} if isinstance(command, Undo) else {"turnId": turn}
+        details = {"proposalId": proposal_id, "revision": self._canvas.revision, **(request.report or {})}
+        event.outcome = (
+            blocked(
+                "APPROVAL_REQUIRED",
+                f"A person must approve this call, because it would {summary}. None of it has been done.",
+                "It waits in the editor as a proposal. get_changes reports the decision.",
+            ).envelope()
+            | details
+            | ({} if isinstance(command, Undo) else {"turnId": turn})
         )
-        event = self._event(_Effect("proposed", [], {}, [proposal_id]), turn, opens_turn=request.turn is None)
-        event.proposal = proposal
-        event.outcome = blocked(
-            "APPROVAL_REQUIRED",
-            f"A person must approve this call, because it would {summary}. None of it has been done.",
-            "It waits in the editor as a proposal. get_changes reports the decision.",
-            **details,
-        ).envelope()
         return event
 
-    def _name(self, effect: _Effect, record_id: str) -> str:
-        record = next(
-            self._canvas.records[c.root][c.id] for c in effect.changes if c.id == record_id and c.before is not None
-        )
-        return quoted(record.get("text") or record["name"] or record_id, 40)
-
-    def _settle_proposal(self, command: Decide) -> Event:
+    def _settle_proposal(self, command: Decide) -> Event | Record:
         proposal = self._state.proposals.get(command.proposal)
         if proposal is None:
             reason = f"No proposal {quoted(command.proposal)} is waiting."
             raise invalid("UNKNOWN_PROPOSAL", reason, "Someone may have decided it already.")
-        approver = self._request.actor
-        if command.accept and (event := self._accepted(proposal)):
+        approver, event = self._request.actor, self._accepted(proposal) if command.accept else None
+        if command.preview:
+            return self._preview(event.changes) if event else {"ok": True, "stale": True, "records": []}
+        if event is not None:
             event.decision = Decision(proposal.id, "accepted", approver)
         else:
             event = self._event(_Effect("decided", [], {}), None, opens_turn=False)
@@ -312,6 +338,13 @@ class Decider:
             event.outcome = blocked("STALE_PROPOSAL", reason, "The agent can propose it again.").envelope()
         event.outcome = {**(event.outcome or {}), "proposalId": proposal.id, "outcome": event.decision.outcome}
         return event
+
+    def _preview(self, changes: list[Change]) -> Record:
+        records = [
+            {"root": change.root, "id": change.id, "fields": change.applied_to(self._canvas.get(change.key))}
+            for change in changes[:_PREVIEWED]
+        ]
+        return {"ok": True, "stale": False, "records": records}
 
     def _accepted(self, proposal: Proposal) -> Event | None:
         """The proposer's event, or None if the proposal is stale."""

@@ -23,6 +23,8 @@ class Session:
             peer.send(protocol.sync(Message.STATE_VECTOR, writer.document().state_vector()))
             writer.room.send_presence(peer)
             writer.room.agents.introduce(peer)
+            if writer.state.lock is not None:
+                writer.tell_of_lock([peer])
 
         try:
             await writer.look(enter, at_document=True)

@@ -8,7 +8,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from impasto.canvas.lock import Lock
 from impasto.canvas.state import Canvas, Origins, Records
+from impasto.canvas.views import View
 from impasto.eventlog.events import Decision, Event, Proposal
 from impasto.eventlog.log import EventLog, Head, Stored
 from impasto.pacing import Pacer, compute
@@ -19,6 +21,7 @@ SNAPSHOT_VERSION = 1
 """Snapshots are only a cache. One of another version is ignored, so raise this whenever their layout changes."""
 
 _DECISIONS_KEPT = 50
+_VIEWS_KEPT = 200
 
 
 class _Saved(Struct, array_like=True):
@@ -28,6 +31,8 @@ class _Saved(Struct, array_like=True):
     owner: str | None
     proposals: dict[str, Proposal]
     decisions: list[tuple[int, Decision]]
+    lock: Lock | None = None
+    views: dict[str, View] = {}
 
 
 class CanvasState:
@@ -40,10 +45,23 @@ class CanvasState:
         self.proposals = saved.proposals
         self.decisions = saved.decisions
         """The latest, each with the canvas's revision at the time."""
+        self.lock = saved.lock
+        """It may have expired."""
+        self.views = saved.views
+        """By actor, the one who moved last at the end."""
 
     def save(self) -> bytes:
         canvas = self.canvas
-        saved = _Saved(canvas.revision, canvas.records, canvas.origins, self.owner, self.proposals, self.decisions)
+        saved = _Saved(
+            canvas.revision,
+            canvas.records,
+            canvas.origins,
+            self.owner,
+            self.proposals,
+            self.decisions,
+            self.lock,
+            self.views,
+        )
         return msgspec.msgpack.encode(saved)
 
     def evolve(self, event: Event) -> None:
@@ -59,6 +77,24 @@ class CanvasState:
         if event.decision is not None:
             del self.proposals[event.decision.proposal]
             self.decisions = [*self.decisions[1 - _DECISIONS_KEPT :], (self.canvas.revision, event.decision)]
+        if event.view is not None:
+            self.views.pop(event.actor.key, None)
+            self.views[event.actor.key] = event.view
+            if len(self.views) > _VIEWS_KEPT:
+                del self.views[next(iter(self.views))]
+        if event.type in ("locked", "unlocked"):
+            self.lock = event.lock
+        elif self.lock is not None:
+            self.lock = _with_turn_after(self.lock, event)
+
+
+def _with_turn_after(lock: Lock, event: Event) -> Lock:
+    """An undone turn takes no more events, so the holder's next edit opens the one that the rest join."""
+    if event.toggle is not None:
+        return msgspec.structs.replace(lock, turn=None) if event.toggle.turn == lock.turn else lock
+    if lock.turn is None and event.opens_turn and event.actor.key == lock.holder.key:
+        return msgspec.structs.replace(lock, turn=event.turn)
+    return lock
 
 
 class Loader:

@@ -4,13 +4,14 @@ import asyncio
 import contextvars
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from typing import Any, TypeVar
 
 import structlog
 
 from impasto.canvas.actors import Actor
+from impasto.canvas.lock import in_force
 from impasto.canvas.refusal import Refusal, internal
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
@@ -121,6 +122,14 @@ class Writer:
         """Set when anything more is stored, or the writer stops."""
         return self._appended
 
+    def tell_of_lock(self, peers: Iterable[Peer]) -> None:
+        """With the time that is left, since a browser's clock may be wrong."""
+        now = self._world.now()
+        lock = in_force(self.state.lock, now)
+        shown = lock and {"holder": lock.holder, "label": lock.label, "seconds": lock.until - now}
+        for peer in peers:
+            peer.notify("lock", lock=shown)
+
     def wake_readers(self) -> None:
         self._appended.set()
         self._appended = asyncio.Event()
@@ -222,6 +231,8 @@ class Writer:
         if any(event.proposal or event.decision or event.toggle for event in events):
             for peer in self.room.peers:
                 peer.notify("history")
+        if any(event.type in ("locked", "unlocked") for event in events):
+            self.tell_of_lock(self.room.peers)
         self.wake_readers()
 
     async def _catch_up(self, document: Document) -> None:

@@ -8,14 +8,18 @@ from msgspec import Raw, Struct
 from impasto.canvas.actors import Actor
 from impasto.canvas.changes import Change
 from impasto.canvas.commands import Edit, NameRevision, Restore, Undo
+from impasto.canvas.lock import Lock
 from impasto.canvas.refusal import failed
 from impasto.canvas.schema import Key
 from impasto.canvas.values import Record
+from impasto.canvas.views import View
 
 FORMAT_VERSION = 1
 NO_ARGUMENTS = Raw(b"null")
 
-EventType = Literal["created", "edited", "undone", "proposed", "decided", "named", "caught_up", "called"]
+EventType = Literal[
+    "created", "edited", "undone", "proposed", "decided", "named", "locked", "unlocked", "looked", "caught_up", "called"
+]
 
 
 class Toggle(Struct, frozen=True, gc=False):
@@ -39,6 +43,7 @@ class Proposal(Struct, rename="camel", omit_defaults=True):
     """The ids of what it would remove, empty or hide."""
     summary: str
     label: str | None = None
+    reason: str | None = None
 
 
 class Decision(Struct, gc=False):
@@ -81,6 +86,8 @@ class Event(Struct, rename="camel", omit_defaults=True, gc=False):
     imported: bool = False
     toggle: Toggle | None = None
     named: NameRevision | None = None
+    lock: Lock | None = None
+    view: View | None = None
     proposal: Proposal | None = None
     decision: Decision | None = None
     superseded: list[Superseded] = []

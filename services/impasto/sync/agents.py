@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from msgspec.structs import asdict
+
 from impasto.canvas.actors import Actor
+from impasto.canvas.views import View
 from impasto.sync.peer import Peer
 
 _TICK = 0.05
@@ -19,8 +22,9 @@ class Agents:
         self._peers = peers
         self._waiting: Counter[Actor] = Counter()
         self._unsent: dict[Actor, dict[str, None]] = {}
+        self._views: dict[Actor, View] = {}
 
-    def acted(self, agent: Actor, touched: Iterable[str] = ()) -> None:
+    def acted(self, agent: Actor, touched: Iterable[str] = (), view: View | None = None) -> None:
         """A busy agent costs the browsers one notice a tick, however many calls it makes."""
         if not self._peers or (len(self._unsent) >= _MAX_AGENTS and agent not in self._unsent):
             return
@@ -28,6 +32,8 @@ class Agents:
             asyncio.get_running_loop().call_later(_TICK, self._flush)
         ids = self._unsent.setdefault(agent, {})
         ids.update(dict.fromkeys(islice(touched, _MAX_IDS - len(ids))))
+        if view is not None:
+            self._views[agent] = view
 
     @contextmanager
     def waiting(self, agent: Actor) -> Iterator[None]:
@@ -49,6 +55,9 @@ class Agents:
         for agent, ids in unsent.items():
             for peer in self._peers:
                 self._tell(peer, agent, list(ids))
+        self._views = {}
 
     def _tell(self, peer: Peer, agent: Actor, ids: list[str]) -> None:
-        peer.notify("agent", actor=agent, ids=ids, waiting=agent in self._waiting)
+        view = self._views.get(agent)
+        shown = view and asdict(view) | {"selection": view.selection[:_MAX_IDS]}
+        peer.notify("agent", actor=agent, ids=ids, waiting=agent in self._waiting, view=shown)

@@ -2,18 +2,23 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
 
 import msgspec
 
-from impasto.canvas.commands import Command
-from impasto.canvas.refusal import invalid
+from impasto.canvas.commands import Command, Look, Recall
+from impasto.canvas.refusal import Refusal, invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record, whole
+from impasto.canvas.views import View
 from impasto.engine.engine import Engine
-from impasto.engine.request import Request
+from impasto.engine.request import Ask, Request
 from impasto.engine.rights import Caller
+from impasto.engine.tape import recorded_now
+from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.tools.registry import Arguments, WriteArguments
 from impasto.workers import Workers
@@ -21,6 +26,7 @@ from impasto.workers import Workers
 if TYPE_CHECKING:
     from impasto.tools.toolbox import Toolbox
 
+_T = TypeVar("_T")
 _LARGE_BYTES = 20_000
 
 
@@ -32,6 +38,15 @@ class Services:
     """Where people reach this server."""
     check_token: Callable[[Caller], None]
     """Refuses a caller whose token has been revoked."""
+    exports: Path
+    """The folder that exported pictures are saved in."""
+
+
+@dataclass(slots=True)
+class Tab:
+    """An agent in a browser's tab has that tab's view, and moves it."""
+
+    view: View
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +56,17 @@ class Connection:
     caller: Caller
     canvas: str | None = None
     instance: str = ""
+    tab: Tab | None = None
+
+
+class Extras(TypedDict, total=False):
+    """What a tool may add to its command. `Request` explains each."""
+
+    outside: Record | None
+    needs_lock: bool
+    asks: Ask | None
+    view: View | None
+    report: Record | None
 
 
 @dataclass(slots=True)
@@ -91,8 +117,44 @@ class Call:
         self.show()
         return scene
 
-    async def submit(self, command: Command, *, joins_turn: bool = True, outside: Record | None = None) -> Record:
+    async def view(self) -> View:
+        """The caller's own page, board, selection, zoom and playhead, with nothing in it that has been removed."""
+        return (await self.look(lambda _: None))[1]
+
+    async def look(self, read: Callable[[Writer], _T]) -> tuple[_T, View]:
+        """Something of the canvas, such as `Writer.scene`, and the caller's view at the same moment."""
+        found, view = await self.engine.read(self.canvas, self.caller, lambda at: (read(at), self._view_in(at)))
+        self.show(view=view)
+        return found, recorded_now("view", lambda: view, View)
+
+    def _view_in(self, writer: Writer) -> View:
+        tab = self.connection.tab
+        view = tab.view if tab else writer.state.views.get(self.caller.actor(self.instance).key, View())
+        return view.within(writer.state.canvas.records)
+
+    async def set_view(self, view: View, **extras: Unpack[Extras]) -> Record:
+        """Store a change of view alone. It raises no revision."""
+        return await self.submit(Look(), **extras | {"view": view})
+
+    async def submit(self, command: Command, *, joins_turn: bool = True, **extras: Unpack[Extras]) -> Record:
         """Hand a command to the canvas's writer. The answer comes once its event is stored."""
+        answer = await self._submit(command, joins_turn, extras)
+        self.recorded = True
+        view = extras.get("view") if answer["ok"] else None
+        if view is not None and self.connection.tab is not None:
+            self.connection.tab.view = view
+        self.show(answer.get("ids", ()), view)
+        return answer
+
+    async def first_answer(self) -> Record | None:
+        """What this call's request id was answered with. Its retry may be refused before it reaches the writer."""
+        if not isinstance(self.arguments, WriteArguments) or self.arguments.request_id is None:
+            return None
+        with suppress(Refusal):
+            return await self._submit(Recall(), False, {}) or None
+        return None
+
+    async def _submit(self, command: Command, joins_turn: bool, extras: Extras) -> Record:
         arguments, caller = self.arguments, self.caller
         assert isinstance(arguments, WriteArguments)
         encoded = self.encoded or msgspec.json.encode(arguments)
@@ -108,17 +170,15 @@ class Call:
             request_id=arguments.request_id,
             digest=arguments.request_id and await compute(len(encoded) > _LARGE_BYTES, self._digest),
             expected_revision=arguments.expected_revision,
-            outside=outside,
+            as_agent=caller.kind == "agent" or arguments.agent_id is not None,
+            **extras,
         )
-        answer = await self.engine.submit(self.canvas, caller, request)
-        self.recorded = True
-        self.show(answer.get("ids", ()))
-        return answer
+        return await self.engine.submit(self.canvas, caller, request)
 
-    def show(self, touched: Iterable[str] = ()) -> None:
+    def show(self, touched: Iterable[str] = (), view: View | None = None) -> None:
         """Let people see an agent's call. Only for a caller that is known to reach the canvas."""
         if self.caller.kind == "agent" and (room := self.engine.audience(self.named_canvas)):
-            room.agents.acted(self.caller.actor(self.instance), touched)
+            room.agents.acted(self.caller.actor(self.instance), touched, view)
 
     def _digest(self) -> str:
         """The same for equal arguments, whatever their order, spacing or transport."""

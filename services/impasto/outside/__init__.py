@@ -1,0 +1,1 @@
+"""Other machines: fetching from them safely, and the services that tools use."""
