@@ -162,7 +162,7 @@ def test_pages_boards_and_settings(agent):
         (box("gone"), "DUPLICATE_ID", "removed"),
         ({"op": "add", "kind": "ellipse"}, "UNKNOWN_KIND", 'shape "ellipse"'),
         ({"op": "add", "kind": "arrow", "from": "a"}, "INVALID_FIELD", "one end"),
-        ({"op": "add", "kind": "image", "src": "https://example.com/a.png"}, "UNKNOWN_FILE", "data:"),
+        ({"op": "add", "kind": "image", "src": "a.png"}, "UNKNOWN_FILE", "data:"),
         ({"op": "add", "kind": "image", "src": data_url(png()[:60])}, "INVALID_IMAGE", "damaged"),
         ({"op": "explode"}, "INVALID_OPERATION", "explode"),
         ({"op": "remove", "id": "a", "force": True}, "INVALID_OPERATION", "force"),

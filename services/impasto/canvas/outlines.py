@@ -1,8 +1,19 @@
 """Each shape's corners on the unit square, and the room for its label. Curves are many short sides."""
 
 import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+from impasto.canvas.values import Record
 
 Corners = list[list[float]]
+ShapeName = Literal[
+    "rectangle", "ellipse", "diamond", "triangle", "hexagon", "parallelogram", "trapezoid", "cylinder", "capsule",
+    "right_triangle", "kite", "pentagon", "heptagon", "octagon", "nonagon", "decagon", "polygon", "star", "badge",
+    "semicircle", "pie", "ring", "crescent", "heart", "cloud", "flower", "shield", "speech_bubble", "wave", "arrow",
+    "chevron", "lightning", "plus", "minus", "cross",
+]  # fmt: skip
 
 
 def _arc(x: float, y: float, radius: float, start: float, end: float) -> Corners:
@@ -24,10 +35,12 @@ def _around(radii: list[float]) -> Corners:
     return _fitted([[r * math.sin(n * step), -r * math.cos(n * step)] for n, r in enumerate(radii)])
 
 
+@lru_cache(maxsize=64)
 def polygon(sides: int) -> Corners:
     return _around([1] * sides)
 
 
+@lru_cache(maxsize=64)
 def star(tips: int, inner: float) -> Corners:
     return _around([1, inner] * tips)
 
@@ -125,3 +138,13 @@ LABEL_ROOMS: dict[str, list[float]] = {name: [0.2, 0.25, 0.6, 0.5] for name in O
     "arrow": [0, 0.25, 0.8, 0.5],
 }
 """The part of the unit square, as x, y, width and height, that holds a shape's label."""
+
+
+def corners_of(shape: Record) -> Sequence[Sequence[float]]:
+    name = shape["shape"]
+    if name == "star":
+        return star(shape["sides"], shape["innerRadius"])
+    if name == "polygon":
+        vertices: Corners = shape["vertices"]
+        return vertices if len(vertices) >= 3 else polygon(shape["sides"])
+    return OUTLINES[name]

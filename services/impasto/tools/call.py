@@ -132,9 +132,9 @@ class Call:
         view = tab.view if tab else writer.state.views.get(self.caller.actor(self.instance).key, View())
         return view.within(writer.state.canvas.records)
 
-    async def set_view(self, view: View, **extras: Unpack[Extras]) -> Record:
+    async def set_view(self, view: View, *, needs_lock: bool = False, report: Record | None = None) -> Record:
         """Store a change of view alone. It raises no revision."""
-        return await self.submit(Look(), **extras | {"view": view})
+        return await self.submit(Look(), view=view, needs_lock=needs_lock, report=report)
 
     async def submit(self, command: Command, *, joins_turn: bool = True, **extras: Unpack[Extras]) -> Record:
         """Hand a command to the canvas's writer. The answer comes once its event is stored."""

@@ -11,8 +11,8 @@ from impasto.canvas.refusal import Refusal
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id, Record
 from impasto.tools.call import Call
-from impasto.tools.edits import submit_edit
 from impasto.tools.figures import DRAWING_SECONDS
+from impasto.tools.layout import submit_edit
 from impasto.tools.registry import WriteArguments, tool
 
 _ID_LENGTH, _WARNINGS, _ATTEMPTS = 40, 5, 20
