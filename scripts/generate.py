@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import runpy
 import tempfile
 from importlib.resources import files
 from pathlib import Path
@@ -146,6 +147,9 @@ def generated() -> dict[Path, bytes]:
         ROOT / "services/web/src/generated/model.ts": model_ts().encode(),
         ROOT / "services/web/src/generated/schemas.ts": schemas_ts().encode(),
         ROOT / "services/web/src/generated/tools.ts": tools_ts().encode(),
+        ROOT / "services/impasto/client/tools.py": runpy.run_path(f"{ROOT}/scripts/generate_sdk.py")[
+            "source"
+        ]().encode(),
         ROOT / "docs/tools.md": tools_md().encode(),
         ROOT / "docs/model.md": model_md().encode(),
         ROOT / "services/impasto/gateway/canvas.binpb": descriptors(),
