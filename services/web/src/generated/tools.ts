@@ -9,7 +9,7 @@ export interface ToolArguments {
   create_canvas: { name: string; width?: number; height?: number; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
   duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
-  edit_canvas: { operations: Record<string, unknown>[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  edit_canvas: { operations: Record<string, unknown>[]; propose?: boolean; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
   fork_canvas: { at?: number; name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; at?: number; canvasId?: string; agentId?: string };
