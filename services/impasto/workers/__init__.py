@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ _IDLE_MEMORY = 290_000_000
 """For all of the server's Python processes together."""
 
 _Process = asyncio.subprocess.Process
+Progress = Callable[[int], None]
 
 
 class Workers:
@@ -40,11 +42,18 @@ class Workers:
         self._running: set[_Process] = set()
 
     async def run(
-        self, function: str, *arguments: Any, seconds: float = SECONDS, memory: int = MEMORY, background: bool = False
+        self,
+        function: str,
+        *arguments: Any,
+        seconds: float = SECONDS,
+        memory: int = MEMORY,
+        background: bool = False,
+        progress: Progress | None = None,
     ) -> Any:
         """Call `module:name`. It is named, not passed, so that the server need not import it.
 
-        Background jobs run one at a time, and take no turn from the others.
+        Background jobs run one at a time, and take no turn from the others. With `progress`, the function gets a
+        keyword argument of that name, and each count that it passes to that arrives here.
         """
         if self._calls >= _WAITING:
             raise failed("BUSY", f"{_WAITING} pictures, layouts and imports are waiting.", "Try again shortly.")
@@ -53,8 +62,8 @@ class Workers:
             async with AsyncExitStack() as turn:
                 await turn.enter_async_context(self._background if background else self._quick)
                 async with self._processes:
-                    question = await asyncio.to_thread(_pack, (function, arguments))
-                    answer = await self._ask(question, seconds, memory, None if background else turn)
+                    question = await asyncio.to_thread(_pack, (function, arguments, progress is not None))
+                    answer = await self._ask(question, seconds, memory, None if background else turn, progress)
         finally:
             self._calls -= 1
         result = await asyncio.to_thread(pickle.load, _Yielding(answer))
@@ -67,10 +76,12 @@ class Workers:
             self._end(process)
             await process.wait()
 
-    async def _ask(self, question: bytes, seconds: float, memory: int, turn: AsyncExitStack | None) -> bytes:
+    async def _ask(
+        self, question: bytes, seconds: float, memory: int, turn: AsyncExitStack | None, progress: Progress | None
+    ) -> bytes:
         process, clock = await self._take(), asyncio.get_running_loop().time
         self._running.add(process)
-        started, exchange = clock(), asyncio.create_task(_exchange(process, question))
+        started, exchange = clock(), asyncio.create_task(_exchange(process, question, progress))
         try:
             while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
                 if clock() > started + seconds:
@@ -132,13 +143,17 @@ def _python_memory() -> int:
     return total
 
 
-async def _exchange(process: _Process, question: bytes) -> bytes | None:
+async def _exchange(process: _Process, question: bytes, progress: Progress | None) -> bytes | None:
     assert process.stdin is not None
     assert process.stdout is not None
     try:
         process.stdin.write(question)
         await process.stdin.drain()
-        return await process.stdout.readexactly(int.from_bytes(await process.stdout.readexactly(8)))
+        # An answer follows its length. A negative length is a count of progress.
+        while (length := int.from_bytes(await process.stdout.readexactly(8), signed=True)) < 0:
+            if progress is not None:
+                progress(~length)
+        return await process.stdout.readexactly(length)
     except (asyncio.IncompleteReadError, ConnectionError):
         return None
 

@@ -12,6 +12,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pkgutil import resolve_name
 
@@ -41,18 +42,23 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # What a library prints must corrupt neither answers nor the log.
     questions = os.fdopen(0, "rb")
+
+    def progress(count: int) -> None:
+        answers.write((~count).to_bytes(8, signed=True))
+        answers.flush()
+
     while questions.peek(1):
-        answer = _answer(*pickle.load(questions))
+        answer = _answer(progress, *pickle.load(questions))
         answers.write(len(answer).to_bytes(8))
         answers.write(answer)
         answers.flush()
         del answer
 
 
-def _answer(function: str, arguments: tuple[object, ...]) -> bytes:
+def _answer(progress: Callable[[int], None], function: str, arguments: tuple[object, ...], reports: bool) -> bytes:
     """Any other error, a panic too, ends the process, since it may have left a library in a bad state."""
     try:
-        return pickle.dumps(resolve_name(function)(*arguments))
+        return pickle.dumps(resolve_name(function)(*arguments, **({"progress": progress} if reports else {})))
     except Refusal as refusal:
         return pickle.dumps(refusal)
 
