@@ -2,18 +2,14 @@
 
 import math
 import re
-from functools import cache
 
 import msgspec
 
 from impasto.canvas.animation.values import Pose
-from impasto.canvas.kinds import KINDS
-from impasto.canvas.metrics import ANIMATED
+from impasto.canvas.metrics import ALSO_ANIMATED, ALWAYS_ANIMATED, ANIMATED
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record, whole
 
-PLACING = ("x", "y", "scale", "rotation", "opacity")
-"""Any element has these. The others depend on its kind."""
 COLORS = ("color", "backgroundColor", "borderColor")
 
 _SPELLINGS = {name.lower(): name for name in ANIMATED} | {field.lower(): name for name, field in ANIMATED.items()}
@@ -25,11 +21,8 @@ DEGREES = {"": 1.0, "deg": 1.0, "turn": 360.0, "rad": 180 / math.pi}
 _UNITS = {"opacity": SHARES, "scale": SHARES, "rotation": DEGREES}
 
 
-@cache
-def animatable(kind_name: str) -> tuple[str, ...]:
-    kind = KINDS[kind_name]
-    shown = kind.schema.defaults.keys() - kind.schema.internal - kind.computed
-    return tuple(name for name, field in ANIMATED.items() if name in PLACING or field in shown)
+def animatable(kind: str) -> list[str]:
+    return [*ALWAYS_ANIMATED, *ALSO_ANIMATED.get(kind, ())]
 
 
 def amount(value: object, units: dict[str, float]) -> float | None:
@@ -42,7 +35,7 @@ def amount(value: object, units: dict[str, float]) -> float | None:
 
 def pose_of(given: object, kind: str) -> Record:
     """A caller's properties in their stored form."""
-    choices = list(animatable(kind))
+    choices = animatable(kind)
     hint = f"Kind {kind} can animate: {', '.join(choices)}."
     if not isinstance(given, dict):
         raise invalid("INVALID_FIELD", 'Properties are an object, such as {"opacity": 0}.', hint, choices=choices)
