@@ -16,22 +16,29 @@ EFFECTS = {
     "add_diagram": "write",
     "call_tool": "write",
     "check_layout": "read",
+    "compare_revisions": "read",
     "create_canvas": "write",
     "describe_tools": "read",
     "duplicate_canvas": "write",
     "edit_canvas": "write",
     "export_canvas": "read",
+    "fork_canvas": "write",
     "get_canvas_snapshot": "read",
     "get_changes": "read",
     "import_file": "write",
     "list_canvases": "read",
     "list_comments": "read",
+    "list_named_revisions": "read",
     "list_tools": "read",
+    "name_revision": "write",
     "read_canvas": "read",
+    "read_log": "read",
     "remove_comment": "write",
     "reply_to_comment": "write",
     "resolve_comment": "write",
+    "restore_revision": "write",
     "undo_turn": "write",
+    "who_changed": "read",
 }
 
 Region = TypedDict("Region", {"x": "float", "y": "float", "width": "float", "height": "float"})
@@ -74,6 +81,17 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("check_layout", {"page": page, "board": board, "canvasId": canvas_id, "agentId": agent_id})
 
+    def compare_revisions(self, *, from_: int, to: int | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List what was added, changed and removed between two revisions, with the fields before and after.
+
+        from_: 0 is before the canvas was made.
+        to: By default the present.
+        cursor: The nextCursor of the previous page, sent with its to.
+
+        Toolset: history. Takes STUDENT.
+        """
+        return self._run("compare_revisions", {"from": from_, "to": to, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
     def create_canvas(self, *, name: str, width: float | None = OMITTED, height: float | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a canvas. It is endless unless given a width and height. Give people its url.
 
@@ -97,7 +115,7 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("duplicate_canvas", {"name": name, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
-    def edit_canvas(self, *, operations: Sequence[Mapping[str, Any]], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+    def edit_canvas(self, *, operations: Sequence[Mapping[str, Any]], propose: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Apply operations, all or nothing.
 
         {op:"add",id?,kind,near?,parent?,...fields}, {op:"update",id,...fields}, {op:"remove",id},
@@ -113,25 +131,36 @@ class Tools(ABC, Generic[R]):
         Pass the returned turnId to your next writes, so that one undo covers them. Pass expectedRevision to avoid
         overwriting a person's edit. Removing others' work waits for approval.
 
+        propose: Write nothing yet: a person previews it, and accepts or rejects it.
+
         Toolset: core. Takes SUPERVISED.
         """
-        return self._run("edit_canvas", {"operations": operations, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+        return self._run("edit_canvas", {"operations": operations, "propose": propose, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
-    def export_canvas(self, *, format: Literal['excalidraw', 'jpeg', 'json', 'pdf', 'png', 'svg'], page: str | None = OMITTED, board: str | None = OMITTED, scale: float | None = OMITTED, transparent: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+    def export_canvas(self, *, format: Literal['excalidraw', 'jpeg', 'json', 'pdf', 'png', 'svg'], page: str | None = OMITTED, board: str | None = OMITTED, scale: float | None = OMITTED, transparent: bool = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get the url of a file of the canvas. Fetching it takes a token or a signed-in browser.
 
         Toolset: core. Takes STUDENT.
         """
-        return self._run("export_canvas", {"format": format, "page": page, "board": board, "scale": scale, "transparent": transparent, "canvasId": canvas_id, "agentId": agent_id})
+        return self._run("export_canvas", {"format": format, "page": page, "board": board, "scale": scale, "transparent": transparent, "at": at, "canvasId": canvas_id, "agentId": agent_id})
 
-    def get_canvas_snapshot(self, *, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, max_size: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+    def fork_canvas(self, *, at: int | None = OMITTED, name: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Make a new canvas from this one as it was at a revision. From there, each has a history of its own.
+
+        at: By default the present.
+
+        Toolset: history. Takes SUPERVISED.
+        """
+        return self._run("fork_canvas", {"at": at, "name": name, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def get_canvas_snapshot(self, *, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, max_size: int | None = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Look at a page, board or region as a PNG. No browser needs to be open.
 
-        max_size: Pixels on the longer side.
+        max_size: Pixels on the longer side: by default 1600, or 1024 for a design.
 
-        Toolset: core. Takes STUDENT.
+        Toolset: core, blocks. Takes STUDENT.
         """
-        return self._run("get_canvas_snapshot", {"page": page, "board": board, "region": region, "maxSize": max_size, "canvasId": canvas_id, "agentId": agent_id})
+        return self._run("get_canvas_snapshot", {"page": page, "board": board, "region": region, "maxSize": max_size, "at": at, "canvasId": canvas_id, "agentId": agent_id})
 
     def get_changes(self, *, since: int, wait_seconds: float = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Who changed or commented on what after revision since, and how proposals ended.
@@ -177,6 +206,15 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("list_comments", {"includeResolved": include_resolved, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
+    def list_named_revisions(self, *, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the revisions that have names, the latest first.
+
+        cursor: The nextCursor of the previous page.
+
+        Toolset: history. Takes STUDENT.
+        """
+        return self._run("list_named_revisions", {"cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
     def list_tools(self, *, toolset: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List every toolset's tools.
 
@@ -184,18 +222,39 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("list_tools", {"toolset": toolset, "canvasId": canvas_id, "agentId": agent_id})
 
-    def read_canvas(self, *, ids: Sequence[str] | None = OMITTED, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, query: str | None = OMITTED, cursor: str = OMITTED, detail: Literal['full', 'outline'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+    def name_revision(self, *, name: str, revision: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Give a revision a name to find it by. The canvas and its revision do not change.
+
+        name: Empty to take the revision's name away.
+        revision: By default the present.
+
+        Toolset: history. Takes SUPERVISED.
+        """
+        return self._run("name_revision", {"name": name, "revision": revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def read_canvas(self, *, ids: Sequence[str] | None = OMITTED, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, query: str | None = OMITTED, at: int | None = OMITTED, cursor: str = OMITTED, detail: Literal['full', 'outline'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Read a canvas, or the elements that pass the filters.
 
         The outline has a line for each: id, kind, x,y, size and label, indented under the shape that holds it.
-        detail:"full" gives the fields. Follow nextCursor for more.
+        detail:"full" gives the fields, and at a past revision. Follow nextCursor for more.
 
         query: Text to look for, in any letter case.
         cursor: The nextCursor of the previous page.
 
         Toolset: core. Takes STUDENT.
         """
-        return self._run("read_canvas", {"ids": ids, "page": page, "board": board, "region": region, "query": query, "cursor": cursor, "detail": detail, "canvasId": canvas_id, "agentId": agent_id})
+        return self._run("read_canvas", {"ids": ids, "page": page, "board": board, "region": region, "query": query, "at": at, "cursor": cursor, "detail": detail, "canvasId": canvas_id, "agentId": agent_id})
+
+    def read_log(self, *, actor: str | None = OMITTED, turn: str | None = OMITTED, tool: str | None = OMITTED, element: str | None = OMITTED, failures: bool = OMITTED, order: Literal['newest', 'oldest'] = OMITTED, limit: int = OMITTED, cursor: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List a canvas's calls and hand edits with their arguments and results, reads and refusals too.
+
+        actor: A name, a name#instance or a user's id.
+        failures: Only the calls that were refused or had to wait.
+        cursor: The nextCursor of the previous page.
+
+        Toolset: history. Takes STUDENT.
+        """
+        return self._run("read_log", {"actor": actor, "turn": turn, "tool": tool, "element": element, "failures": failures, "order": order, "limit": limit, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
     def remove_comment(self, *, id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Remove a comment of your own. One that others have replied to stays.
@@ -223,9 +282,31 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("resolve_comment", {"id": id, "resolved": resolved, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def restore_revision(self, *, revision: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Make the canvas as it was at a revision. This is a new turn, which undo_turn takes back.
+
+        Comments stay as they are. If it would remove others' work, it waits for approval.
+
+        Toolset: history. Takes SUPERVISED.
+        """
+        return self._run("restore_revision", {"revision": revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def undo_turn(self, *, turn_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Take back any past turn. What later turns changed or built on is kept. Undo an undo to redo.
 
         Toolset: core. Takes SUPERVISED.
         """
         return self._run("undo_turn", {"turnId": turn_id, "canvasId": canvas_id, "agentId": agent_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def who_changed(self, *, id: str, at: int | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Find who last wrote each field of an element, in which turn and by which call.
+
+        writes has the latest first, each with the fields that it still holds. derived names those that the server works
+        out. A write with no tool was made by hand.
+
+        id: An element, removed or not, a board or a page.
+        cursor: The nextCursor of the previous page.
+
+        Toolset: history. Takes STUDENT.
+        """
+        return self._run("who_changed", {"id": id, "at": at, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
