@@ -9,9 +9,9 @@ from impasto.canvas.actors import Actor
 from impasto.canvas.changes import Change
 from impasto.canvas.effects import is_obscured
 from impasto.canvas.kinds import KINDS, filled, schema_of
-from impasto.canvas.limits import MAX_ELEMENTS, MAX_PAGES_OR_BOARDS
+from impasto.canvas.limits import MAX_ANIMATIONS, MAX_ELEMENTS, MAX_PAGES_OR_BOARDS
 from impasto.canvas.refusal import Refusal, blocked, invalid
-from impasto.canvas.schema import COMMENTS, ELEMENTS, MAX_COMMENTS, Key
+from impasto.canvas.schema import ANIMATIONS, COMMENTS, ELEMENTS, MAX_COMMENTS, Key
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record, is_faint
 
@@ -20,7 +20,7 @@ _LISTED = 10
 
 def check_room(canvas: Canvas, root: str, added: int) -> None:
     """Refuse to go past the limit on records. Removed elements do not count."""
-    limit = {ELEMENTS: MAX_ELEMENTS, COMMENTS: MAX_COMMENTS}.get(root, MAX_PAGES_OR_BOARDS)
+    limit = {ELEMENTS: MAX_ELEMENTS, ANIMATIONS: MAX_ANIMATIONS, COMMENTS: MAX_COMMENTS}.get(root, MAX_PAGES_OR_BOARDS)
     held = (
         canvas.live_elements if root == ELEMENTS else sum(not r.get("removed") for r in canvas.records[root].values())
     )

@@ -11,6 +11,13 @@ DASHES: dict[str, list[float]] = {"solid": [], "dashed": [4, 4], "dotted": [0.01
 """In stroke widths."""
 FREEHAND = {"sizePerWidth": 2.5, "thinning": 0.5, "smoothing": 0.5, "streamline": 0.4}
 
+ANIMATED = {name: name for name in ("x", "y", "scale", "rotation", "opacity", "width", "height", "fontSize", "color")}
+"""The properties that can be animated, each with the field that it stands for."""
+ANIMATED |= {"backgroundColor": "fill", "borderColor": "stroke"}
+EASE_FAMILIES = ["power1", "power2", "power3", "power4", "sine", "circ", "expo", "back", "elastic", "bounce"]
+USUAL_SECONDS = 5
+"""The least that a page with no duration of its own lasts."""
+
 EMOJI_FONT = "Noto Color Emoji"
 _FALLBACKS = ["Noto Sans Arabic", "Noto Sans Hebrew", EMOJI_FONT, "Noto Sans SC", "Noto Sans JP", "Noto Sans KR"]
 FONT_STACKS = {"sans": ["Inter", *_FALLBACKS], "mono": ["JetBrains Mono", "Inter", *_FALLBACKS]}

@@ -6,8 +6,19 @@ from dataclasses import dataclass
 from impasto.canvas.geometry import Box, absolute_points, box_of
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.lookup import unknown_id
-from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, PLAIN_SCHEMAS, PRIMARY_BOARD, SETTINGS, SETTINGS_ID
+from impasto.canvas.schema import (
+    ANIMATIONS,
+    BOARDS,
+    ELEMENTS,
+    PAGES,
+    PLAIN_SCHEMAS,
+    PRIMARY_BOARD,
+    SETTINGS,
+    SETTINGS_ID,
+)
 from impasto.canvas.values import Record
+
+_GONE = {"removed": True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +64,11 @@ class Scene:
         """The elements that show on a page, back to front."""
         return in_order(pair for pair in self.live(ELEMENTS) if pair[1]["page"] == page and not pair[1].get("hidden"))
 
+    def animations(self) -> Iterator[tuple[str, Record]]:
+        """Those whose element is there."""
+        elements = self.records[ELEMENTS]
+        return (pair for pair in self.live(ANIMATIONS) if not elements.get(pair[1]["element"], _GONE).get("removed"))
+
     def public(self) -> Record:
         """The whole canvas as users read it."""
         return {
@@ -61,6 +77,7 @@ class Scene:
             "pages": [{"id": page_id, **page} for page_id, page in self.pages()],
             "boards": [{"id": board_id, **board} for board_id, board in self._boards()],
             "elements": [public(element_id, element) for element_id, element in in_order(self.live(ELEMENTS))],
+            "animations": [{"id": key, **animation} for key, animation in sorted(self.animations())],
         }
 
 

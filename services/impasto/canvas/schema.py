@@ -5,13 +5,15 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 from msgspec import Meta, Struct
 
+from impasto.canvas.animation.values import Ease, Keyframes, Method, Pose
 from impasto.canvas.backdrop import Backdrop, Guides
 from impasto.canvas.refusal import invalid, quoted
-from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, is_color, is_order
+from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, Seconds, is_color, is_order
 
 ELEMENTS, PAGES, BOARDS, SETTINGS = "elements", "pages", "boards", "settings"
 COMMENTS = "comments"
-ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS, COMMENTS)
+ANIMATIONS = "animations"
+ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS, COMMENTS, ANIMATIONS)
 SETTINGS_ID = "canvas"
 PRIMARY_BOARD = "primary"
 MAX_COMMENT, MAX_COMMENTS = 3_000, 10_000
@@ -52,6 +54,9 @@ class Settings(Fields):
 class Page(Removable):
     name: Name = ""
     z: Order = "a0"
+    duration: (
+        Annotated[Seconds, Meta(description="Of its animation. By default, until all on it has ended.")] | None
+    ) = None
 
 
 class Board(Removable):
@@ -80,6 +85,21 @@ class Comment(Removable):
     anchor: tuple[float, float] = (1, 0)
     x: Coordinate = 0
     y: Coordinate = 0
+
+
+class Animation(Removable):
+    """It outlasts the removal of its element, and plays again if that comes back."""
+
+    element: Id = ""
+    method: Method = "to"
+    position: Annotated[Seconds, Meta(description="When it starts, counted from the start of the page.")] = 0
+    duration: Seconds = 1
+    ease: Ease = "power2.out"
+    properties: Annotated[Pose, Meta(description="Where it ends or, for from, starts.")] = msgspec.field(
+        default_factory=Pose
+    )
+    from_properties: Annotated[Pose, Meta(description="Where a fromTo starts.")] = msgspec.field(default_factory=Pose)
+    keyframes: Keyframes = []
 
 
 class Schema:
@@ -119,4 +139,5 @@ PLAIN_SCHEMAS = {
     PAGES: Schema("a page", Page),
     BOARDS: Schema("a board", Board),
     COMMENTS: Schema("a comment", Comment),
+    ANIMATIONS: Schema("an animation", Animation),
 }

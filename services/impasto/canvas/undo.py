@@ -15,7 +15,7 @@ from impasto.canvas import grid
 from impasto.canvas.changes import Change
 from impasto.canvas.draft import Draft
 from impasto.canvas.kinds import KINDS, schema_of
-from impasto.canvas.schema import BOARDS, COMMENTS, ELEMENTS, PAGES, SETTINGS, Key
+from impasto.canvas.schema import ANIMATIONS, BOARDS, COMMENTS, ELEMENTS, PAGES, SETTINGS, Key
 from impasto.canvas.text_undo import TextHistory
 from impasto.canvas.values import Record
 
@@ -182,6 +182,8 @@ def _remove_unless_needed(draft: Draft, doomed: dict[Key, int]) -> Iterator[Kept
         survivors += [(root, key) for root in (ELEMENTS, BOARDS) for key in draft.live(root)]
     if any(root == COMMENTS for root, _ in doomed):
         survivors += [(COMMENTS, key) for key in draft.live(COMMENTS)]
+    if any(root == ELEMENTS for root, _ in doomed):
+        survivors += [(ANIMATIONS, key) for key in draft.live(ANIMATIONS)]
     while survivors:
         key = survivors.pop()
         record = draft.all(key[0])[key[1]]
@@ -201,6 +203,8 @@ def _needs(root: str, record: Record) -> list[tuple[str, Key]]:
     """The records that this one rests on, each with the field that says so."""
     if root == COMMENTS:
         return [("thread", (COMMENTS, record["thread"]))] if record["thread"] else []
+    if root == ANIMATIONS:
+        return [("element", (ELEMENTS, record["element"]))]
     bindings = KINDS[record["kind"]].bindings if root == ELEMENTS else ()
     return [
         ("page", (PAGES, record["page"])),

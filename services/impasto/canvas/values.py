@@ -7,7 +7,7 @@ from fractional_indexing import FIError, validate_order_key
 from msgspec import Meta
 from PIL.ImageColor import colormap
 
-from impasto.canvas.limits import MAX_COORDINATE, MAX_POINTS, MAX_TEXT
+from impasto.canvas.limits import MAX_COORDINATE, MAX_POINTS, MAX_SECONDS, MAX_TEXT
 
 Record = dict[str, Any]
 """A page, board, element or the settings, as plain fields. A stored record is replaced, never mutated."""
@@ -22,6 +22,7 @@ Length = Annotated[float, Meta(ge=0, le=MAX_COORDINATE)]
 Extent = Annotated[float, Meta(ge=1, le=1_000_000)]
 Degrees = Annotated[float, Meta(ge=-3600, le=3600)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
+Seconds = Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
 Point = tuple[Coordinate, Coordinate]
 Points = Annotated[list[Point], Meta(max_length=MAX_POINTS)]
 Order = Annotated[str, Meta(min_length=2, max_length=1024, pattern=r"^[0-9A-Za-z]+$")]

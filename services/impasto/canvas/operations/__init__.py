@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from impasto.canvas.operations import arrange, elements, layout, structure
+from impasto.canvas.operations import animations, arrange, elements, layout, structure
 from impasto.canvas.operations.base import LAYOUT_NEEDED, Editor, OpenOperation, Operation
 from impasto.canvas.operations.placing import place_waiting
 from impasto.canvas.refusal import Refusal, failed, invalid, quoted
@@ -28,6 +28,11 @@ _TYPES: tuple[type[Operation], ...] = (
     structure.UpdateBoard,
     structure.RemoveBoard,
     structure.Configure,
+    animations.AddAnimation,
+    animations.UpdateAnimation,
+    animations.RemoveAnimation,
+    animations.AddKeyframe,
+    animations.RemoveKeyframe,
 )
 OPERATIONS = {str(operation.__struct_config__.tag): operation for operation in _TYPES}
 _NEED_POSITIONS = (arrange.Align, arrange.Distribute, structure.AddBoard, structure.RemovePage)

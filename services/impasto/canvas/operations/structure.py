@@ -32,7 +32,7 @@ class AddPage(OpenOperation, tag="add_page"):
 
 
 class UpdatePage(OpenOperation, tag="update_page"):
-    """Set a page's name."""
+    """Set a page's name, or the duration of its animation in seconds."""
 
     id: Id
 
