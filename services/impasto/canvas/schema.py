@@ -1,6 +1,6 @@
 """Which fields a record may have, and the records that are not elements."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -37,7 +37,7 @@ class Removable(Fields):
 
 
 class Settings(Fields):
-    internal = ("archived", "backdrop", "verticalGuides", "horizontalGuides")
+    internal = ("archived", "backdrop", "verticalGuides", "horizontalGuides", "preset", "mode", "flipbook")
 
     name: Name = "Untitled"
     width: Extent | None = None
@@ -48,6 +48,15 @@ class Settings(Fields):
     )
     vertical_guides: Annotated[Guides, Meta(description="Lines that elements snap to.")] = []
     horizontal_guides: Guides = []
+    preset: Annotated[Name, Meta(description="The name of the format.")] = ""
+    mode: Literal["page", "slide", "custom"] = "page"
+    flipbook: Annotated[bool, Meta(description="The width is that of two facing pages.")] = False
+    radius: Annotated[float, Meta(ge=0, le=10_000, description="Of the main board's corners.")] = 0
+    bleed: Annotated[float, Meta(ge=0, le=1000, description="How far exports run past the main board.")] = 0
+    show_margins: Annotated[bool, Meta(description="In the editor only, as is the grid.")] = False
+    show_grid: bool = False
+    grid_rows: Annotated[int, Meta(ge=1, le=1000)] = 12
+    grid_columns: Annotated[int, Meta(ge=1, le=1000)] = 12
     archived: Annotated[bool, Meta(description="Left out of the list of canvases. It still opens.")] = False
 
 

@@ -309,15 +309,12 @@ class Decider:
             asks.reason,
         )
         details = {"proposalId": proposal_id, "revision": self._canvas.revision, **(request.report or {})}
-        event.outcome = (
-            blocked(
-                "APPROVAL_REQUIRED",
-                f"A person must approve this call, because it would {summary}. None of it has been done.",
-                "It waits in the editor as a proposal. get_changes reports the decision.",
-            ).envelope()
-            | details
-            | ({} if isinstance(command, Undo) else {"turnId": turn})
-        )
+        details |= {} if isinstance(command, Undo) else {"turnId": turn}
+        hint = "It waits as a proposal, in the editor and in `impasto proposals`. get_changes reports the decision."
+        if request.asks is None:
+            hint, details["requiredMaturity"] = f"{hint} An AUTONOMOUS agent needs no approval.", "AUTONOMOUS"
+        reason = f"A person must approve this call, because it would {summary}. None of it has been done."
+        event.outcome = blocked("APPROVAL_REQUIRED", reason, hint).envelope() | details
         return event
 
     def _settle_proposal(self, command: Decide) -> Event | Record:

@@ -36,6 +36,8 @@ class Frame(NamedTuple):
     transparent: bool = False
     backdrop: tuple[Record, Box] | None = None
     """A design's, with its main board."""
+    radius: float = 0
+    """Of the picture's corners."""
 
     def image_hashes(self) -> set[str]:
         return {element["src"] for element in self.elements if element.get("src")}
@@ -44,7 +46,8 @@ class Frame(NamedTuple):
 def frame(scene: Scene, page: str | None, region: Box | None = None, board: str | None = None) -> Frame:
     """A region, or a board up to its edges, or else everything on the page and the whole of its boards."""
     page_id, background = page_of(scene, page, board), scene.settings["background"]
-    boards, primary = scene.boards(page_id), scene.primary_box()
+    boards, primary, bleed = scene.boards(page_id), scene.primary_box(), scene.settings["bleed"]
+    primary = primary and primary.grown(bleed)
     elements = [element for _, element in scene.drawn(page_id)]
     if board == PRIMARY_BOARD:
         elements = [element for element in elements if board_of(element, boards) == PRIMARY_BOARD]
@@ -57,12 +60,16 @@ def frame(scene: Scene, page: str | None, region: Box | None = None, board: str 
     backdrop = None
     if primary and scene.settings["backdrop"] is not None and board in (None, PRIMARY_BOARD):
         backdrop = scene.settings["backdrop"], primary
-        region = region or (None if shown else primary)  # What bleeds off a design is meant to be cut.
+    if region is None and (backdrop or bleed) and not shown:
+        region = primary  # What runs off a design is meant to be cut.
     if region is None:
-        return Frame(_everything(primary, shown, elements), background, shown, elements, backdrop=backdrop)
-    near = region.grown(_MARGIN)
-    elements = [element for element in elements if _reach(element).touches(near)]
-    return Frame(region, background, shown, elements, backdrop=backdrop)
+        region = _everything(primary, shown, elements)
+    else:
+        near = region.grown(_MARGIN)
+        elements = [element for element in elements if _reach(element).touches(near)]
+    # With a bleed, the corners are cut when the print is trimmed.
+    radius = scene.settings["radius"] if region == primary and not bleed and board in (None, PRIMARY_BOARD) else 0
+    return Frame(region, background, shown, elements, backdrop=backdrop, radius=radius)
 
 
 def every_page(scene: Scene) -> list[Frame]:

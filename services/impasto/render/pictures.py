@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
 from isal import isal_zlib
-from PIL import Image
+from PIL import Image, ImageChops
 
+from impasto.canvas.drawing import Path, rounded_rectangle
 from impasto.render.framing import Frame, Size
-from impasto.render.layers import MISSING_IMAGE, SVG_TYPE, File, rgba
+from impasto.render.layers import MISSING_IMAGE, SVG_TYPE, File, Layer, rgba
+from impasto.render.placing import Place
 from impasto.render.raster import Surface, draw_pixels
 from impasto.render.raster_images import decode
-from impasto.render.svg import draw_svg
+from impasto.render.svg import document, draw_svg
 from impasto.render.svg_size import svg_size
 
 _SVG_PIXELS = 2400
@@ -22,13 +24,15 @@ _STRIP = 16
 
 def render(frame: Frame, images: Mapping[str, File], file_format: str, size: Size) -> bytes:
     if file_format == "svg":
-        return draw_svg(frame, images, size).encode()
+        return _rounded(draw_svg(frame, images, size), frame, size).encode()
     surface = draw_pixels(frame, images, size)
-    is_opaque = not frame.transparent and rgba(frame.background)[3] == 255
+    is_opaque = not (frame.transparent or frame.radius) and rgba(frame.background)[3] == 255
     if file_format == "png" and is_opaque and not images:
         return _flat_png(surface)
     mode, layout = ("RGB", "BGRX") if is_opaque else ("RGBA", "BGRa")
     picture, file = Image.frombytes(mode, size, surface.memory, "raw", layout), io.BytesIO()
+    if frame.radius:
+        picture.putalpha(ImageChops.multiply(picture.getchannel("A"), _corner_mask(frame, size)))
     if file_format == "png":
         picture.save(file, "PNG", compress_level=2)
         return file.getvalue()
@@ -42,7 +46,25 @@ def render_pdf(pages: Sequence[tuple[Frame, Size]], images: Mapping[str, File], 
     from impasto.render.typst_pages import convert
 
     images = {key: _for_pdf(file) for key, file in images.items()}
-    return convert([(draw_svg(frame, images, size, has_fonts=True), size) for frame, size in pages], "pdf", title)
+    drawn = [(_rounded(draw_svg(frame, images, size, has_fonts=True), frame, size), size) for frame, size in pages]
+    return convert(drawn, "pdf", title)
+
+
+def _outline(frame: Frame, size: Size) -> str:
+    return rounded_rectangle(*size, frame.radius * size[0] / frame.region.width)
+
+
+def _rounded(svg: str, frame: Frame, size: Size) -> str:
+    if not frame.radius:
+        return svg
+    clip = f'<clipPath id="corners"><path d="{_outline(frame, size)}"/></clipPath>'
+    return document(f'{clip}<g clip-path="url(#corners)">{svg}</g>', size, f' viewBox="0 0 {size[0]} {size[1]}"')
+
+
+def _corner_mask(frame: Frame, size: Size) -> Image.Image:
+    surface = Surface(size, "none")
+    surface.paint(Layer({}, [Path(_outline(frame, size), "white")]), Place(1, 0, 0, 0))
+    return surface.image.getchannel(0)
 
 
 def _for_pdf(file: File) -> File:
