@@ -14,6 +14,19 @@ FREEHAND = {"sizePerWidth": 2.5, "thinning": 0.5, "smoothing": 0.5, "streamline"
 ANIMATED = {name: name for name in ("x", "y", "scale", "rotation", "opacity", "width", "height", "fontSize", "color")}
 """The properties that can be animated, each with the field that it stands for."""
 ANIMATED |= {"backgroundColor": "fill", "borderColor": "stroke"}
+ALWAYS_ANIMATED = ["x", "y", "scale", "rotation", "opacity"]
+ALSO_ANIMATED = {
+    "shape": ["width", "height", "fontSize", "color", "backgroundColor", "borderColor"],
+    "text": ["width", "fontSize", "color", "backgroundColor"],
+    "arrow": ["fontSize", "color", "borderColor"],
+    "line": ["width", "height", "backgroundColor", "borderColor"],
+    "freehand": ["width", "height", "borderColor"],
+    "image": ["width", "height"],
+    "table": ["color", "backgroundColor", "borderColor"],
+    "math": ["width", "height", "backgroundColor", "borderColor"],
+    "diagram": ["width", "height", "backgroundColor", "borderColor"],
+}
+"""By kind: what the client can redraw at every frame without the server."""
 EASE_FAMILIES = ["power1", "power2", "power3", "power4", "sine", "circ", "expo", "back", "elastic", "bounce"]
 USUAL_SECONDS = 5
 """The least that a page with no duration of its own lasts."""
