@@ -437,6 +437,15 @@ export interface SettingsFields {
   backdrop: { type?: "color" | "dynamic" | "gradient" | "texture" | "wallpaper"; colors?: string[]; angle?: number; texture?: "checks" | "crosses" | "dots" | "grid" | "hexagons" | "rings" | "stripes" | "triangles" | "waves" | "zigzag"; wallpaper?: "aurora" | "candy" | "dunes" | "ember" | "forest" | "glacier" | "midnight" | "ocean" | "orbit" | "paper" | "peach" | "peaks" | "prism" | "sunset"; style?: "galaxy" | "lava" | "mesh" | "starfield"; seed?: number; blur?: number; noise?: number } | null;
   verticalGuides: number[];
   horizontalGuides: number[];
+  preset: string;
+  mode: "custom" | "page" | "slide";
+  flipbook: boolean;
+  radius: number;
+  bleed: number;
+  showMargins: boolean;
+  showGrid: boolean;
+  gridRows: number;
+  gridColumns: number;
   archived: boolean;
 }
 
@@ -444,6 +453,7 @@ export interface PagesFields {
   removed: boolean;
   name: string;
   z: string;
+  duration: number | null;
 }
 
 export interface BoardsFields {
@@ -474,6 +484,18 @@ export interface CommentsFields {
   y: number;
 }
 
+export interface AnimationsFields {
+  removed: boolean;
+  element: string;
+  method: "from" | "fromTo" | "set" | "to";
+  position: number;
+  duration: number;
+  ease: string;
+  properties: { x?: number; y?: number; scale?: number; rotation?: number; opacity?: number; width?: number; height?: number; fontSize?: number; color?: string; backgroundColor?: string; borderColor?: string };
+  fromProperties: { x?: number; y?: number; scale?: number; rotation?: number; opacity?: number; width?: number; height?: number; fontSize?: number; color?: string; backgroundColor?: string; borderColor?: string };
+  keyframes: { percentage: number; properties: { x?: number; y?: number; scale?: number; rotation?: number; opacity?: number; width?: number; height?: number; fontSize?: number; color?: string; backgroundColor?: string; borderColor?: string }; ease?: string }[];
+}
+
 export interface FieldsOf {
   arrow: ArrowFields;
   diagram: DiagramFields;
@@ -488,6 +510,7 @@ export interface FieldsOf {
   pages: PagesFields;
   boards: BoardsFields;
   comments: CommentsFields;
+  animations: AnimationsFields;
 }
 
 export type KindName = "arrow" | "diagram" | "freehand" | "image" | "line" | "math" | "shape" | "table" | "text";
@@ -502,10 +525,11 @@ export const DEFAULTS: FieldsOf = {
   shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
   table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
   text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
-  settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "archived": false},
-  pages: {"removed": false, "name": "", "z": "a0"},
+  settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false},
+  pages: {"removed": false, "name": "", "z": "a0", "duration": null},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
   comments: {"removed": false, "thread": null, "body": "", "author": "", "authorId": "", "byAgent": false, "time": 0, "resolved": false, "page": "page1", "element": null, "anchor": [1, 0], "x": 0, "y": 0},
+  animations: {"removed": false, "element": "", "method": "to", "position": 0, "duration": 1, "ease": "power2.out", "properties": {}, "fromProperties": {}, "keyframes": []},
 };
 
 export const HOLES = {"ring": [[0.7986, 0.4706], [0.7942, 0.4415], [0.7871, 0.4129], [0.7771, 0.3852], [0.7646, 0.3586], [0.7494, 0.3333], [0.7319, 0.3097], [0.7122, 0.2878], [0.6903, 0.2681], [0.6667, 0.2506], [0.6414, 0.2354], [0.6148, 0.2229], [0.5871, 0.2129], [0.5585, 0.2058], [0.5294, 0.2014], [0.5, 0.2], [0.4706, 0.2014], [0.4415, 0.2058], [0.4129, 0.2129], [0.3852, 0.2229], [0.3586, 0.2354], [0.3333, 0.2506], [0.3097, 0.2681], [0.2878, 0.2878], [0.2681, 0.3097], [0.2506, 0.3333], [0.2354, 0.3586], [0.2229, 0.3852], [0.2129, 0.4129], [0.2058, 0.4415], [0.2014, 0.4706], [0.2, 0.5], [0.2014, 0.5294], [0.2058, 0.5585], [0.2129, 0.5871], [0.2229, 0.6148], [0.2354, 0.6414], [0.2506, 0.6667], [0.2681, 0.6903], [0.2878, 0.7122], [0.3097, 0.7319], [0.3333, 0.7494], [0.3586, 0.7646], [0.3852, 0.7771], [0.4129, 0.7871], [0.4415, 0.7942], [0.4706, 0.7986], [0.5, 0.8], [0.5294, 0.7986], [0.5585, 0.7942], [0.5871, 0.7871], [0.6148, 0.7771], [0.6414, 0.7646], [0.6667, 0.7494], [0.6903, 0.7319], [0.7122, 0.7122], [0.7319, 0.6903], [0.7494, 0.6667], [0.7646, 0.6414], [0.7771, 0.6148], [0.7871, 0.5871], [0.7942, 0.5585], [0.7986, 0.5294], [0.8, 0.5]]} as const;
@@ -516,6 +540,11 @@ export const AUTO_SIZE = {"minWidth": 120, "minHeight": 60, "maxLabelWidth": 240
 export const ARROW = {"headLength": 9, "headPerWidth": 2, "headSpread": 0.5, "labelWidth": 200, "labelPadding": 3, "loop": 36} as const;
 export const DASHES = {"solid": [], "dashed": [4, 4], "dotted": [0.01, 3]} as const;
 export const FREEHAND = {"sizePerWidth": 2.5, "thinning": 0.5, "smoothing": 0.5, "streamline": 0.4} as const;
+export const ANIMATED = {"x": "x", "y": "y", "scale": "scale", "rotation": "rotation", "opacity": "opacity", "width": "width", "height": "height", "fontSize": "fontSize", "color": "color", "backgroundColor": "fill", "borderColor": "stroke"} as const;
+export const ALWAYS_ANIMATED = ["x", "y", "scale", "rotation", "opacity"] as const;
+export const ALSO_ANIMATED = {"shape": ["width", "height", "fontSize", "color", "backgroundColor", "borderColor"], "text": ["width", "fontSize", "color", "backgroundColor"], "arrow": ["fontSize", "color", "borderColor"], "line": ["width", "height", "backgroundColor", "borderColor"], "freehand": ["width", "height", "borderColor"], "image": ["width", "height"], "table": ["color", "backgroundColor", "borderColor"], "math": ["width", "height", "backgroundColor", "borderColor"], "diagram": ["width", "height", "backgroundColor", "borderColor"]} as const;
+export const EASE_FAMILIES = ["power1", "power2", "power3", "power4", "sine", "circ", "expo", "back", "elastic", "bounce"] as const;
+export const USUAL_SECONDS = 5 as const;
 export const EMOJI_FONT = "Noto Color Emoji" as const;
 export const FONT_STACKS = {"sans": ["Inter", "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Color Emoji", "Noto Sans SC", "Noto Sans JP", "Noto Sans KR"], "mono": ["JetBrains Mono", "Inter", "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Color Emoji", "Noto Sans SC", "Noto Sans JP", "Noto Sans KR"]} as const;
 export const HAN_FONTS = {"Noto Sans JP": "[\\u3041-\\u30fa]", "Noto Sans KR": "[\\uac00-\\ud7a3]"} as const;
@@ -523,6 +552,8 @@ export const FONT_RANGES = {"Noto Sans Arabic": "600-6FF 750-77F 870-8FF 200C-20
 export const SKETCH = {"elbowRadius": 16, "labelGap": 5, "largest": 50000, "mostHatches": 8000, "penWidth": 1.7, "penThinning": 0.6, "penStreamline": 0.5} as const;
 export const HEADS = {"none": {"size": 0, "lines": [], "solid": false, "hollow": 0}, "arrow": {"size": 25, "lines": [[[0.8776, 0.4794], [0, 0], [0.8776, -0.4794]]], "solid": false, "hollow": 0}, "triangle": {"size": 15, "lines": [[[0.8776, 0.4794], [0, 0], [0.8776, -0.4794], [0.8776, 0.4794]]], "solid": true, "hollow": 0}, "dot": {"size": 15, "lines": [[[0.333, 0.0], [0.317, 0.103], [0.27, 0.196], [0.196, 0.27], [0.103, 0.317], [0.0, 0.333], [-0.103, 0.317], [-0.196, 0.27], [-0.27, 0.196], [-0.317, 0.103], [-0.333, 0.0], [-0.317, -0.103], [-0.27, -0.196], [-0.196, -0.27], [-0.103, -0.317], [-0.0, -0.333], [0.103, -0.317], [0.196, -0.27], [0.27, -0.196], [0.317, -0.103], [0.333, 0.0]]], "solid": true, "hollow": 0}, "bar": {"size": 15, "lines": [[[0, 0.5], [0, -0.5]]], "solid": false, "hollow": 0}, "cross": {"size": 15, "lines": [[[0.146, 0.354], [0.854, -0.354]], [[0.146, -0.354], [0.854, 0.354]]], "solid": false, "hollow": 0}, "diamond": {"size": 12, "lines": [[[0, 0], [0.9063, 0.4226], [2, 0], [0.9063, -0.4226], [0, 0]]], "solid": true, "hollow": 0}, "hollowTriangle": {"size": 15, "lines": [[[0.9063, 0.4226], [0, 0], [0.9063, -0.4226], [0.9063, 0.4226]]], "solid": false, "hollow": 0.9063}, "hollowDot": {"size": 15, "lines": [[[0.5, 0.0], [0.476, 0.155], [0.405, 0.294], [0.294, 0.405], [0.155, 0.476], [0.0, 0.5], [-0.155, 0.476], [-0.294, 0.405], [-0.405, 0.294], [-0.476, 0.155], [-0.5, 0.0], [-0.476, -0.155], [-0.405, -0.294], [-0.294, -0.405], [-0.155, -0.476], [-0.0, -0.5], [0.155, -0.476], [0.294, -0.405], [0.405, -0.294], [0.476, -0.155], [0.5, 0.0]]], "solid": false, "hollow": 0.5}, "hollowDiamond": {"size": 12, "lines": [[[0, 0], [0.9063, 0.4226], [2, 0], [0.9063, -0.4226], [0, 0]]], "solid": false, "hollow": 2}, "one": {"size": 20, "lines": [[[0.9063, 0.4226], [0.9063, -0.4226]]], "solid": false, "hollow": 0}, "many": {"size": 20, "lines": [[[0.0937, 0.4226], [1, 0], [0.0937, -0.4226]]], "solid": false, "hollow": 0}, "oneOrMany": {"size": 20, "lines": [[[0.0937, 0.4226], [1, 0], [0.0937, -0.4226]], [[0.9063, 0.4226], [0.9063, -0.4226]]], "solid": false, "hollow": 0}} as const;
 export const SKETCH_HEADS = {"arrow": {"size": 25, "lines": [[[0.9397, 0.342], [0, 0], [0.9397, -0.342]]], "solid": false, "hollow": 0}, "triangle": {"size": 15, "lines": [[[0.9063, 0.4226], [0, 0], [0.9063, -0.4226], [0.9063, 0.4226]]], "solid": true, "hollow": 0}, "dot": {"size": 15, "lines": [[[0.5, 0.0], [0.476, 0.155], [0.405, 0.294], [0.294, 0.405], [0.155, 0.476], [0.0, 0.5], [-0.155, 0.476], [-0.294, 0.405], [-0.405, 0.294], [-0.476, 0.155], [-0.5, 0.0], [-0.476, -0.155], [-0.405, -0.294], [-0.294, -0.405], [-0.155, -0.476], [-0.0, -0.5], [0.155, -0.476], [0.294, -0.405], [0.405, -0.294], [0.476, -0.155], [0.5, 0.0]]], "solid": true, "hollow": 0}, "bar": {"size": 15, "lines": [[[0, 1], [0, -1]]], "solid": false, "hollow": 0}} as const;
+export const PRESETS = {"A3": [842, 1191, "page"], "A4": [595, 842, "page"], "A5": [420, 595, "page"], "Letter": [612, 792, "page"], "Slide (16:9)": [960, 540, "slide"], "Slide (4:3)": [800, 600, "slide"], "Full HD": [1920, 1080, "slide"], "Square": [600, 600, "custom"], "Square post": [1080, 1080, "custom"], "Portrait post": [1080, 1350, "custom"], "Story": [1080, 1920, "custom"]} as const;
+export const MARGINS = {"edge": 26, "fold": 42} as const;
 export const MAX_ELEMENTS = 100000 as const;
 export const MAX_PAGES_OR_BOARDS = 1000 as const;
 export const MAX_OPERATIONS = 5000 as const;
@@ -530,5 +561,8 @@ export const MAX_FILE_BYTES = 33554432 as const;
 export const MAX_TEXT = 100000 as const;
 export const MAX_POINTS = 20000 as const;
 export const MAX_COORDINATE = 1000000000 as const;
+export const MAX_ANIMATIONS = 100000 as const;
+export const MAX_KEYFRAMES = 200 as const;
+export const MAX_SECONDS = 3600 as const;
 export const MAX_PROPOSALS = 100 as const;
 export const MAX_REPLY = 20000 as const;
