@@ -4,6 +4,9 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
@@ -12,6 +15,11 @@ MAX_VARIABLES, MAX_VALUE = 50, 20_000
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 PLACEHOLDER = re.compile(rf"\{{\{{ *({NAME.pattern}) *\}}\}}")
 TODAY = "today"
+
+VariableKind = Literal["text", "multiline", "date"]
+DateFormat = Literal["long", "medium", "short", "iso"]
+Value = Annotated[str, Meta(max_length=MAX_VALUE, pattern=r"^[^\x00]*$", description="A date is YYYY-MM-DD or today.")]
+VariableLabel = Annotated[str, Meta(max_length=60, pattern=r"^[^\x00-\x1f]*$(?!\n)")]
 
 Day = tuple[int, int, int]
 WIDEST_DAY = (2028, 9, 28)

@@ -17,6 +17,7 @@ export function TextInput({ id }: { id: string }) {
       ref={input}
       aria-label="Text"
       dir="auto"
+      style={{ letterSpacing: "inherit", textAlignLast: "inherit" }}
       maxLength={MAX_TEXT}
       spellCheck={false}
       // Switching to another window, to look something up, does not end the edit.

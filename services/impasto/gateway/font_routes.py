@@ -1,0 +1,37 @@
+"""Fetched fonts. Like the bundled ones they are public files, and reading them never starts a fetch."""
+
+import asyncio
+
+import msgspec
+from litestar import Response, get, post
+
+from impasto.canvas.refusal import invalid
+from impasto.canvas.values import Record
+from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.guard import connection_of
+from impasto.render.families import cuts_of
+from impasto.tools.fonts import ensure_family
+
+
+@get("/fonts/fetched/{key:str}/{file:str}", include_in_schema=False)
+async def fetched_font(key: str, file: str) -> Response[bytes]:
+    cuts = cuts_of(key[:80])
+    if file == "cuts.json":
+        listed = [{"weight": cut.weight, "italic": cut.italic, "url": cut.url} for cut in cuts]
+        return Response(msgspec.json.encode(listed), headers={"cache-control": "no-cache"})
+    if (cut := next((cut for cut in cuts if cut.path.name == file), None)) is None:
+        raise invalid("NOT_FOUND", "The server has no such font file.", "Choose the family first.")
+    content = await asyncio.to_thread(cut.path.read_bytes)
+    return Response(content, media_type="font/ttf", headers={"cache-control": "max-age=86400"})
+
+
+@post("/api/fonts/{family:str}", status_code=200, summary="Fetch and store a font family, unless the server has it")
+async def choose_font(request: AnyRequest, family: str) -> Record:
+    caller = connection_of(request.scope).caller
+    caller.check_writer()
+    caller.check_maturity(3, "fetch a font")
+    found = await ensure_family(gateway_of(request.scope).toolbox.services, family[:80])
+    return {"ok": True, "family": found.name}
+
+
+ROUTES = [fetched_font, choose_font]
