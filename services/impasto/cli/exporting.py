@@ -17,17 +17,18 @@ def save(folder: DataFolder, canvas: str, file: Path, query: dict[str, str]) -> 
     """The file is written only once the whole export has arrived."""
     info = local.ensure_server(folder)
     api = Api(info.url, info.token)
-    path = f"/api/canvases/{quote(_canvas_id(api, canvas), safe='')}/export{quote(file.suffix, safe='')}"
+    path = f"/api/canvases/{quote(canvas_id(api, canvas), safe='')}/export{quote(file.suffix, safe='')}"
     status, content = api.fetch("GET", path, None, **query)
     if status != HTTPStatus.OK:
         local.checked(msgspec.json.decode(content))
     file.write_bytes(content)
 
 
-def _canvas_id(api: Api, canvas: str) -> str:
+def canvas_id(api: Api, canvas: str) -> str:
     if link := re.match(r"https?://.*/c/([^/?#]+)", canvas):
         return link[1]
-    if api.call("read_canvas", b'{"ids":[]}', canvas, "cli")["ok"]:
+    # Not a tool, which would put a call into the canvas's log.
+    if api.request("GET", f"/api/canvases/{quote(canvas, safe='')}/proposals")["ok"]:
         return canvas
     named: list[str] = []
     cursor = "0"

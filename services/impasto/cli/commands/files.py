@@ -46,9 +46,10 @@ def export(
     scale: Annotated[float | None, Option(help="Pixels to a canvas unit. By default 1.")] = None,
     transparent: Annotated[bool, Option("--transparent", help="Leave out the background.")] = False,
     max_size: Annotated[int | None, Option(help="The most pixels on the longer side.")] = None,
+    at: Annotated[int | None, Option(help="A past revision.")] = None,
 ) -> None:
     """Save a canvas as a picture, a PDF or a file for another program."""
     options = {"page": page, "board": board, "scale": scale, "transparent": transparent or None, "maxSize": max_size}
-    query = {name: str(value) for name, value in options.items() if value is not None}
+    query = {name: str(value) for name, value in (options | {"at": at}).items() if value is not None}
     exporting.save(DataFolder(data), canvas, file, query)
     print(f"Saved {file}.")
