@@ -37,6 +37,7 @@ EFFECTS = {
     "reply_to_comment": "write",
     "resolve_comment": "write",
     "restore_revision": "write",
+    "search_fonts": "read",
     "undo_turn": "write",
     "who_changed": "read",
 }
@@ -290,6 +291,18 @@ class Tools(ABC, Generic[R]):
         Toolset: history. Takes SUPERVISED.
         """
         return self._run("restore_revision", {"revision": revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def search_fonts(self, *, query: str = OMITTED, kind: Literal['display', 'handwriting', 'mono', 'sans', 'serif'] | None = OMITTED, weights: Sequence[int] = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Search Google Fonts by name, kind and weights. Give a family as fontFamily, with one of its weights.
+
+        The server fetches a family when it is first used. Those that are ready need no network.
+
+        query: Part of a name, or a script such as cyrillic.
+        weights: It must have all of these.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("search_fonts", {"query": query, "kind": kind, "weights": weights, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
 
     def undo_turn(self, *, turn_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Take back any past turn. What later turns changed or built on is kept. Undo an undo to redo.
