@@ -1,0 +1,1 @@
+"""The built-in assistant: a model that works on a canvas through the tools, for the person who asks."""

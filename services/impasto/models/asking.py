@@ -1,0 +1,101 @@
+"""One streamed request to a model, through Pydantic AI."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+import msgspec
+from pydantic_ai import messages as ai
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from impasto.models.faults import EndedEarlyError
+from impasto.models.wire import Answer, Ask, Doing, Message, Reply, Result, Said, Token, ToolCall
+
+_MAX_CHARACTERS = 1_000_000
+"""Of one reply, reasoning and arguments included. A small model can repeat itself without end."""
+
+
+async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Reply:
+    # Strict mode would make every field required, and forbid the open objects that operations are.
+    tools = [
+        ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False)
+        for tool in question.tools
+    ]
+    parameters = ModelRequestParameters(function_tools=tools)
+    history, written = _history(question), 0
+    async with model_request_stream(
+        model, history, model_settings={"cache": len(tools) > 1}, model_request_parameters=parameters
+    ) as stream:
+        async for event in stream:
+            match event:
+                case (
+                    ai.PartStartEvent(part=ai.TextPart(content=text))
+                    | ai.PartDeltaEvent(delta=ai.TextPartDelta(content_delta=text))
+                ):
+                    send(Token(_well_formed(text)))
+                    written += len(text)
+                case ai.PartStartEvent(part=ai.ToolCallPart(tool_name=name)):
+                    send(Doing(_well_formed(name)))
+                case ai.PartStartEvent(part=ai.ThinkingPart()):
+                    send(Doing(None))
+                case ai.PartDeltaEvent(
+                    delta=ai.ToolCallPartDelta(args_delta=str(text)) | ai.ThinkingPartDelta(content_delta=str(text))
+                ):
+                    written += len(text)
+            if written > _MAX_CHARACTERS:
+                raise EndedEarlyError("length")
+        response = stream.get()
+    _check_whole(response)
+    calls = [
+        ToolCall(call.tool_call_id, _well_formed(call.tool_name), _arguments(call)) for call in response.tool_calls
+    ]
+    return Reply(_well_formed(response.text or ""), calls, _verbatim(response) if calls else None)
+
+
+def _check_whole(response: ai.ModelResponse) -> None:
+    """No call of a reply that is not whole is run: its arguments could be valid and still lack their end."""
+    stated = (response.provider_details or {}).get("finish_reason")
+    if stated in ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"):
+        raise EndedEarlyError("malformed")
+    if response.finish_reason in ("length", "content_filter", "error"):
+        raise EndedEarlyError(response.finish_reason)
+    if response.finish_reason is None and stated is None:
+        raise EndedEarlyError("cut")
+
+
+def _arguments(call: ai.ToolCallPart) -> str:
+    return _well_formed(call.args) if isinstance(call.args, str) else msgspec.json.encode(call.args or {}).decode()
+
+
+def _well_formed(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _verbatim(response: ai.ModelResponse) -> bytes:
+    return ai.ModelMessagesTypeAdapter.dump_json([response])
+
+
+def _history(question: Ask) -> list[ai.ModelMessage]:
+    history: list[ai.ModelMessage] = []
+    for is_reply, run in groupby(question.messages, lambda message: isinstance(message, Reply)):
+        if is_reply:
+            history += [_response(reply) for reply in run if isinstance(reply, Reply)]
+        else:
+            history.append(ai.ModelRequest([_part(message) for message in run], instructions=question.instructions))
+    return history
+
+
+def _response(reply: Reply) -> ai.ModelMessage:
+    if reply.verbatim is not None:
+        return ai.ModelMessagesTypeAdapter.validate_json(reply.verbatim)[0]
+    calls = [ai.ToolCallPart(call.name, call.arguments, call.id) for call in reply.calls]
+    return ai.ModelResponse([ai.TextPart(reply.text), *calls] if reply.text.strip() else calls)
+
+
+def _part(message: Message) -> ai.ModelRequestPart:
+    if isinstance(message, Said):
+        return ai.UserPromptPart(message.text)
+    assert isinstance(message, Result)
+    content = [message.text, ai.BinaryContent(message.image, media_type="image/png")] if message.image else message.text
+    return ai.ToolReturnPart(message.call.name, content, message.call.id, outcome="success" if message.ok else "failed")

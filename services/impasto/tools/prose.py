@@ -1,0 +1,38 @@
+"""Turning a prompt in plain words into a tool's structured input, with the default model."""
+
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeVar
+
+from impasto.canvas.refusal import Refusal, blocked, failed
+from impasto.engine.tape import recorded
+from impasto.models.wire import Ask, Message, Reply, Said
+from impasto.tools.call import Call
+
+_T = TypeVar("_T")
+_FENCED = re.compile(r"```[\w-]*[ \t]*\r?\n(.*?)```", re.DOTALL)
+
+
+async def from_prose(call: Call, instructions: str, prompt: str, accept: Callable[[str], Awaitable[_T]]) -> _T:
+    """What `accept` makes of the model's answer. If it refuses that as invalid, the model has one try at a repair."""
+    await call.engine.writer(call.canvas, call.caller)  # Nothing is spent on a canvas that is out of reach.
+    messages: list[Message] = [Said(prompt)]
+    while True:
+        text = await recorded("model", partial(_answer, call, instructions, messages), str)
+        try:
+            return await accept(fenced[1] if (fenced := _FENCED.search(text)) else text.strip())
+        except Refusal as refusal:
+            if refusal.kind != "invalid":
+                raise
+            if len(messages) > 1:
+                reason = f"The model's answer was not valid, even after a repair. {refusal.reason}"
+                raise failed("INVALID_MODEL_OUTPUT", reason, "Word the prompt differently, or try again.") from None
+            messages += [Reply(text.strip() or "(nothing)"), Said(f"That was refused: {refusal} Send all of it again.")]
+
+
+async def _answer(call: Call, instructions: str, messages: list[Message]) -> str:
+    if (models := call.services.models) is None:
+        raise blocked("NO_MODEL", "No model is set up.", "The owner can add a provider in the assistant's settings.")
+    endpoint = await models.providers.endpoint(await models.providers.chosen(None))
+    return (await models.ask(Ask(endpoint, instructions, messages))).text
