@@ -1,19 +1,24 @@
 """A frame as what is painted, back to front. Pixels and SVG are both made from this."""
 
+import io
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pkgutil import resolve_name
 from typing import NamedTuple
+from xml.etree import ElementTree
 
+from PIL import ExifTags, Image
 from tinycss2.color4 import Color, parse_color
 
 from impasto.canvas.drawing import Embedded, Font, Label, Mark, Path, Picture, rounded_rectangle
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds import KINDS, filled
+from impasto.canvas.kinds.design.parts import contour
 from impasto.canvas.metrics import ARROW
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import Record
 from impasto.render.framing import Frame
+from impasto.render.svg_size import svg_size
 from impasto.render.typesetting import typeset
 
 SVG_TYPE = "image/svg+xml"
@@ -35,6 +40,7 @@ class Inset(NamedTuple):
     whole: Box
     is_ours: bool = False
     """Whether it is an SVG that the server made, and so can be trusted."""
+    corners: tuple[float, float, float, float] = (0, 0, 0, 0)
 
 
 class Layer(NamedTuple):
@@ -53,11 +59,11 @@ def layers(frame: Frame, images: Mapping[str, File]) -> Iterator[Layer]:
         for mark in KINDS[element["kind"]].draw(filled(element), typeset):
             if isinstance(mark, Label) and mark.on_background:
                 layer.marks.append(rectangle(mark.box.grown(ARROW["labelPadding"]), frame.background))
-            layer.marks.append(_paintable(mark, element, images))
+            layer.marks.append(paintable(mark, element, images))
         yield layer
 
 
-def _paintable(mark: Mark, element: Record, images: Mapping[str, File]) -> Path | Label | Inset:
+def paintable(mark: Mark, element: Record, images: Mapping[str, File]) -> Path | Label | Inset:
     if isinstance(mark, Path):
         endless = mark.dashes and element["width"] + element["height"] > _MOST_DASHES * sum(mark.dashes)
         return mark._replace(dashes=()) if endless else mark
@@ -74,10 +80,25 @@ def _paintable(mark: Mark, element: Record, images: Mapping[str, File]) -> Path 
 
 def _cropped(file: File | None, picture: Picture) -> Path | Inset:
     (x, y, width, height), box = picture.crop, picture.box
-    if file is None or min(width, height) < 1e-6:
-        return rectangle(box, MISSING_IMAGE)
-    across, down = box.width / width, box.height / height
-    return Inset(file, box, Box(box.x - x * across, box.y - y * down, across, down))
+    if file is None or min(width, height, box.width, box.height) < 1e-6:
+        return Path(contour(box, picture.corners), MISSING_IMAGE)
+    wide, high = box.width, box.height
+    if picture.fit != "fill":
+        natural = [side * share for side, share in zip(_natural_size(file), (width, height), strict=True)]
+        scale = (max if picture.fit == "cover" else min)(wide / natural[0], high / natural[1])
+        wide, high = natural[0] * scale, natural[1] * scale
+    wide, high = wide * picture.zoom, high * picture.zoom
+    left, top = box.x + (box.width - wide) * picture.focus[0], box.y + (box.height - high) * picture.focus[1]
+    whole = Box(left - x * wide / width, top - y * high / height, wide / width, high / height)
+    shown = Box(max(left, box.x), max(top, box.y), min(wide, box.width), min(high, box.height))
+    return Inset(file, shown, whole, corners=picture.corners)
+
+
+def _natural_size(file: File) -> tuple[float, float]:
+    if file[1] == SVG_TYPE:
+        return svg_size(ElementTree.fromstring(file[0].strip()))
+    image = Image.open(io.BytesIO(file[0]))
+    return image.size[::-1] if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8) else image.size
 
 
 def rectangle(box: Box, fill: str) -> Path:

@@ -1,22 +1,30 @@
 """A frame as pixels. Glyphs and paths are prepared once and then repeated, which an SVG renderer does not do."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import novasvg  # type: ignore[import-untyped]
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from impasto.canvas.drawing import Label, Path
+from impasto.canvas.effects import IDENTITY, matrix_of, spill_of
 from impasto.canvas.geometry import Box
+from impasto.canvas.kinds.design.parts import contour
 from impasto.render import glyphs, lettering, svg
+from impasto.render.backdrops import compose
+from impasto.render.effects import cut_of, has_effects, ink_of
 from impasto.render.fonts import Face
 from impasto.render.framing import Frame, Size
 from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, layers, rgba
-from impasto.render.placing import Place, place_of, snapped, window
-from impasto.render.raster_images import Decoded, stretch
+from impasto.render.placing import Place, Window, place_of, snapped, window
+from impasto.render.raster_effects import filtered, shadow_of, transformed
+from impasto.render.raster_images import Decoded, lay, stretch
 
 _KEPT_PIXELS = 2_000_000
 _CACHED_PATH = 400
+_LARGEST_SPILL, _LARGEST_SHEET = 1024, 32_000_000
+"""In pixels: past the picture's edge, and of an element that is drawn upright before it is flipped or tilted."""
 _SMALLEST_TEXT, _LARGEST_STAMP, _LARGEST_EMOJI = 2, 256, 1024
 """In pixels to the em."""
 
@@ -25,6 +33,11 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
     surface = Surface(size, "none" if frame.transparent else frame.background)
     region = frame.region
     scale = max(size) / max(region.width, region.height)
+    if frame.backdrop and not frame.transparent:
+        backdrop, board = frame.backdrop
+        at = snapped(place_of(board._asdict(), region, scale).around(board))
+        if area := window(at, size):
+            compose.paint(surface.image, backdrop, board, at, area)
     for layer in layers(frame, images):
         surface.paint(layer, place_of(layer.record, region, scale))
     return surface
@@ -46,19 +59,67 @@ class Surface:
         self._decoded = Decoded()
 
     def paint(self, layer: Layer, place: Place) -> None:
+        if has_effects(layer.record):
+            self._with_effects(layer, place)
+            return
         opacity = layer.record.get("opacity", 1)
         if opacity != 1:
             if (area := window(place.around(_extent(layer)).grown(2), self.size)) is None:
                 return
             under = self.image.crop(area)
-        for mark in layer.marks:
+        self._marks(layer.marks, place)
+        if opacity != 1:
+            self.image.paste(Image.blend(under, self.image.crop(area), opacity), area)
+
+    def _marks(self, marks: Iterable[Path | Label | Inset], place: Place) -> None:
+        for mark in marks:
             if isinstance(mark, Path):
                 self._path(mark, place)
             elif isinstance(mark, Label):
                 self._label(mark, place)
-            else:
+            elif not any(mark.corners):
                 self._inset(mark, place)
-        if opacity != 1:
+            elif area := window(place.around(mark.box).grown(1), self.size):
+                square, cut = mark._replace(corners=(0, 0, 0, 0)), contour(mark.box, mark.corners)
+                lay(self.image, self._apart([square], cut, *_within(area, place)), area)
+
+    def _apart(self, marks: Iterable[Path | Label | Inset], cut: str, place: Place, size: Size) -> Image.Image:
+        """Marks on a clear sheet of their own, as RGBA, with only what is inside the path `cut`."""
+        sheet = Surface(size, "none")
+        sheet._decoded = self._decoded
+        sheet._marks(marks, place)
+        image = Image.frombytes("RGBA", size, sheet.memory, "raw", "BGRa")
+        if cut:
+            sheet._bitmap.clear(novasvg.Color(0, 0, 0, 0))
+            sheet._path(Path(cut, "#ffffff"), place)
+            image.putalpha(ImageChops.multiply(image.getchannel("A"), sheet.image.getchannel(0)))
+        return image
+
+    def _with_effects(self, layer: Layer, place: Place) -> None:
+        record, ink, cut = layer.record, ink_of(layer), cut_of(layer.record)
+        spill, opacity = spill_of(record), record.get("opacity", 1)
+        # What lies just outside the picture still casts its shadow and its blur into it.
+        margin = min(_LARGEST_SPILL, math.ceil(spill * place.scale))
+        outer = place._replace(x=place.x + margin, y=place.y + margin)
+        area = window(outer.around(ink.grown(spill)).grown(1), (self.size[0] + 2 * margin, self.size[1] + 2 * margin))
+        if area is None:
+            return
+        inner, size = _within(area, outer)
+        if matrix_of(record) == IDENTITY:
+            image = self._apart(layer.marks, cut, inner, size)
+        else:
+            scale = min(place.scale, math.sqrt(_LARGEST_SHEET / (ink.width * ink.height)))
+            upright = Place(scale, 0, math.ceil(-ink.x * scale), math.ceil(-ink.y * scale))
+            sheet = math.ceil(ink.width * scale) + 1, math.ceil(ink.height * scale) + 1
+            image = transformed(self._apart(layer.marks, cut, upright, sheet), upright, record, inner, size)
+        image = filtered(image, record, place)
+        area = area[0] - margin, area[1] - margin, area[2] - margin, area[3] - margin
+        under = self.image.crop(area) if opacity != 1 else None
+        if shadow := shadow_of(image, record, place):
+            mask, (red, green, blue) = shadow
+            self.image.paste((blue, green, red, 255), area, mask)
+        lay(self.image, image, area)
+        if under:
             self.image.paste(Image.blend(under, self.image.crop(area), opacity), area)
 
     def _path(self, mark: Path, place: Place) -> None:
@@ -152,6 +213,11 @@ _coloured_stamp = lru_cache(maxsize=16)(glyphs.stamp)
 @lru_cache(maxsize=2048)
 def _parsed(data: str, fill: str, stroke: str, width: float, dashes: tuple[float, ...]) -> novasvg.Document:
     return novasvg.Document.load_from_data(svg.document(svg.path(Path(data, fill, stroke, width, dashes)), (1, 1)))
+
+
+def _within(area: Window, place: Place) -> tuple[Place, Size]:
+    """The place on a sheet that covers just that area, and the sheet's size."""
+    return place._replace(x=place.x - area[0], y=place.y - area[1]), (area[2] - area[0], area[3] - area[1])
 
 
 def _extent(layer: Layer) -> Box:

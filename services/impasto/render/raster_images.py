@@ -54,8 +54,13 @@ def stretch(target: Image.Image, image: Image.Image, whole: Box, box: Box, place
         return
     is_upright = place.sin == 0 and place.cos > 0
     shown = _upright(image, place.around(whole), area) if is_upright else _turned(image, whole, box, place, area)
-    red, green, blue, alpha = shown.split()
-    target.paste(Image.merge("RGBX", (blue, green, red, Image.new("L", shown.size, 255))), area, alpha)
+    lay(target, shown, area)
+
+
+def lay(target: Image.Image, image: Image.Image, area: Window) -> None:
+    """Paint RGBA on premultiplied BGRA."""
+    red, green, blue, alpha = image.split()
+    target.paste(Image.merge("RGBX", (blue, green, red, Image.new("L", image.size, 255))), area, alpha)
 
 
 def _upright(image: Image.Image, pixels: Box, area: Window) -> Image.Image:

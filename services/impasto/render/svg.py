@@ -4,16 +4,21 @@ import base64
 import io
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from xml.etree import ElementTree
 
 from PIL import ExifTags, Image, ImageOps
 
 from impasto.canvas.drawing import Label, Path
+from impasto.canvas.geometry import Box
+from impasto.canvas.kinds.design.parts import contour
 from impasto.render import lettering
+from impasto.render.backdrops import compose
+from impasto.render.effects import has_effects
 from impasto.render.framing import Frame, Size
 from impasto.render.layers import File, Inset, Layer, layers, rectangle, rgba
+from impasto.render.svg_effects import clipped, with_effects
 from impasto.render.svg_glyphs import Outlines, words
 
 _URL = r"""url\(["']?#"""
@@ -23,8 +28,19 @@ def draw_svg(frame: Frame, images: Mapping[str, File], size: Size, *, has_fonts:
     """`has_fonts` says that the reader has the bundled fonts, so that text can be left to it."""
     painter = _Painter(has_fonts)
     backdrop = rectangle(frame.region.grown(max(frame.region[2:]) / 100), frame.background)
-    body = ("" if frame.transparent else path(backdrop)) + "".join(map(painter.layer, layers(frame, images)))
+    ground = path(backdrop)
+    if frame.backdrop and not frame.transparent:
+        ground += compose.as_svg(frame.backdrop[0], *frame.backdrop[1][2:])
+    body = ("" if frame.transparent else ground) + "".join(map(painter.layer, layers(frame, images)))
     view = " ".join(f"{value:.2f}" for value in frame.region)
+    return document(painter.definitions() + body, size, f' viewBox="{view}" preserveAspectRatio="none"')
+
+
+def marks_svg(marks: Iterable[Path | Label | Inset], box: Box) -> str:
+    """Some of an element's marks on their own, in that box of its coordinates."""
+    painter = _Painter(has_fonts=False)
+    body, view = painter.marks(marks), " ".join(f"{value:.2f}" for value in box)
+    size = max(1, round(box.width)), max(1, round(box.height))
     return document(painter.definitions() + body, size, f' viewBox="{view}" preserveAspectRatio="none"')
 
 
@@ -93,7 +109,13 @@ class _Painter:
         if record.get("rotation"):
             transform += f" rotate({record['rotation']} {record['width'] / 2} {record['height'] / 2})"
         opacity = f' opacity="{record["opacity"]}"' if record.get("opacity", 1) != 1 else ""
-        return f'<g transform="{transform}"{opacity}>{"".join(map(self._mark, layer.marks))}</g>'
+        content = self.marks(layer.marks)
+        if has_effects(record):
+            content = with_effects(content, layer, f"effects{next(self._figures)}")
+        return f'<g transform="{transform}"{opacity}>{content}</g>'
+
+    def marks(self, marks: Iterable[Path | Label | Inset]) -> str:
+        return "".join(map(self._mark, marks))
 
     def _mark(self, mark: Path | Label | Inset) -> str:
         if isinstance(mark, Path):
@@ -109,7 +131,8 @@ class _Painter:
         place = (
             f"{whole.width / size[0]:.6g} 0 0 {whole.height / size[1]:.6g} {whole.x - box.x:.2f} {whole.y - box.y:.2f}"
         )
-        return (
+        shown = (
             f'<svg x="{box.x:.2f}" y="{box.y:.2f}" width="{box.width:.2f}" height="{box.height:.2f}">'
             f'<use href="#{name}" transform="matrix({place})"/></svg>'
         )
+        return clipped(shown, contour(box, mark.corners), f"cut{next(self._figures)}") if any(mark.corners) else shown

@@ -1,0 +1,66 @@
+"""What the web client needs to show and edit a design."""
+
+from typing import Annotated, Any
+
+import msgspec
+from litestar import get, post
+from msgspec import Meta, Struct
+
+from impasto.canvas.backdrop import Backdrop
+from impasto.canvas.kinds import kind_named
+from impasto.canvas.refusal import invalid
+from impasto.canvas.values import Extent, Record
+from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.guard import connection_of
+from impasto.tools.blocks import icons
+from impasto.tools.toolbox import decode_json
+
+_DRAWN_KINDS = ("code", "drawing", "icon", "phone", "qr", "window")
+_MAX_SUBJECTS, _MAX_BYTES, _SECONDS = 32, 8 * 2**20, 30
+_PICKED_ICONS = 96
+
+
+class _Board(Struct, forbid_unknown_fields=True):
+    backdrop: Backdrop
+    width: Extent
+    height: Extent
+
+
+class _Drawings(Struct, forbid_unknown_fields=True):
+    subjects: Annotated[list[dict[str, Any]], Meta(max_length=_MAX_SUBJECTS)]
+
+
+_DECODER = msgspec.json.Decoder(_Drawings)
+_USAGE = f"Each subject is an element of the kind {', '.join(_DRAWN_KINDS)}, or {{backdrop, width, height}}."
+
+
+@post("/api/canvases/{canvas:str}/drawings", status_code=200, summary="Draw {subjects}, elements or backdrops, as SVG")
+async def draw_subjects(request: AnyRequest, canvas: str) -> Record:
+    gateway = gateway_of(request.scope)
+    await gateway.engine.writer(canvas, connection_of(request.scope).caller)
+    subjects = decode_json(await read_body(request, _MAX_BYTES), _DECODER, _USAGE).subjects
+    for subject in subjects:
+        _check(subject)
+    workers = gateway.toolbox.services.workers
+    return {"ok": True, "drawings": await workers.run("impasto.render.drawings:drawings", subjects, seconds=_SECONDS)}
+
+
+def _check(subject: Record) -> None:
+    if subject.get("kind") in _DRAWN_KINDS:
+        return kind_named(subject["kind"]).schema.check(subject)
+    try:
+        msgspec.convert(subject, _Board)
+    except msgspec.ValidationError as error:
+        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", _USAGE) from None
+
+
+@get("/api/canvases/{canvas:str}/icons", summary="Search icons, each with its SVG")
+async def find_icons(request: AnyRequest, canvas: str, words: str = "") -> Record:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    caller.check_editor("choose icons")
+    await gateway.engine.writer(canvas, caller)
+    found = await icons.search(gateway.engine, caller, words[:200], None)
+    return {"ok": True, "icons": [{"name": icon.name, "svg": icon.svg} for icon in found[:_PICKED_ICONS]]}
+
+
+ROUTES = [draw_subjects, find_icons]
