@@ -38,6 +38,7 @@ EFFECTS = {
     "resolve_comment": "write",
     "restore_revision": "write",
     "search_fonts": "read",
+    "search_icons": "read",
     "undo_turn": "write",
     "who_changed": "read",
 }
@@ -303,6 +304,16 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes STUDENT.
         """
         return self._run("search_fonts", {"query": query, "kind": kind, "weights": weights, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
+
+    def search_icons(self, *, query: str, sets: Sequence[str] = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Find icon names, for icon blocks and @type:icon variables, in Font Awesome and the installed packs.
+
+        query: Text to look for, in any letter case.
+        sets: font-awesome, or pack:PREFIX. By default all.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("search_icons", {"query": query, "sets": sets, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
 
     def undo_turn(self, *, turn_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Take back any past turn. What later turns changed or built on is kept. Undo an undo to redo.

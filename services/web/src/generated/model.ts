@@ -60,6 +60,55 @@ export interface ArrowFields {
   drawn: [number, number][];
 }
 
+export interface CodeFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "code";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  title: string;
+  language: string;
+  theme: "coldarkCold" | "coldarkDark" | "dracula" | "githubDark" | "githubLight" | "gruvboxDark" | "materialDark" | "monokai" | "nightOwl" | "nord" | "oneDark" | "oneLight" | "solarizedDark" | "solarizedLight" | "synthwave84" | "vscDarkPlus";
+  windowStyle: "gnome" | "gtk" | "konsole" | "mac" | "paper" | "pixel" | "retro" | "windows";
+  fontSize: number;
+  tab: boolean;
+  lineNumbers: boolean;
+  wrap: boolean;
+  autoSize: boolean;
+  autoHeight: boolean;
+}
+
 export interface DiagramFields {
   removed: boolean;
   radius: number;
@@ -100,6 +149,53 @@ export interface DiagramFields {
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   padding: number;
+}
+
+export interface DrawingFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "drawing";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  data: string;
+  samples: number[][];
+  viewWidth: number;
+  viewHeight: number;
+  thinning: number;
+  closed: boolean;
 }
 
 export interface FreehandFields {
@@ -146,6 +242,49 @@ export interface FreehandFields {
   seed: number;
 }
 
+export interface IconFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "icon";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  color: string;
+  icon: string;
+  art: string;
+  padding: number;
+}
+
 export interface ImageFields {
   removed: boolean;
   radius: number;
@@ -185,6 +324,10 @@ export interface ImageFields {
   groups: string[];
   src: string;
   crop: number[];
+  fit: "contain" | "cover" | "fill";
+  focalX: number;
+  focalY: number;
+  zoom: number;
 }
 
 export interface LineFields {
@@ -275,6 +418,87 @@ export interface MathFields {
   padding: number;
   color: string;
   fontSize: number;
+}
+
+export interface PhoneFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "phone";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  src: string;
+  camera: "hole" | "island" | "notch" | "wideNotch";
+}
+
+export interface QrFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "qr";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  color: string;
 }
 
 export interface ShapeFields {
@@ -429,6 +653,49 @@ export interface TextFields {
   autoSize: boolean;
 }
 
+export interface WindowFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "window";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  src: string;
+  url: string;
+  windowStyle: "gnome" | "gtk" | "konsole" | "mac" | "paper" | "pixel" | "retro" | "windows";
+  windowType: "browser" | "normal";
+}
+
 export interface SettingsFields {
   name: string;
   width: number | null;
@@ -498,14 +765,20 @@ export interface AnimationsFields {
 
 export interface FieldsOf {
   arrow: ArrowFields;
+  code: CodeFields;
   diagram: DiagramFields;
+  drawing: DrawingFields;
   freehand: FreehandFields;
+  icon: IconFields;
   image: ImageFields;
   line: LineFields;
   math: MathFields;
+  phone: PhoneFields;
+  qr: QrFields;
   shape: ShapeFields;
   table: TableFields;
   text: TextFields;
+  window: WindowFields;
   settings: SettingsFields;
   pages: PagesFields;
   boards: BoardsFields;
@@ -513,18 +786,24 @@ export interface FieldsOf {
   animations: AnimationsFields;
 }
 
-export type KindName = "arrow" | "diagram" | "freehand" | "image" | "line" | "math" | "shape" | "table" | "text";
+export type KindName = "arrow" | "code" | "diagram" | "drawing" | "freehand" | "icon" | "image" | "line" | "math" | "phone" | "qr" | "shape" | "table" | "text" | "window";
 
 export const DEFAULTS: FieldsOf = {
   arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
+  code: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "code", "page": "page1", "x": 0, "y": 0, "width": 460, "height": 140, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "title": "", "language": "jsx", "theme": "coldarkDark", "windowStyle": "mac", "fontSize": 14, "tab": false, "lineNumbers": false, "wrap": false, "autoSize": false, "autoHeight": false},
   diagram: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8},
+  drawing: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "drawing", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 6, "strokeStyle": "solid", "data": "", "samples": [], "viewWidth": 100, "viewHeight": 100, "thinning": 0.5, "closed": false},
   freehand: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "points": [], "pressures": [], "fillStyle": "solid", "seed": 0},
-  image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "crop": [0, 0, 1, 1]},
+  icon: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "icon", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 120, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "color": "#1f2430", "icon": "FaRocket", "art": "", "padding": 0},
+  image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "crop": [0, 0, 1, 1], "fit": "fill", "focalX": 0.5, "focalY": 0.5, "zoom": 1},
   line: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight", "roughness": 0, "fillStyle": "solid", "seed": 0},
   math: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8, "color": "#1f2430", "fontSize": 24},
+  phone: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "phone", "page": "page1", "x": 0, "y": 0, "width": 320, "height": 620, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#f3f4f6", "stroke": "#3a3d45", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "camera": "hole"},
+  qr: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "qr", "page": "page1", "x": 0, "y": 0, "width": 150, "height": 150, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "color": "#000000"},
   shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
   table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
   text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
+  window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false},
   pages: {"removed": false, "name": "", "z": "a0", "duration": null},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},

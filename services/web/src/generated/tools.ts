@@ -27,6 +27,7 @@ export interface ToolArguments {
   resolve_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; resolved?: boolean };
   restore_revision: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; revision: number };
   search_fonts: { query?: string; kind?: "display" | "handwriting" | "mono" | "sans" | "serif"; weights?: number[]; limit?: number; canvasId?: string; agentId?: string };
+  search_icons: { query: string; sets?: string[]; limit?: number; canvasId?: string; agentId?: string };
   undo_turn: { turnId: string; canvasId?: string; agentId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   who_changed: { canvasId?: string; agentId?: string; id: string; at?: number; cursor?: string };
 }
