@@ -47,7 +47,9 @@ async def draw_subjects(request: AnyRequest, canvas: str) -> Record:
 
 def _check(subject: Record) -> None:
     if subject.get("kind") in _DRAWN_KINDS:
-        return kind_named(subject["kind"]).schema.check(subject)
+        # With its variables filled in, a title may be longer than one that could be stored.
+        words = {name: "" for name in ("text", "title", "url") if isinstance(subject.get(name), str)}
+        return kind_named(subject["kind"]).schema.check(subject | words)
     try:
         msgspec.convert(subject, _Board)
     except msgspec.ValidationError as error:

@@ -44,7 +44,9 @@ def _families() -> dict[str, Family]:
         known = found.get(key_of(name), Family(name, has.kind, [], [], ["latin"]))
         found[key_of(name)] = known._replace(weights=has.weights, italics=has.weights if has.italic else [])
     first = dict.fromkeys(map(key_of, _FAVOURITES.split(",")))
-    rest = sorted(found, key=lambda key: (found[key].name not in BUNDLED or "Noto" in found[key].name, -len(found[key].cuts())))
+    rest = sorted(
+        found, key=lambda key: (found[key].name not in BUNDLED or "Noto" in found[key].name, -len(found[key].cuts()))
+    )
     return {key: found[key] for key in (*first, *rest)}
 
 

@@ -1,4 +1,4 @@
-"""The SVG of an icon from a pack. It came from a user, so it is rebuilt from plain shapes each time that it is drawn."""
+"""The SVG of an icon from a pack. It came from a user, so it is rebuilt from plain shapes whenever it is drawn."""
 
 import re
 from xml.etree import ElementTree

@@ -18,6 +18,7 @@ from impasto.canvas.metrics import ARROW
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import Record
 from impasto.render.framing import Frame
+from impasto.render.lettering import underlines
 from impasto.render.svg_size import svg_size
 from impasto.render.typesetting import typeset
 
@@ -60,6 +61,7 @@ def layers(frame: Frame, images: Mapping[str, File]) -> Iterator[Layer]:
             if isinstance(mark, Label) and mark.on_background:
                 layer.marks.append(rectangle(mark.box.grown(ARROW["labelPadding"]), frame.background))
             layer.marks.append(paintable(mark, element, images))
+            layer.marks.extend(underlines(mark) if isinstance(mark, Label) else ())
         yield layer
 
 

@@ -31,11 +31,13 @@ class Place(NamedTuple):
 
 
 def place_of(record: Record, region: Box, scale: float) -> Place:
+    """Only an animation's pose has a `scale` of its own, which is about its centre."""
     left, top = (record["x"] - region.x) * scale, (record["y"] - region.y) * scale
-    if not record.get("rotation"):
+    if not record.get("rotation") and "scale" not in record:
         return Place(scale, 0, left, top)
-    angle, x, y = math.radians(record["rotation"]), record["width"] / 2, record["height"] / 2
-    turned = Place(math.cos(angle) * scale, math.sin(angle) * scale, left + x * scale, top + y * scale)
+    angle, x, y = math.radians(record.get("rotation", 0)), record["width"] / 2, record["height"] / 2
+    posed = scale * max(record.get("scale", 1), 1e-4)
+    turned = Place(math.cos(angle) * posed, math.sin(angle) * posed, left + x * scale, top + y * scale)
     return Place(turned.cos, turned.sin, *turned.of(-x, -y))
 
 

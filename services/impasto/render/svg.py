@@ -108,6 +108,9 @@ class _Painter:
         transform = f"translate({record['x']} {record['y']})"
         if record.get("rotation"):
             transform += f" rotate({record['rotation']} {record['width'] / 2} {record['height'] / 2})"
+        if (scale := record.get("scale", 1)) != 1:
+            shift = f"{record['width'] * (1 - scale) / 2:.2f} {record['height'] * (1 - scale) / 2:.2f}"
+            transform += f" matrix({scale} 0 0 {scale} {shift})"
         opacity = f' opacity="{record["opacity"]}"' if record.get("opacity", 1) != 1 else ""
         content = self.marks(layer.marks)
         if has_effects(record):

@@ -8,7 +8,9 @@ from msgspec import Meta
 from impasto.canvas.drawing import Mark, Typesetter
 from impasto.canvas.effects import Effects
 from impasto.canvas.geometry import UNIT_SQUARE, Vector
+from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.canvas.schema import Schema
+from impasto.canvas.text_style import STYLE_FIELDS, Family, Justify, LetterSpacing, LineHeight, Weight
 from impasto.canvas.values import Color, Coordinate, Degrees, Fraction, Id, Length, Name, Order, Record, Text, is_clear
 
 INK = "#1f2430"
@@ -16,7 +18,7 @@ INK = "#1f2430"
 ALWAYS_STORED = ("kind", "page", "x", "y", "width", "height", "rotation", "z", "name", "text", "fill", "stroke")
 """Any other field is stored only once it is set, so a kind can gain fields with no migration."""
 
-FONT_FIELDS = frozenset({"text", "fontSize", "fontFamily", "bold"})
+FONT_FIELDS = frozenset({"text", *STYLE_FIELDS})
 
 
 class Element(Effects):
@@ -47,8 +49,14 @@ class Stroked(Element):
 class Labelled(Stroked):
     color: Color = INK
     font_size: Annotated[float, Meta(ge=1, le=2000)] = 16
-    font_family: Literal["sans", "mono"] = "sans"
+    font_family: Family = "sans"
     bold: bool = False
+    font_weight: Weight = 400
+    italic: bool = False
+    underline: bool = False
+    line_height: LineHeight = LINE_HEIGHT
+    letter_spacing: LetterSpacing = 0
+    justify: Justify = False
 
 
 class Surroundings(Protocol):

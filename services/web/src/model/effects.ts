@@ -51,6 +51,14 @@ function cutOf({ kind, clip, radius }: Element): string {
   return round || clip.some(Boolean) ? `inset(${clip.map((share) => `${share * 100}%`).join(" ")} round ${round}px)` : "";
 }
 
+const treated = new WeakMap<Element, boolean>();
+
+/** A crowded view asks this of every element on each change. */
+export function hasEffects(element: Element): boolean {
+  if (!treated.has(element)) treated.set(element, Boolean(effectsOf(element)));
+  return treated.get(element)!;
+}
+
 /** The filters go on a box outside the one that is cut and flipped, so that a shadow is neither. */
 export function effectsOf(element: Element): [outer: CSSProperties, inner: CSSProperties] | undefined {
   const [filter, transform, clipPath] = [filterOf(element), transformOf(element), cutOf(element)];

@@ -3,8 +3,10 @@ import { useShallow } from "zustand/react/shallow";
 import type { KindName } from "../../generated/model";
 import { KINDS } from "../../kinds";
 import type { ViewProps } from "../../kinds/view";
+import { effectsOf } from "../../model/effects";
 import { bounds, touches } from "../../model/geometry";
 import type { Element } from "../../model/records";
+import { withValues } from "../../model/variables";
 import { nearView } from "../camera";
 import { useEditor, useEditorState } from "../context";
 import { TextInput } from "./TextInput";
@@ -58,7 +60,17 @@ const ElementView = memo(function ElementView({ element, isEditing }: { element:
   const { canvasId } = useEditor();
   const View = KINDS[element.kind].View as ComponentType<ViewProps<KindName>>;
   const { x, y, width, height, rotation, opacity } = element;
-  const style = { width, height, opacity, transform: `translate(${x}px, ${y}px) rotate(${rotation}deg)` };
+  const { scale = 1 } = element as { scale?: number }; // Only an animation's pose has one.
+  const transform = `translate(${x}px, ${y}px) rotate(${rotation}deg)${scale === 1 ? "" : ` scale(${scale})`}`;
+  const style = { width, height, opacity, transform };
+  const effects = effectsOf(element);
+  const view = (
+    <View
+      element={isEditing ? element : withValues(element)}
+      canvasId={canvasId}
+      editor={isEditing && <TextInput id={element.id} />}
+    />
+  );
   return (
     <div
       className="element"
@@ -67,7 +79,15 @@ const ElementView = memo(function ElementView({ element, isEditing }: { element:
       data-editing={isEditing || undefined}
       style={style}
     >
-      <View element={element} canvasId={canvasId} editor={isEditing && <TextInput id={element.id} />} />
+      {effects ? (
+        <div className="effects" style={effects[0]}>
+          <div className="effects" style={effects[1]}>
+            {view}
+          </div>
+        </div>
+      ) : (
+        view
+      )}
     </div>
   );
 });

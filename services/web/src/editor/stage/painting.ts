@@ -1,10 +1,12 @@
-import { ARROW, LINE_HEIGHT } from "../../generated/model";
+import { ARROW } from "../../generated/model";
 import { arrowMarks } from "../../kinds/Arrow";
 import { freehandMarks } from "../../kinds/Freehand";
 import { lineMarks } from "../../kinds/Line";
 import { shapeMarks } from "../../kinds/Shape";
 import { type Mark, filled } from "../../kinds/marks";
 import { cropOf } from "../../model/cropping";
+import { hasEffects } from "../../model/effects";
+import { isFitted } from "../../model/fitting";
 import { isClear } from "../../model/hits";
 import { type Block, type Lettered, fontOf, isLettered, labelOf } from "../../model/lettering";
 import type { Element } from "../../model/records";
@@ -25,7 +27,10 @@ const ANCHORS = { left: 0, center: 0.5, right: 1 };
 const MARKS = { shape: shapeMarks, arrow: arrowMarks, line: lineMarks, freehand: freehandMarks };
 const traced = new WeakMap<Element, (Mark & { path: Path2D })[]>();
 
-export const isPaintable = ({ kind }: Element) => kind in MARKS || kind === "text" || kind === "image";
+export function isPaintable(element: Element): boolean {
+  const isPlain = element.kind === "image" ? !isFitted(element) : element.kind in MARKS || element.kind === "text";
+  return isPlain && !hasEffects(element);
+}
 
 function marksOf(element: Element): Mark[] {
   if (element.kind === "text")
@@ -38,8 +43,10 @@ export function paintElement(pen: CanvasRenderingContext2D, element: Element, ea
   const { x, y, width, height, rotation } = element;
   pen.save();
   pen.globalAlpha = element.opacity;
-  if (rotation) {
+  const { scale = 1 } = element as { scale?: number };
+  if (rotation || scale !== 1) {
     pen.translate(x + width / 2, y + height / 2);
+    pen.scale(scale, scale);
     pen.rotate((rotation * Math.PI) / 180);
     pen.translate(-width / 2, -height / 2);
   } else pen.translate(x, y);
@@ -76,7 +83,7 @@ export function paintElement(pen: CanvasRenderingContext2D, element: Element, ea
 function paintLabel(pen: CanvasRenderingContext2D, element: Lettered, easel: Easel): void {
   const isTiny = element.fontSize * easel.scale < LEGIBLE;
   const block = labelOf(element, isTiny);
-  const pitch = element.fontSize * LINE_HEIGHT;
+  const pitch = element.fontSize * element.lineHeight;
   if (element.kind === "arrow" && !isClear(easel.paper)) {
     const margin = ARROW.labelPadding;
     pen.fillStyle = easel.paper;
@@ -85,6 +92,7 @@ function paintLabel(pen: CanvasRenderingContext2D, element: Lettered, easel: Eas
   pen.fillStyle = element.color;
   if (isTiny) return paintBars(pen, block, pitch);
   [pen.font, pen.textAlign, pen.textRendering] = [fontOf(element), block.align, "geometricPrecision"];
+  pen.letterSpacing = `${element.letterSpacing}px`;
   const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = pen.measureText("");
   const [x, baseline] = [block.x + block.width * ANCHORS[block.align], block.y + (pitch + above - below) / 2];
   block.lines.forEach((line, index) => pen.fillText(line, x, baseline + index * pitch));

@@ -13,9 +13,24 @@ import { inWords } from "../../../ui/words";
 
 export const OTHER_SECTION = "Options";
 export const SECTIONS: Record<string, string[]> = {
-  Style: ["background", "fill", "stroke", "strokeStyle", "strokeWidth", "opacity"],
+  Style: ["background", "fill", "fillStyle", "stroke", "strokeStyle", "strokeWidth", "roughness", "opacity"],
   [OTHER_SECTION]: [],
-  Text: ["text", "color", "fontSize", "fontFamily", "align", "verticalAlign", "padding", "bold"],
+  Text: [
+    "text",
+    "color",
+    "fontSize",
+    "fontFamily",
+    "fontWeight",
+    "align",
+    "verticalAlign",
+    "lineHeight",
+    "letterSpacing",
+    "padding",
+    "bold",
+    "italic",
+    "underline",
+    "justify",
+  ],
   Layout: ["x", "y", "width", "height", "rotation", "autoSize"],
   Layer: ["name", "locked", "hidden"],
 };
