@@ -41,8 +41,14 @@ export interface ArrowFields {
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
   fontSize: number;
-  fontFamily: "mono" | "sans";
+  fontFamily: string;
   bold: boolean;
+  fontWeight: number;
+  italic: boolean;
+  underline: boolean;
+  lineHeight: number;
+  letterSpacing: number;
+  justify: boolean;
   from: string | null;
   to: string | null;
   fromAnchor: [number, number];
@@ -542,8 +548,14 @@ export interface ShapeFields {
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
   fontSize: number;
-  fontFamily: "mono" | "sans";
+  fontFamily: string;
   bold: boolean;
+  fontWeight: number;
+  italic: boolean;
+  underline: boolean;
+  lineHeight: number;
+  letterSpacing: number;
+  justify: boolean;
   shape: "cylinder" | "diamond" | "ellipse" | "hexagon" | "parallelogram" | "rectangle" | "trapezoid" | "triangle";
   padding: number;
   align: "center" | "left" | "right";
@@ -597,8 +609,14 @@ export interface TableFields {
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
   fontSize: number;
-  fontFamily: "mono" | "sans";
+  fontFamily: string;
   bold: boolean;
+  fontWeight: number;
+  italic: boolean;
+  underline: boolean;
+  lineHeight: number;
+  letterSpacing: number;
+  justify: boolean;
   rows: string[][];
   header: boolean;
   headerFill: string;
@@ -647,8 +665,14 @@ export interface TextFields {
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
   fontSize: number;
-  fontFamily: "mono" | "sans";
+  fontFamily: string;
   bold: boolean;
+  fontWeight: number;
+  italic: boolean;
+  underline: boolean;
+  lineHeight: number;
+  letterSpacing: number;
+  justify: boolean;
   align: "center" | "left" | "right";
   autoSize: boolean;
 }
@@ -789,7 +813,7 @@ export interface FieldsOf {
 export type KindName = "arrow" | "code" | "diagram" | "drawing" | "freehand" | "icon" | "image" | "line" | "math" | "phone" | "qr" | "shape" | "table" | "text" | "window";
 
 export const DEFAULTS: FieldsOf = {
-  arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
+  arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
   code: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "code", "page": "page1", "x": 0, "y": 0, "width": 460, "height": 140, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "title": "", "language": "jsx", "theme": "coldarkDark", "windowStyle": "mac", "fontSize": 14, "tab": false, "lineNumbers": false, "wrap": false, "autoSize": false, "autoHeight": false},
   diagram: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8},
   drawing: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "drawing", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 6, "strokeStyle": "solid", "data": "", "samples": [], "viewWidth": 100, "viewHeight": 100, "thinning": 0.5, "closed": false},
@@ -800,9 +824,9 @@ export const DEFAULTS: FieldsOf = {
   math: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8, "color": "#1f2430", "fontSize": 24},
   phone: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "phone", "page": "page1", "x": 0, "y": 0, "width": 320, "height": 620, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#f3f4f6", "stroke": "#3a3d45", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "camera": "hole"},
   qr: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "qr", "page": "page1", "x": 0, "y": 0, "width": 150, "height": 150, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "color": "#000000"},
-  shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
-  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
-  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "align": "left", "autoSize": false},
+  shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
+  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
+  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false},
   window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false},
   pages: {"removed": false, "name": "", "z": "a0", "duration": null},
