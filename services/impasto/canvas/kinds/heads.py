@@ -1,5 +1,6 @@
 """The ends of an arrow."""
 
+from itertools import pairwise
 from typing import Literal
 
 from impasto.canvas.drawing import Path, polyline
@@ -45,6 +46,6 @@ def head_marks(arrow: Record, name: str, points: Corners, hand: Hand | None) -> 
             data = polyline(pairs(corners))
         else:
             pen = hand._replace(roughness=min(1, hand.roughness)).pen()
-            data = path_data(pen.path(zip(corners, corners[1:], strict=False)))
+            data = path_data(pen.path(pairwise(corners)))
         marks.append(Path(data, arrow["stroke"] if head["solid"] else "none", arrow["stroke"], arrow["strokeWidth"]))
     return marks, tip + back * head["hollow"]
