@@ -1,160 +1,194 @@
-"""A page as an .excalidraw file. This runs in a worker process."""
+"""A page as an .excalidraw file. This runs in a worker process.
+
+An imported page is its original file, patched with what differs from the canvas that the import made. Any other page
+patches an empty file.
+"""
 
 import base64
 import math
-import zlib
+from collections import defaultdict
 from collections.abc import Mapping
+from typing import NamedTuple
 
-import msgspec
+from impasto.canvas.geometry import bounds, box_of, route_of
+from impasto.canvas.kinds import filled
+from impasto.canvas.scene import Scene, in_order
+from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES
+from impasto.canvas.values import Record
+from impasto.formats.excalidraw_file import BINDABLE, ENDS, parse
+from impasto.formats.excalidraw_items import LABEL, binding_to, color_of, frame_of, items_of
+from impasto.formats.excalidraw_origin import Origin
+from impasto.formats.excalidraw_patch import Patch, bound_id
 
-from impasto.canvas.drawing import Label
-from impasto.canvas.geometry import Vector, local_points
-from impasto.canvas.kinds import KINDS, bound_ids, filled
-from impasto.canvas.metrics import LINE_HEIGHT, OUTLINES
-from impasto.canvas.scene import Scene
-from impasto.canvas.values import Record, is_clear
-from impasto.formats import stand_ins
-from impasto.formats.images import ImageFile, read_image
-from impasto.render.typesetting import typeset
-
-_FONTS = {"sans": 2, "mono": 3}
-_ROUND = {"type": 2}
+_EMPTY = '{"type": "excalidraw", "version": 2, "source": "impasto", "elements": [], "appState": {}, "files": {}}'
 
 
-def export(scene: Scene, page: str, images: Mapping[str, tuple[bytes, str]]) -> bytes:
-    elements = {element_id: filled(element) for element_id, element in scene.drawn(page)}
-    elements, images = stand_ins.replaced(elements, images)
-    items: dict[str, Record] = {}
-    for element_id, element in elements.items():
-        item = items[element_id] = _common(element_id, element) | _particular(element)
-        if element.get("src") in images and element["crop"] != [0, 0, 1, 1]:
-            item["crop"] = _crop(element["crop"], read_image(images[element["src"]][0]))
-        for label in KINDS[element["kind"]].draw(element, typeset) if element["text"] else ():
-            if isinstance(label, Label):
-                text = _lettering(element, label)
-                if element["kind"] == "text":
-                    item |= text
-                else:
-                    items[f"{element_id}:label"] = _bound_label(item, element, label) | text
-    for element_id, element in elements.items():
-        for end, name in (("from", "startBinding"), ("to", "endBinding")) if bound_ids(element) else ():
-            if (target := items.get(element[end])) and "points" not in target:
-                items[element_id][name] = {"elementId": target["id"], "focus": 0, "gap": 1}
-                if (back := {"id": element_id, "type": "arrow"}) not in target["boundElements"]:
-                    target["boundElements"].append(back)
-    frames = [
-        {"id": f"{key}:board", "type": "frame", **_box(board), "name": board["name"]}
-        for key, board in scene.boards(page)
-    ]
-    files = {
-        key: {"id": key, "mimeType": kind, "dataURL": f"data:{kind};base64,{base64.b64encode(content).decode()}"}
-        for key, (content, kind) in images.items()
-    }
-    drawing = {
-        "type": "excalidraw",
-        "version": 2,
-        "source": "impasto",
-        "elements": [*items.values(), *frames],
-        "appState": {"viewBackgroundColor": _color(scene.settings["background"])},
-        "files": files,
-    }
-    return msgspec.json.format(msgspec.json.encode(drawing))
+class Wishes(NamedTuple):
+    """What a caller may choose of new elements, and a canvas has no field for. Each is by the element's id."""
+
+    label_ids: Mapping[str, str] = {}
+    gaps: Mapping[str, float] = {}
 
 
-def _box(record: Record) -> Record:
-    return {name: record[name] for name in ("x", "y", "width", "height")}
+def export(
+    scene: Scene,
+    page: str,
+    images: Mapping[str, tuple[bytes, str]],
+    origin: Origin | None = None,
+    wishes: Wishes | None = None,
+) -> bytes:
+    origin = origin if origin is not None and page in origin.records[PAGES] else None
+    return _Exporter(scene, page, images, origin, wishes or Wishes()).run()
 
 
-def _color(color: str) -> str:
-    return "transparent" if is_clear(color) else color
+class _Exporter:
+    def __init__(
+        self, scene: Scene, page: str, images: Mapping[str, tuple[bytes, str]], origin: Origin | None, wishes: Wishes
+    ) -> None:
+        self._scene, self._origin, self._wishes, self._images = scene, origin, wishes, dict(images)
+        drawing = parse(origin.content if origin else _EMPTY)
+        self._patch = Patch(drawing.document)
+        self._was = origin.records[ELEMENTS] if origin else {}
+        self._old_boards = origin.records[BOARDS] if origin else {}
+        shown = (pair for pair in scene.live(ELEMENTS) if pair[0] in self._was or not pair[1].get("hidden"))
+        self._now = dict(in_order(pair for pair in shown if pair[1]["page"] == page))
+        self._boards = dict(scene.boards(page))
+        self._frames = {key: drawing.sources[key] for key in self._old_boards}
+        self._parts: dict[str, dict[str, Record]] = defaultdict(dict)
+        """For each element, the file's objects that show it."""
+        for key in self._was:
+            self._parts[key][""] = drawing.sources[key]
+        for label, key in origin.ids.items() if origin else ():
+            self._parts[key][LABEL] = drawing.sources[label]
+        self._added: dict[str, list[Record]] = defaultdict(list)
 
+    def run(self) -> bytes:
+        changed = [key for key, element in self._now.items() if element != self._was.get(key)]
+        for key in self._was.keys() - self._now.keys():
+            for part in self._parts[key].values():
+                self._patch.delete(part)
+        for key in changed:
+            self._write(key)
+        for key in changed:
+            if self._now[key]["kind"] == "arrow":
+                self._bind(key)
+        new_frames = self._write_frames()
+        for key in changed if self._boards == self._old_boards else self._now:
+            self._enframe(key)
+        self._arrange(new_frames)
+        self._patch.release_deleted()
+        self._write_background()
+        return self._patch.text(self._origin.content if self._origin else "")
 
-def _common(element_id: str, element: Record) -> Record:
-    return {
-        "id": element_id,
-        **_box(element),
-        "angle": math.radians(element["rotation"] % 360),
-        "strokeColor": _color(element["stroke"]),
-        "backgroundColor": _color(element["fill"]),
-        "fillStyle": "solid",
-        "strokeWidth": element.get("strokeWidth", 1),
-        "strokeStyle": element.get("strokeStyle", "solid"),
-        "roughness": 0,
-        "opacity": round(element["opacity"] * 100),
-        "groupIds": element["groups"],
-        "roundness": None,
-        "seed": zlib.crc32(element_id.encode()) >> 1,
-        "version": 1,
-        "isDeleted": False,
-        "boundElements": [],
-    }
+    def _write(self, key: str) -> None:
+        patch, parts = self._patch, self._parts[key]
+        before = items_of(key, self._was[key], self._images) if key in self._was else {}
+        after = items_of(key, self._now[key], self._images)
+        for name in (before.keys() - after.keys()) & parts.keys():
+            patch.delete(parts.pop(name))
+        for name, item in after.items():
+            if name in parts:
+                # A label that was empty in the file has no rendering of ours to differ from.
+                blank = item | dict.fromkeys(("text", "originalText", "width", "height", "fontSize", "fontFamily"))
+                patch.follow(parts[name], before.get(name, blank), item)
+            elif name not in before:
+                wanted = self._wishes.label_ids.get(key) if name == LABEL else None
+                parts[name] = patch.create(wanted or (f"{key}:{name}" if name else key), item)
+                self._added[key].append(parts[name])
+                if name.endswith(LABEL):
+                    container = parts[name.removesuffix(LABEL).removesuffix(":")]
+                    parts[name]["containerId"] = self._id_of(key, container)
+                    patch.attach(container, parts[name])
+            if item["type"] == "image" and item["fileId"] != before.get(name, {}).get("fileId"):
+                self._attach_file(item["fileId"])
+        self._parts[key] = {name: parts[name] for name in after if name in parts} | parts
 
+    def _id_of(self, key: str, part: Record) -> str:
+        """An element whose id was missing or repeated needs its own before anything can point at it."""
+        if key in self._was and part is self._parts[key][""]:
+            self._patch.set(part, {"id": key})
+        return str(part["id"])
 
-def _particular(element: Record) -> Record:
-    kind = element["kind"]
-    if kind == "text":
-        return {"type": "text", "text": ""}
-    if kind == "image":
-        return {"type": "image", "fileId": element["src"], "status": "saved", "scale": [1, 1]}
-    if kind == "shape" and element["shape"] in ("rectangle", "ellipse", "diamond"):
-        is_round = element["shape"] == "rectangle" and element["radius"]
-        return {"type": element["shape"], "roundness": {"type": 3, "value": element["radius"]} if is_round else None}
-    if kind == "shape":
-        corners = [(x * element["width"], y * element["height"]) for x, y in OUTLINES[element["shape"]]]
-        return {"type": "line", **_path(element, [*corners, corners[0]])}
-    path = _path(element, local_points(element))
-    if kind == "freehand":
-        return {
-            "type": "freedraw",
-            **path,
-            "pressures": [],
-            "simulatePressure": True,
-            "strokeWidth": element["strokeWidth"] / 1.7,
-        }
-    path["roundness"] = _ROUND if element["path"] == "curved" else None
-    heads = {f"{end}Arrowhead": element.get(f"{end}Head", "none") for end in ("start", "end")}
-    return {"type": kind, **path, **{name: None if head == "none" else head for name, head in heads.items()}}
+    def _attach_file(self, src: str) -> None:
+        if src in self._images:
+            content, kind = self._images[src]
+            files = self._patch.document["files"] = self._patch.document.get("files") or {}
+            url = f"data:{kind};base64,{base64.b64encode(content).decode()}"
+            files.setdefault(src, {"mimeType": kind, "id": src, "dataURL": url, "created": 0})
 
+    def _bind(self, key: str) -> None:
+        patch, arrow = self._patch, self._parts[key][""]
+        now, was = filled(self._now[key]), filled(self._was[key]) if key in self._was else None
+        for index, (end, name) in enumerate(ENDS.items()):
+            if was is not None and all(now[field] == was[field] for field in (end, f"{end}Anchor", "path")):
+                # Only a binding that we do not follow, such as one to a frame, can have been left behind.
+                has_moved = math.dist(route_of(now)[-index], route_of(was)[-index]) > 1
+                if not (has_moved and not now[end]) and not (has_moved and arrow.get("elbowed")):
+                    continue
+            target = self._parts[now[end]][""] if now[end] in self._now else None
+            if target is None or target["type"] not in BINDABLE:
+                patch.set(arrow, {name: None})
+                continue
+            binding = {"elementId": self._id_of(now[end], target), **binding_to(self._now[now[end]], arrow, end)}
+            patch.set(arrow, {name: binding | ({"gap": self._wishes.gaps[key]} if key in self._wishes.gaps else {})})
+            self._id_of(key, arrow)
+            patch.attach(target, arrow)
+        kept = {bound_id(arrow, name) for name in ENDS.values()}
+        for former in filter(None, (was[end] for end in ENDS)) if was else ():
+            if (target := self._parts[former][""]).get("id") not in kept:
+                patch.detach(target, {arrow.get("id", "")})
 
-def _crop(crop: list[float], image: ImageFile) -> Record:
-    """Excalidraw counts in the file's pixels."""
-    sides = (image.width, image.height) * 2
-    part = {name: share * side for name, share, side in zip(("x", "y", "width", "height"), crop, sides, strict=True)}
-    return part | {"naturalWidth": image.width, "naturalHeight": image.height}
+    def _write_frames(self) -> list[Record]:
+        for key in self._old_boards.keys() - self._boards.keys():
+            self._patch.delete(self._frames.pop(key))
+        for key, board in self._boards.items():
+            if key not in self._old_boards:
+                self._frames[key] = self._patch.create(f"{key}:board", frame_of(key, board))
+            else:
+                self._patch.follow(self._frames[key], frame_of(key, self._old_boards[key]), frame_of(key, board))
+        return [frame for key, frame in self._frames.items() if key not in self._old_boards]
 
+    def _enframe(self, key: str) -> None:
+        """Excalidraw shows only what is inside an element's frame, so one that has left it must be let go."""
+        if not self._frames:
+            return
+        box, parts = bounds(self._now[key]), self._parts[key]
+        boxes = {frame.get("id"): box_of(self._boards[board]) for board, frame in self._frames.items()}
+        present = next((frame for frame in boxes if frame == parts[""].get("frameId")), None)
+        has_moved = key not in self._was or box != bounds(self._was[key])
+        if present is not None and boxes[present].touches(box):
+            frame = present
+        elif present is not None or has_moved:
+            frame = next((frame for frame, around in boxes.items() if around.encloses(box)), None)
+        else:
+            return
+        for part in parts.values() if frame != present else self._added[key]:
+            self._patch.set(part, {"frameId": frame})
 
-def _path(element: Record, points: list[Vector]) -> Record:
-    """Excalidraw counts points from the first one."""
-    left, top = points[0]
-    return {"x": element["x"] + left, "y": element["y"] + top, "points": [[x - left, y - top] for x, y in points]}
+    def _arrange(self, new_frames: list[Record]) -> None:
+        """What kept its place among our elements keeps it in the file. The rest go behind what they follow here."""
+        placed: dict[int | None, list[Record]] = defaultdict(list)
+        waiting: list[Record] = []
+        places = {id(element): place for place, element in enumerate(self._patch.elements)}
+        previous = None
+        for key, element in self._now.items():
+            parts = list(self._parts[key].values())
+            # A new part such as a polygon's outline belongs behind the old ones, so they all move.
+            is_rebuilt = any(part["type"] != "text" for part in self._added[key])
+            if key not in self._was or element["z"] != self._was[key]["z"] or is_rebuilt:
+                waiting += parts
+                continue
+            placed[previous] += waiting
+            place = places[id(self._parts[key][""])]
+            # A label that follows its container stays next to it.
+            is_labelled = places.get(id(self._parts[key].get(LABEL))) == place + 1
+            previous, waiting = id(self._patch.elements[place + is_labelled]), []
+            placed[previous] += self._added[key]
+        self._patch.arrange(placed, [*waiting, *new_frames])
 
-
-def _lettering(element: Record, label: Label) -> Record:
-    return {
-        "text": "\n".join(label.block.lines),
-        "originalText": element["text"],
-        "fontSize": label.font.size,
-        "fontFamily": _FONTS[label.font.family],
-        "lineHeight": LINE_HEIGHT,
-        "textAlign": label.align,
-        "verticalAlign": element.get("verticalAlign", "top" if element["kind"] == "text" else "middle"),
-        "strokeColor": _color(label.color),
-        "autoResize": element["kind"] != "text" or element["autoSize"],
-    }
-
-
-def _bound_label(container: Record, element: Record, label: Label) -> Record:
-    """Excalidraw keeps a label as an element of its own, and cannot bind one to a polygon."""
-    label_id, binds = f"{container['id']}:label", container["type"] != "line"
-    if binds:
-        container["boundElements"].append({"id": label_id, "type": "text"})
-    spare = (label.box.width - label.block.width) * {"left": 0, "center": 0.5, "right": 1}[label.align]
-    return _common(label_id, element) | {
-        "type": "text",
-        "x": element["x"] + label.box.x + spare,
-        "y": element["y"] + label.box.y,
-        "width": label.block.width,
-        "height": label.block.height,
-        "backgroundColor": "transparent",
-        "containerId": container["id"] if binds else None,
-    }
+    def _write_background(self) -> None:
+        background = self._scene.settings["background"]
+        if self._origin is None or background != Scene(0, self._origin.records).settings["background"]:
+            document = self._patch.document
+            document["appState"] = (document.get("appState") or {}) | {"viewBackgroundColor": color_of(background)}
+            self._patch.is_changed = True

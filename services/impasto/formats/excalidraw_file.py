@@ -1,16 +1,52 @@
-"""The parts of an .excalidraw file that the importer reads."""
-
-from typing import Any
+"""Reading an .excalidraw file or Excalidraw's clipboard, and the words that they use."""
 
 import msgspec
 from msgspec import Struct
 
-from impasto.canvas.limits import MAX_ELEMENTS
+from impasto.canvas.geometry import Box, Vector, box_around
+from impasto.canvas.limits import MAX_COORDINATE, MAX_ELEMENTS
 from impasto.canvas.refusal import Refusal, invalid
+from impasto.canvas.values import Record
+
+SHAPES = ("rectangle", "ellipse", "diamond")
+FRAMES = ("frame", "magicframe")
+EMBEDS = ("embeddable", "iframe")
+BINDABLE = (*SHAPES, *FRAMES, *EMBEDS, "image", "text")
+ENDS = {"from": "startBinding", "to": "endBinding"}
+LABEL_PADDING = 5
+ROUND_CORNER = 32
+
+FONTS = {1: "Virgil", 2: "Arimo", 3: "Cascadia Code", 5: "Excalifont", 6: "Nunito", 7: "Lilita One", 8: "Comic Shanns"}
+"""Its number 2 is the system's Helvetica, whose widths Arimo has."""
+LINE_HEIGHTS = {2: 1.15, 3: 1.2, 6: 1.35, 7: 1.15, 9: 1.15}
+HEADS = {
+    **{name: name for name in ("arrow", "triangle", "bar", "diamond")},
+    "circle": "dot",
+    "triangle_outline": "hollowTriangle",
+    "circle_outline": "hollowDot",
+    "diamond_outline": "hollowDiamond",
+    "crowfoot_one": "one",
+    "crowfoot_many": "many",
+    "crowfoot_one_or_many": "oneOrMany",
+}
+
+_KNOWN = (*BINDABLE, "line", "draw", "arrow", "freedraw")
+_TYPES = ("excalidraw", "excalidraw/clipboard", "excalidraw-api/clipboard")
 
 
 class Binding(Struct, rename="camel"):
     element_id: str | None = None
+    gap: float | None = None
+
+
+class Roundness(Struct):
+    type: float = 2
+    value: float | None = None
+
+
+class Bound(Struct):
+    id: str | None = None
+    type: str | None = None
 
 
 class Crop(Struct, rename="camel"):
@@ -23,11 +59,10 @@ class Crop(Struct, rename="camel"):
 
 
 class Item(Struct, rename="camel"):
-    """An Excalidraw element of any type and age."""
+    """An Excalidraw element of any type and age, with the defaults that its loader gives."""
 
     type: str
     id: str = ""
-    is_deleted: bool = False
     x: float = 0
     y: float = 0
     width: float = 0
@@ -36,11 +71,13 @@ class Item(Struct, rename="camel"):
     stroke_color: str = "#1e1e1e"
     background_color: str = "transparent"
     fill_style: str = "solid"
-    stroke_width: float = 1
+    stroke_width: float = 2
     stroke_style: str = "solid"
     opacity: float = 100
-    roughness: float = 0
-    roundness: dict[str, Any] | None = None
+    roughness: float = 1
+    seed: float = 1
+    locked: bool = False
+    roundness: Roundness | None = None
     stroke_sharpness: str = "sharp"
     group_ids: list[str] = []
     name: str = ""
@@ -48,10 +85,17 @@ class Item(Struct, rename="camel"):
     text: str = ""
     original_text: str = ""
     font_size: float = 20
-    font_family: float | str = 1
+    font_family: float | str = 5
+    font: str = ""
+    """The size and the family, in the oldest files."""
+    line_height: float = 0
+    auto_resize: bool = True
     text_align: str = "left"
     vertical_align: str = "top"
     container_id: str = ""
+    bound_elements: list[Bound | str | None] = []
+    pressures: list[float] = []
+    simulate_pressure: bool = True
     points: list[list[float]] = []
     elbowed: bool = False
     start_binding: Binding | None = None
@@ -60,6 +104,7 @@ class Item(Struct, rename="camel"):
     end_arrowhead: str = "arrow"
     file_id: str = ""
     crop: Crop | None = None
+    scale: tuple[float, float] = (1, 1)
 
     @property
     def is_round(self) -> bool:
@@ -75,45 +120,92 @@ class _View(Struct, rename="camel"):
 
 
 class _File(Struct, rename="camel"):
-    elements: list[dict[str, Any]]
+    elements: list[Record]
     type: str = "excalidraw"
     app_state: _View | None = None
     files: dict[str, _Attachment] | None = None
 
 
 class Drawing(Struct):
-    items: list[Item]
+    document: Record
+    """The whole file, as it is."""
+    items: dict[str, Item]
+    """The elements that are not deleted. One whose id is missing, unusable or repeated has a new one."""
+    sources: dict[str, Record]
+    """For each of those, its object in `document`."""
     background: str | None
     files: dict[str, str]
     """A data: URL for each file id."""
 
+    def labels(self) -> dict[str, Item]:
+        """By the id of the shape or arrow. One side of the binding is enough, as it is for Excalidraw."""
+        labels: dict[str, Item] = {}
+        containers = {key: item for key, item in self.items.items() if item.type in (*SHAPES, "arrow")}
+        loose = {}
+        for item in self.items.values():
+            if item.type == "text" and item.container_id in containers:
+                labels.setdefault(item.container_id, item)
+            elif item.type == "text" and not item.container_id:
+                loose[item.id] = item
+        for key, container in containers.items():
+            for bound in container.bound_elements:
+                if key not in labels and isinstance(bound, Bound) and bound.id in loose:
+                    labels[key] = loose.pop(bound.id)
+        return labels
+
 
 def parse(content: str) -> Drawing:
     try:
-        file = msgspec.json.decode(content.removeprefix("\ufeff"), type=_File)
+        document = msgspec.json.decode(content.removeprefix("\ufeff"))
+        file = msgspec.convert(document, _File)
     except (msgspec.DecodeError, RecursionError) as error:
         raise not_a_drawing(str(error)) from None
-    if not file.type.startswith("excalidraw"):
+    if file.type not in _TYPES:
         raise not_a_drawing(f"its type is {file.type[:40]!r}")
-    live = [(index, fields) for index, fields in enumerate(file.elements) if not fields.get("isDeleted")]
+    live = [(index, fields) for index, fields in enumerate(document["elements"]) if not fields.get("isDeleted")]
     if sum(not fields.get("containerId") for _, fields in live) > MAX_ELEMENTS:
         raise invalid("TOO_LARGE", f"A canvas holds at most {MAX_ELEMENTS:,} elements.", "Split the drawing.")
     files = {file_id: attachment.url for file_id, attachment in (file.files or {}).items()}
-    return Drawing([_item(*pair) for pair in live], (file.app_state or _View()).view_background_color, files)
+    drawing = Drawing(document, {}, {}, (file.app_state or _View()).view_background_color, files)
+    for number, (index, fields) in enumerate(live):
+        item = _item(index, fields)
+        while not (0 < len(item.id) <= 128 and item.id.isprintable()) or item.id in drawing.items:
+            item.id = f"imported-{number}"
+            number += len(live)
+        drawing.items[item.id], drawing.sources[item.id] = item, fields
+    return drawing
 
 
-def _item(index: int, fields: dict[str, Any]) -> Item:
+def _item(index: int, fields: Record) -> Item:
     # Excalidraw writes null for "not set". The exception is an end with no head: old files leave that key out.
     given = {name: value for name, value in fields.items() if value is not None}
     if "endArrowhead" in fields:
         given.setdefault("endArrowhead", "none")
+    if given.get("type") not in _KNOWN:
+        given = {name: given[name] for name in ("type", "id") if name in given}
     try:
         item = msgspec.convert(given, Item)
     except msgspec.ValidationError as error:
         raise not_a_drawing(f"in elements[{index}]: {error}") from None
     if any(len(point) < 2 for point in item.points):
         raise not_a_drawing(f"in elements[{index}]: a point lacks a coordinate")
+    sizes = (item.x, item.y, item.width, item.height, item.angle, *(n for point in item.points for n in point))
+    if max(map(abs, sizes)) > MAX_COORDINATE:
+        raise not_a_drawing(f"in element {item.id[:128]!r}: a coordinate is past {MAX_COORDINATE:,}")
     return item
+
+
+def box_of_item(item: Item) -> Box:
+    """Old files have negative sizes."""
+    return box_around([(item.x, item.y), (item.x + item.width, item.y + item.height)])
+
+
+def points_of_item(item: Item) -> list[Vector]:
+    """On the page, before any rotation."""
+    points: list[list[float]] = item.points or [[0, 0]]
+    if len(points) < 2 and item.type != "freedraw":
+        points = [[0, 0], [item.width, item.height]]
+    return [(item.x + point[0], item.y + point[1]) for point in points]
 
 
 def not_a_drawing(cause: str) -> Refusal:

@@ -1,0 +1,25 @@
+"""What an export needs to know of the import that made a canvas."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from impasto.canvas.changes import Change
+from impasto.canvas.schema import ROOTS
+from impasto.canvas.state import Records
+
+
+class Origin(Struct):
+    content: str
+    """The file."""
+    records: Records
+    """The canvas that was made of it. It comes from the log, because a later importer might make another."""
+    ids: dict[str, str]
+    """For each bound label, the element whose text it became."""
+
+
+def records_after(changes: Iterable[Change], before: Records | None = None) -> Records:
+    records = {root: dict((before or {}).get(root, {})) for root in ROOTS}
+    for change in changes:
+        records[change.root][change.id] = change.applied_to(records[change.root].get(change.id))
+    return records
