@@ -16,11 +16,12 @@ from impasto.canvas.routing.search import BEND, CLEARANCE
 from impasto.canvas.routing.trip import GRAZE, End, Trip
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.state import Canvas
+from impasto.canvas.text_style import STYLE_FIELDS
 from impasto.canvas.values import Record
 
 OUTLINE = ("x", "y", "width", "height", "rotation", "shape", "removed", "hidden", "page")
 COURSE = ("from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "avoid", "page")
-LETTERING = ("text", "fontSize", "fontFamily", "bold")
+LETTERING = ("text", *STYLE_FIELDS)
 _PAIRING = (*COURSE, *LETTERING, "removed", "hidden")
 _SEARCHES = {"arrow": 4_000, "edit": 4_000, "element": 200, "most": 100_000}
 """Budgets, in searches of the index. An arrow that is past them goes straight."""
