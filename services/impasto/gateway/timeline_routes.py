@@ -1,4 +1,4 @@
-"""A canvas's past, for the editor's timeline and the command line. Looking is no call, so it adds nothing to the log."""
+"""A canvas's past, for the editor's timeline and the command line. Looking adds nothing to the log."""
 
 import asyncio
 import re

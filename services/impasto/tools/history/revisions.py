@@ -3,6 +3,7 @@
 import asyncio
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta
 
 from impasto.canvas.commands import NameRevision
@@ -33,6 +34,8 @@ async def restore_revision(call: Call, arguments: RestoreRevision) -> Record:
     """
     past = await call.engine.scene(call.canvas, call.caller, arguments.revision)
     command = await asyncio.to_thread(plan, past, await call.scene())
+    call.encoded = call.encoded or msgspec.json.encode(arguments)  # The log shows no label that was not sent.
+    arguments.turn_label = arguments.turn_label or (None if arguments.turn_id else f"Restored revision {past.revision}")
     return await call.submit(command)
 
 

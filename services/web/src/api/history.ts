@@ -24,11 +24,20 @@ export interface Turn {
   roots?: string[];
   calls?: number;
   undoneBy?: string;
+  toggle?: { turn: string; undone: boolean };
 }
 
 export interface TurnDetails {
   /** `arguments` and `result` are JSON, cut short if long. */
-  calls: { tool: string; time: number; milliseconds: number; ok: boolean; arguments: string; result: string }[];
+  calls: {
+    tool: string;
+    time: number;
+    milliseconds: number;
+    ok: boolean;
+    approvedBy: string | null;
+    arguments: string;
+    result: string;
+  }[];
   ids: string[];
 }
 

@@ -19,6 +19,7 @@ export function Calls({ turn, details: { calls, ids } }: { turn: Turn; details: 
             <strong>{call.tool}</strong>{" "}
             <span className="muted">
               {clock(call.time)} · {call.milliseconds.toFixed(1)} ms{call.ok ? "" : " · needed approval"}
+              {call.approvedBy && ` · approved by ${call.approvedBy}`}
             </span>
           </summary>
           <Json label="Arguments" text={call.arguments} />

@@ -1,0 +1,1 @@
+"""What `impasto log`, `diff` and `replay` do."""

@@ -1,0 +1,70 @@
+"""`impasto replay`."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import msgspec
+from rich.console import Console
+from rich.progress import Progress
+
+from impasto.cli.app import print_json
+from impasto.cli.history.lines import brief, event_line, printable
+from impasto.cli.history.remote import Remote
+
+if TYPE_CHECKING:
+    from impasto.cli.history.rerun import History, Report
+
+
+@contextmanager
+def progress(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """On a terminal only, and gone once the work is done."""
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(doing, total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def write_state(remote: Remote, file: Path | None, query: dict[str, object]) -> None:
+    """The file is written only once all of it has arrived."""
+    with progress("Replaying"):
+        content = remote.content(f"export{quote(file.suffix, safe='') if file else '.json'}", **query)
+    if file is None:
+        print_json(msgspec.Raw(content))
+    else:
+        file.write_bytes(content)
+        print(f"Saved {file}.")
+
+
+def report_rerun(history: "History", until: int | None, total: int | None, *, as_json: bool) -> bool:
+    """Gives whether every outcome was the same."""
+    from impasto.cli.history.rerun import rerun
+
+    with progress("Running the calls again", total) as reached:
+        report = asyncio.run(rerun(history, until, reached))
+    if as_json:
+        counts = {"calls": report.calls, "refusals": report.refusals, "handEdits": report.hand_edits}
+        difference = {"event": report.differing, "mismatches": [found._asdict() for found in report.mismatches]}
+        answer = {"ok": report.differing is None, "revision": report.revision, **counts, "skipped": {**report.skipped}}
+        print_json(answer | (difference if report.differing else {}))
+    else:
+        print("\n".join(map(printable, _lines(report))))
+    return report.differing is None
+
+
+def _lines(report: "Report") -> Iterator[str]:
+    for cause, count in report.skipped.items():
+        yield f"Taken as recorded, {count:,} of {cause}."
+    if (event := report.differing) is None:
+        ran = f"Calls: {report.calls:,}. Refusals: {report.refusals:,}. Hand edits between them: {report.hand_edits:,}."
+        yield f"Every outcome is the same, up to revision {report.revision}. {ran}"
+        return
+    at = f"made revision {event.revision}" if event.revision else f"came after revision {report.revision}"
+    yield f"The first call whose outcome differs is the {event.tool} that {at}:"
+    yield event_line(event)
+    yield f"  arguments: {brief(event.arguments, 1_000)}"
+    for place, recorded, now in report.mismatches:
+        yield from (f"  {place}", f"    recorded: {brief(recorded, 400)}", f"    now:      {brief(now, 400)}")
