@@ -18,14 +18,22 @@ class Epochs:
     @classmethod
     async def begin(cls, settings: Bucket, *, disown_earlier: bool) -> "Epochs":
         """`disown_earlier` is for a log that is known to have lost the end of an epoch."""
-        fresh = secrets.token_hex(8).encode()
         if disown_earlier:
-            await settings.put("line", fresh)
-        epochs = cls(settings, (await settings.set_default("line", fresh)).decode())
+            await cls.disown_earlier(settings)
+        epochs = cls(settings, (await settings.set_default("line", secrets.token_hex(8).encode())).decode())
         await settings.put(f"epoch.{epochs.current}", epochs._line.encode())
         return epochs
+
+    @staticmethod
+    async def disown_earlier(settings: Bucket) -> None:
+        """A backup taken while serving knows the epoch that it was taken in, but not that epoch's later edits."""
+        await settings.put("line", secrets.token_hex(8).encode())
 
     async def includes(self, epoch: str) -> bool:
         if not re.fullmatch("[0-9a-f]{16}", epoch):
             return False
         return epoch == self.current or await self._settings.get(f"epoch.{epoch}") == self._line.encode()
+
+
+COPIED = "copied"
+"""A key of the settings: the log is a copy with sequences of its own, and the read models have not been reset since."""

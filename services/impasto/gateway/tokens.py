@@ -62,7 +62,7 @@ def unauthenticated(reason: str = "The token is unknown or has been revoked.") -
     )
 
 
-def _hash(secret: str) -> str:
+def hash_of(secret: str) -> str:
     # The secret is 256 random bits, so a fast hash is enough.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
@@ -89,7 +89,7 @@ class Tokens:
     def authenticate(self, secret: str | None) -> Caller:
         if not secret:
             raise unauthenticated("This request has no token.")
-        if (caller := self._callers.get(_hash(secret))) is None:
+        if (caller := self._callers.get(hash_of(secret))) is None:
             raise unauthenticated()
         return caller
 
@@ -109,7 +109,7 @@ class Tokens:
 
     async def owner_secret(self, known: str | None) -> str:
         """The first user's token: the known one if it still works, or else a new one."""
-        caller = self._callers.get(_hash(known)) if known else None
+        caller = self._callers.get(hash_of(known)) if known else None
         if known and caller is not None and caller.user == FIRST_USER:
             return known
         token = Token(
@@ -193,7 +193,7 @@ class Tokens:
 
     async def _mint(self, token: Token) -> str:
         secret = "imp_" + secrets.token_urlsafe(32)
-        await self._store(_hash(secret), token)
+        await self._store(hash_of(secret), token)
         return secret
 
     async def _store(self, secret_hash: str, token: Token) -> None:
