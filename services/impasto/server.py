@@ -39,6 +39,7 @@ from impasto.projections import database, writing
 from impasto.projections.queries import ReadModels
 from impasto.render.typesetting import typeset
 from impasto.tools.call import Services
+from impasto.tools.fonts import restore_fonts
 from impasto.tools.toolbox import Toolbox
 from impasto.workers import Workers
 
@@ -99,6 +100,7 @@ def _in_background(stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> No
 async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     log = await _once_up("nats", setup.children, lambda: EventLog.open(setup.nats))
     stack.push_async_callback(log.close)
+    await restore_fonts(log, setup.children.folder.path / "fonts")
     async with await _once_up("postgres", setup.children, lambda: database.connect(setup.postgres)) as connection:
         await database.migrate(connection)
         position = await writing.position(connection, log.identity)

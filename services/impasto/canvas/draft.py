@@ -12,10 +12,11 @@ from impasto.canvas.kinds import KINDS, bound_ids, schema_of
 from impasto.canvas.kinds.base import Kind
 from impasto.canvas.nearby import Nearby
 from impasto.canvas.routing.router import Proposed, Router
-from impasto.canvas.schema import ELEMENTS, PAGES, PLAIN_SCHEMAS, ROOTS, Key
+from impasto.canvas.schema import ELEMENTS, PAGES, PLAIN_SCHEMAS, ROOTS, VARIABLES, Key
 from impasto.canvas.splices import Run, Splice, diff, spliced
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
+from impasto.canvas.variables import WIDEST_DAY, names_in, values_of, with_values
 
 
 class Draft:
@@ -94,6 +95,8 @@ class Draft:
 
         Without `avoid` they go round nothing, as an import's must if it is to look like its file.
         """
+        if self.edited[VARIABLES]:
+            self._refit()
         if self._unrouted or self.canvas.followers:
             Router(self.canvas, self.edited[ELEMENTS], self.nearby).run(self._unrouted, self.routes, avoid=avoid)
         return self.changes()
@@ -101,6 +104,14 @@ class Draft:
     def changes(self) -> list[Change]:
         edited = self.edited
         return [c for root in edited for pair in edited[root].items() if (c := self._change(root, *pair)) is not None]
+
+    def _refit(self) -> None:
+        """Elements that show a changed variable take the size of their new text."""
+        for element_id, element in self.live(ELEMENTS).items():
+            if not self.edited[VARIABLES].keys().isdisjoint(names_in(element)):
+                self.edited[ELEMENTS][element_id] = dict(element)
+                self._authored.setdefault((ELEMENTS, element_id), set())
+                self._settle(element_id, KINDS[element["kind"]], element, ("text",))
 
     def _settle(self, element_id: str, kind: Kind, before: Record | None, written: Collection[str]) -> None:
         record = self.edited[ELEMENTS][element_id]
@@ -112,6 +123,8 @@ class Draft:
             meant = kind.interpret(before and kind.schema.filled(before), full, written)
             full |= meant
             authored.update(meant)
+            if "{{" in full["text"]:
+                full = with_values(full, values_of(self.all(VARIABLES), WIDEST_DAY))
             _set(record, kind, meant | kind.derive(full, written, self))
             if kind.bindings and bound_ids(record):
                 self._unrouted.add(element_id)

@@ -11,16 +11,18 @@ from impasto.canvas.effects import is_obscured
 from impasto.canvas.kinds import KINDS, filled, schema_of
 from impasto.canvas.limits import MAX_ANIMATIONS, MAX_ELEMENTS, MAX_PAGES_OR_BOARDS
 from impasto.canvas.refusal import Refusal, blocked, invalid
-from impasto.canvas.schema import ANIMATIONS, COMMENTS, ELEMENTS, MAX_COMMENTS, Key
+from impasto.canvas.schema import ANIMATIONS, COMMENTS, ELEMENTS, MAX_COMMENTS, VARIABLES, Key
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record, is_faint
+from impasto.canvas.variables import MAX_VARIABLES
 
 _LISTED = 10
 
 
 def check_room(canvas: Canvas, root: str, added: int) -> None:
     """Refuse to go past the limit on records. Removed elements do not count."""
-    limit = {ELEMENTS: MAX_ELEMENTS, ANIMATIONS: MAX_ANIMATIONS, COMMENTS: MAX_COMMENTS}.get(root, MAX_PAGES_OR_BOARDS)
+    limits = {ELEMENTS: MAX_ELEMENTS, ANIMATIONS: MAX_ANIMATIONS, COMMENTS: MAX_COMMENTS, VARIABLES: MAX_VARIABLES}
+    limit = limits.get(root, MAX_PAGES_OR_BOARDS)
     held = (
         canvas.live_elements if root == ELEMENTS else sum(not r.get("removed") for r in canvas.records[root].values())
     )
@@ -89,13 +91,15 @@ def losses(canvas: Canvas, changes: Iterable[Change], actor: Actor | None) -> li
 
 _VISIBILITY_FIELDS = frozenset(
     {"hidden", "opacity", "text", "color", "fill", "stroke", "strokeWidth", "width", "height", "waypoints", "src"}
-    | {"padding", "clip", "blur", "brightness", "contrast", "invert", "art", "data", "samples"}
+    | {"padding", "html", "clip", "blur", "brightness", "contrast", "invert", "art", "data", "samples"}
 )
 
 
 def _is_loss(change: Change, before: Record) -> bool:
     if change.after.get("removed") or change.after.get("archived"):
         return True
+    if change.root == VARIABLES:
+        return _has_letters(before["value"]) and not _has_letters(change.after.get("value", before["value"]))
     if change.root != ELEMENTS:
         return False
     if _VISIBILITY_FIELDS.isdisjoint(change.authored()) and not grid.touches_grid(change.after):
@@ -103,12 +107,15 @@ def _is_loss(change: Change, before: Record) -> bool:
     return not _visible_parts(filled(before)) <= _visible_parts(filled(change.applied_to(before)))
 
 
+def _has_letters(text: str) -> bool:
+    return any(unicodedata.category(character)[0] not in "CZM" for character in text)
+
+
 def _visible_parts(element: Record) -> set[str]:
     if element["hidden"] or element["opacity"] < 0.05 or is_obscured(element):
         return set()
     parts = {"body"} if KINDS[element["kind"]].has_ink(element) else set()
-    has_letters = any(unicodedata.category(character)[0] not in "CZM" for character in element["text"])
-    if has_letters and not is_faint(element.get("color", "black")):
+    if _has_letters(element["text"]) and not is_faint(element.get("color", "black")):
         parts.add("text")
     if element["kind"] == "table" and not is_faint(element["color"]):
         parts |= grid.filled_cells(element)

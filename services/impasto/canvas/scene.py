@@ -15,6 +15,7 @@ from impasto.canvas.schema import (
     PRIMARY_BOARD,
     SETTINGS,
     SETTINGS_ID,
+    VARIABLES,
 )
 from impasto.canvas.values import Record
 
@@ -76,6 +77,7 @@ class Scene:
             "settings": self.settings,
             "pages": [{"id": page_id, **page} for page_id, page in self.pages()],
             "boards": [{"id": board_id, **board} for board_id, board in self._boards()],
+            **({"variables": variables} if (variables := [{"id": k, **v} for k, v in self.live(VARIABLES)]) else {}),
             "elements": [public(element_id, element) for element_id, element in in_order(self.live(ELEMENTS))],
             "animations": [{"id": key, **animation} for key, animation in sorted(self.animations())],
         }

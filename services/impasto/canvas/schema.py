@@ -9,11 +9,13 @@ from impasto.canvas.animation.values import Ease, Keyframes, Method, Pose
 from impasto.canvas.backdrop import Backdrop, Guides
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, Seconds, is_color, is_order
+from impasto.canvas.variables import DateFormat, Value, VariableKind, VariableLabel
 
 ELEMENTS, PAGES, BOARDS, SETTINGS = "elements", "pages", "boards", "settings"
 COMMENTS = "comments"
 ANIMATIONS = "animations"
-ROOTS = (SETTINGS, PAGES, BOARDS, ELEMENTS, COMMENTS, ANIMATIONS)
+VARIABLES = "variables"
+ROOTS = (SETTINGS, PAGES, BOARDS, VARIABLES, ELEMENTS, COMMENTS, ANIMATIONS)
 SETTINGS_ID = "canvas"
 PRIMARY_BOARD = "primary"
 MAX_COMMENT, MAX_COMMENTS = 3_000, 10_000
@@ -77,6 +79,15 @@ class Board(Removable):
     height: Extent = 600
     z: Order = "a0"
     fill: Color = "#ffffff"
+
+
+class Variable(Removable):
+    """Its id is its name."""
+
+    kind: VariableKind = "text"
+    value: Value = ""
+    label: VariableLabel = ""
+    format: DateFormat = "long"
 
 
 class Comment(Removable):
@@ -147,6 +158,7 @@ PLAIN_SCHEMAS = {
     SETTINGS: Schema("the settings", Settings),
     PAGES: Schema("a page", Page),
     BOARDS: Schema("a board", Board),
+    VARIABLES: Schema("a variable", Variable),
     COMMENTS: Schema("a comment", Comment),
     ANIMATIONS: Schema("an animation", Animation),
 }

@@ -13,6 +13,7 @@ from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.scene import Scene, board_of
 from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
 from impasto.canvas.values import Record, is_clear
+from impasto.render.templates import as_shown
 from impasto.render.typesetting import typeset
 
 MAX_SIDE = 16_384
@@ -45,6 +46,7 @@ class Frame(NamedTuple):
 
 def frame(scene: Scene, page: str | None, region: Box | None = None, board: str | None = None) -> Frame:
     """A region, or a board up to its edges, or else everything on the page and the whole of its boards."""
+    scene = as_shown(scene)
     page_id, background = page_of(scene, page, board), scene.settings["background"]
     boards, primary, bleed = scene.boards(page_id), scene.primary_box(), scene.settings["bleed"]
     primary = primary and primary.grown(bleed)

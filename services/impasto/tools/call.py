@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
 
 import msgspec
 
-from impasto.canvas.commands import Command, Look, Recall
+from impasto.canvas.commands import Command, Edit, Look, Recall
 from impasto.canvas.refusal import Refusal, invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record, whole
@@ -20,6 +20,7 @@ from impasto.engine.rights import Caller
 from impasto.engine.tape import recorded_now
 from impasto.engine.writer import Writer
 from impasto.pacing import compute
+from impasto.tools.fonts import fetch_for
 from impasto.tools.registry import Arguments, WriteArguments
 from impasto.workers import Workers
 
@@ -138,6 +139,8 @@ class Call:
 
     async def submit(self, command: Command, *, joins_turn: bool = True, **extras: Unpack[Extras]) -> Record:
         """Hand a command to the canvas's writer. The answer comes once its event is stored."""
+        if isinstance(command, Edit) and (hints := await fetch_for(self, command.operations)):
+            extras["report"] = {"hints": hints} | (extras.get("report") or {})
         answer = await self._submit(command, joins_turn, extras)
         self.recorded = True
         view = extras.get("view") if answer["ok"] else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from impasto.canvas.operations import animations, arrange, elements, layout, structure
+from impasto.canvas.operations import animations, arrange, elements, layout, structure, variables
 from impasto.canvas.operations.base import LAYOUT_NEEDED, Editor, OpenOperation, Operation
 from impasto.canvas.operations.placing import place_waiting
 from impasto.canvas.refusal import Refusal, failed, invalid, quoted
@@ -28,6 +28,8 @@ _TYPES: tuple[type[Operation], ...] = (
     structure.UpdateBoard,
     structure.RemoveBoard,
     structure.Configure,
+    variables.SetVariable,
+    variables.RemoveVariable,
     animations.AddAnimation,
     animations.UpdateAnimation,
     animations.RemoveAnimation,
