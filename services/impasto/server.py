@@ -17,6 +17,7 @@ import structlog
 import uvicorn
 import uvloop
 
+from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import failed
 from impasto.embedded.children import Child, Children
@@ -35,6 +36,7 @@ from impasto.gateway.socket_protocol import SocketProtocol
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
+from impasto.models.service import Models
 from impasto.projections import database, writing
 from impasto.projections.queries import ReadModels
 from impasto.render.typesetting import typeset
@@ -128,7 +130,11 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     port = setup.listener.getsockname()[1]
     url = (setup.public_url or f"http://{_address(setup.host, port)}").rstrip("/")
     exports = Path(os.environ.get("IMPASTO_EXPORTS") or setup.children.folder.path / "exports").absolute()
-    return Gateway(Toolbox(Services(engine, workers, url, tokens.check, exports), recorder), tokens, epochs, port)
+    language_models = Models(log, setup.children.folder.path)
+    toolbox = Toolbox(Services(engine, workers, url, tokens.check, exports, language_models), recorder)
+    assistant = Assistant(toolbox, language_models)
+    stack.push_async_callback(assistant.close)
+    return Gateway(toolbox, tokens, epochs, port, assistant)
 
 
 async def _once_up(name: str, children: Children, connect: Callable[[], Awaitable[_T]]) -> _T:

@@ -6,6 +6,7 @@ from typing import Any, cast
 from litestar import Request
 from litestar.types import Scope
 
+from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.engine.engine import Engine
@@ -25,6 +26,7 @@ class Gateway:
     tokens: Tokens
     epochs: Epochs
     port: int
+    assistant: Assistant
 
     @property
     def engine(self) -> Engine:

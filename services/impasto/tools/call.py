@@ -1,9 +1,9 @@
 """What a tool function is handed."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
 
@@ -25,6 +25,7 @@ from impasto.tools.registry import Arguments, WriteArguments
 from impasto.workers import Workers
 
 if TYPE_CHECKING:
+    from impasto.models.service import Models
     from impasto.tools.toolbox import Toolbox
 
 _T = TypeVar("_T")
@@ -41,6 +42,9 @@ class Services:
     """Refuses a caller whose token has been revoked."""
     exports: Path
     """The folder that exported pictures are saved in."""
+    models: "Models | None" = None
+    comment_listeners: list[Callable[[Caller, str, str, Record], Awaitable[None]]] = field(default_factory=list)
+    """Each is told of a stored comment: its author, canvas and text, and the call's answer."""
 
 
 @dataclass(slots=True)

@@ -11,6 +11,8 @@ interface Layout {
   /** What it shows when it is next opened. */
   lastSide: Side;
   properties: boolean;
+  /** The pixels that a feature's panel takes at the left edge. */
+  dock: number;
   dialog: "export" | "share" | null;
 }
 
@@ -22,7 +24,13 @@ const wide = matchMedia("(width >= 1000px)");
 /** A panel is then a sheet at the bottom. */
 const phone = matchMedia("(width < 640px)");
 
-export const useLayout = create<Layout>(() => ({ side: null, lastSide: "activity", properties: false, dialog: null }));
+export const useLayout = create<Layout>(() => ({
+  side: null,
+  lastSide: "activity",
+  properties: false,
+  dock: 0,
+  dialog: null,
+}));
 
 export function showSide(side: Side | null): void {
   useLayout.setState(({ lastSide, properties }) => ({
@@ -42,9 +50,9 @@ export function toggleProperties(): void {
 /** Open the panels that suit this screen and person, and keep the stage told how much of it they cover. */
 export function startLayout(editor: Editor): void {
   const report = () => {
-    const { side, properties } = useLayout.getState();
-    const [left, right] = phone.matches ? [0, 0] : [properties ? PROPERTIES : 0, side ? SIDEBAR : 0];
-    const bottom = phone.matches && (properties || side) ? innerHeight * SHEET_SHARE + SHEET_BOTTOM : 0;
+    const { side, properties, dock } = useLayout.getState();
+    const [left, right] = phone.matches ? [0, 0] : [dock + (properties ? PROPERTIES : 0), side ? SIDEBAR : 0];
+    const bottom = phone.matches && (properties || side || dock) ? innerHeight * SHEET_SHARE + SHEET_BOTTOM : 0;
     editor.set({ covered: { left, right, bottom } });
     // A sheet would otherwise cover the very thing that it changes.
     if (bottom && properties) reveal(editor, editor.state.selection);
