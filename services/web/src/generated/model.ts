@@ -759,6 +759,14 @@ export interface BoardsFields {
   fill: string;
 }
 
+export interface VariablesFields {
+  removed: boolean;
+  kind: "variables";
+  value: string;
+  label: string;
+  format: "iso" | "long" | "medium" | "short";
+}
+
 export interface CommentsFields {
   removed: boolean;
   thread: string | null;
@@ -806,6 +814,7 @@ export interface FieldsOf {
   settings: SettingsFields;
   pages: PagesFields;
   boards: BoardsFields;
+  variables: VariablesFields;
   comments: CommentsFields;
   animations: AnimationsFields;
 }
@@ -831,6 +840,7 @@ export const DEFAULTS: FieldsOf = {
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false},
   pages: {"removed": false, "name": "", "z": "a0", "duration": null},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
+  variables: {"removed": false, "kind": "text", "value": "", "label": "", "format": "long"},
   comments: {"removed": false, "thread": null, "body": "", "author": "", "authorId": "", "byAgent": false, "time": 0, "resolved": false, "page": "page1", "element": null, "anchor": [1, 0], "x": 0, "y": 0},
   animations: {"removed": false, "element": "", "method": "to", "position": 0, "duration": 1, "ease": "power2.out", "properties": {}, "fromProperties": {}, "keyframes": []},
 };

@@ -744,6 +744,13 @@ export const SCHEMAS: Record<string, Record<string, FieldSchema>> = {
     z: {"type": "string", "maxLength": 1024, "pattern": "^[0-9A-Za-z]+$", "internal": true},
     fill: {"type": "string", "format": "color", "maxLength": 64},
   },
+  variables: {
+    removed: {"type": "boolean", "internal": true},
+    kind: {"type": "string", "enum": ["text", "multiline", "date"], "internal": true},
+    value: {"type": "string", "maxLength": 20000, "pattern": "^[^\\x00]*$", "description": "A date is YYYY-MM-DD or today."},
+    label: {"type": "string", "maxLength": 60, "pattern": "^[^\\x00-\\x1f]*$(?!\\n)"},
+    format: {"type": "string", "enum": ["long", "medium", "short", "iso"]},
+  },
   comments: {
     removed: {"type": "boolean", "internal": true},
     thread: {"type": "string", "maxLength": 128, "pattern": "^[^\\x00-\\x1f]*$(?!\\n)"},
