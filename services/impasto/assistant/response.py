@@ -98,6 +98,7 @@ class Response:
 
     async def _act(self, call: ToolCall) -> str:
         """Gives the code of its refusal, or "ok"."""
+        self._services.check_token(self._hands.connection.caller)
         chat, (name, arguments) = self._chat, unwrapped(call)
         if (calls := self._calls + 1) > MAX_CALLS:
             raise _too_many(f"{MAX_CALLS} actions")
@@ -115,7 +116,7 @@ class Response:
         card.problem = card.problem and card.problem[:200]
         opens_turn, chat.last.turn_id = chat.last.turn_id != self._hands.turn, self._hands.turn
         view = self._hands.tab.view
-        chat.put(index, card, wrote="turnId" in answer, selects=view.selection if name == _POINTING else None)
+        chat.put(index, card, selects=view.selection if name == _POINTING else None)
         if opens_turn:
             await self._store.save(chat)  # After a crash, its changes can then still be undone from the chat.
         if card.code == "TURN_CLOSED":
