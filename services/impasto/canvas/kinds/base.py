@@ -11,7 +11,20 @@ from impasto.canvas.geometry import UNIT_SQUARE, Vector
 from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.canvas.schema import Schema
 from impasto.canvas.text_style import STYLE_FIELDS, Family, Justify, LetterSpacing, LineHeight, Weight
-from impasto.canvas.values import Color, Coordinate, Degrees, Fraction, Id, Length, Name, Order, Record, Text, is_clear
+from impasto.canvas.values import (
+    Color,
+    Coordinate,
+    Degrees,
+    Fraction,
+    Id,
+    Length,
+    Name,
+    Order,
+    Record,
+    Seconds,
+    Text,
+    is_clear,
+)
 
 INK = "#1f2430"
 
@@ -22,6 +35,8 @@ FONT_FIELDS = frozenset({"text", *STYLE_FIELDS})
 
 
 class Element(Effects):
+    internal: ClassVar[tuple[str, ...]] = ("start", "duration", "track")
+
     kind: str = ""
     page: Id = "page1"
     x: Coordinate = 0
@@ -39,6 +54,9 @@ class Element(Effects):
     locked: Annotated[bool, Meta(description="The editor will not move or change it until it is unlocked.")] = False
     link: Annotated[str, Meta(max_length=2048, description="A web address that the element leads to.")] = ""
     groups: Annotated[list[Id], Meta(max_length=32, description="Group ids, innermost first.")] = []
+    start: Annotated[Seconds, Meta(description="When it comes on, as its page's animation plays.")] = 0
+    duration: Annotated[Seconds, Meta(description="How long it then stays. By default, to the end.")] | None = None
+    track: Annotated[int, Meta(ge=0, le=9999, description="Its row in the animation timeline.")] = 0
 
 
 class Stroked(Element):
