@@ -37,6 +37,9 @@ export interface ArrowFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
@@ -103,6 +106,9 @@ export interface CodeFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   title: string;
   language: string;
   theme: "coldarkCold" | "coldarkDark" | "dracula" | "githubDark" | "githubLight" | "gruvboxDark" | "materialDark" | "monokai" | "nightOwl" | "nord" | "oneDark" | "oneLight" | "solarizedDark" | "solarizedLight" | "synthwave84" | "vscDarkPlus";
@@ -152,6 +158,9 @@ export interface DiagramFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   padding: number;
@@ -194,6 +203,9 @@ export interface DrawingFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   data: string;
@@ -241,6 +253,9 @@ export interface FreehandFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   points: [number, number][];
   pressures: number[];
@@ -285,6 +300,9 @@ export interface IconFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   color: string;
   icon: string;
   art: string;
@@ -328,6 +346,9 @@ export interface ImageFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   src: string;
   crop: number[];
   fit: "contain" | "cover" | "fill";
@@ -373,6 +394,9 @@ export interface LineFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   points: [number, number][];
@@ -419,6 +443,9 @@ export interface MathFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   padding: number;
@@ -463,6 +490,9 @@ export interface PhoneFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   src: string;
   camera: "hole" | "island" | "notch" | "wideNotch";
 }
@@ -504,6 +534,9 @@ export interface QrFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   color: string;
 }
 
@@ -544,6 +577,9 @@ export interface ShapeFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
@@ -605,6 +641,9 @@ export interface TableFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
@@ -661,6 +700,9 @@ export interface TextFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   strokeWidth: number;
   strokeStyle: "dashed" | "dotted" | "solid";
   color: string;
@@ -714,6 +756,9 @@ export interface WindowFields {
   locked: boolean;
   link: string;
   groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
   src: string;
   url: string;
   windowStyle: "gnome" | "gtk" | "konsole" | "mac" | "paper" | "pixel" | "retro" | "windows";
@@ -822,21 +867,21 @@ export interface FieldsOf {
 export type KindName = "arrow" | "code" | "diagram" | "drawing" | "freehand" | "icon" | "image" | "line" | "math" | "phone" | "qr" | "shape" | "table" | "text" | "window";
 
 export const DEFAULTS: FieldsOf = {
-  arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
-  code: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "code", "page": "page1", "x": 0, "y": 0, "width": 460, "height": 140, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "title": "", "language": "jsx", "theme": "coldarkDark", "windowStyle": "mac", "fontSize": 14, "tab": false, "lineNumbers": false, "wrap": false, "autoSize": false, "autoHeight": false},
-  diagram: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8},
-  drawing: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "drawing", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 6, "strokeStyle": "solid", "data": "", "samples": [], "viewWidth": 100, "viewHeight": 100, "thinning": 0.5, "closed": false},
-  freehand: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "points": [], "pressures": [], "fillStyle": "solid", "seed": 0},
-  icon: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "icon", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 120, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "color": "#1f2430", "icon": "FaRocket", "art": "", "padding": 0},
-  image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "crop": [0, 0, 1, 1], "fit": "fill", "focalX": 0.5, "focalY": 0.5, "zoom": 1},
-  line: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight", "roughness": 0, "fillStyle": "solid", "seed": 0},
-  math: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "padding": 8, "color": "#1f2430", "fontSize": 24},
-  phone: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "phone", "page": "page1", "x": 0, "y": 0, "width": 320, "height": 620, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#f3f4f6", "stroke": "#3a3d45", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "camera": "hole"},
-  qr: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "qr", "page": "page1", "x": 0, "y": 0, "width": 150, "height": 150, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "color": "#000000"},
-  shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
-  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
-  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false},
-  window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
+  arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
+  code: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "code", "page": "page1", "x": 0, "y": 0, "width": 460, "height": 140, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "title": "", "language": "jsx", "theme": "coldarkDark", "windowStyle": "mac", "fontSize": 14, "tab": false, "lineNumbers": false, "wrap": false, "autoSize": false, "autoHeight": false},
+  diagram: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "padding": 8},
+  drawing: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "drawing", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 6, "strokeStyle": "solid", "data": "", "samples": [], "viewWidth": 100, "viewHeight": 100, "thinning": 0.5, "closed": false},
+  freehand: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "points": [], "pressures": [], "fillStyle": "solid", "seed": 0},
+  icon: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "icon", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 120, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "color": "#1f2430", "icon": "FaRocket", "art": "", "padding": 0},
+  image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "crop": [0, 0, 1, 1], "fit": "fill", "focalX": 0.5, "focalY": 0.5, "zoom": 1},
+  line: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight", "roughness": 0, "fillStyle": "solid", "seed": 0},
+  math: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "padding": 8, "color": "#1f2430", "fontSize": 24},
+  phone: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "phone", "page": "page1", "x": 0, "y": 0, "width": 320, "height": 620, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#f3f4f6", "stroke": "#3a3d45", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "camera": "hole"},
+  qr: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "qr", "page": "page1", "x": 0, "y": 0, "width": 150, "height": 150, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "color": "#000000"},
+  shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "shape": "rectangle", "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
+  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
+  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false},
+  window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false},
   pages: {"removed": false, "name": "", "z": "a0", "duration": null},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
