@@ -67,7 +67,7 @@ async def add_comment(call: Call, arguments: AddComment) -> Record:
     if (point is None) if element is None else (x, y) != (None, None):
         raise invalid("INVALID_ARGUMENTS", "A comment has one pin.", "Give either element, or both x and y.")
     text = _words(arguments.text)
-    return await call.submit(Comment(text, element=element, anchor=arguments.anchor, page=arguments.page, point=point))
+    return await _post(call, Comment(text, element=element, anchor=arguments.anchor, page=arguments.page, point=point))
 
 
 class ReplyToComment(WriteArguments, kw_only=True):
@@ -79,7 +79,7 @@ class ReplyToComment(WriteArguments, kw_only=True):
 @tool("comments")
 async def reply_to_comment(call: Call, arguments: ReplyToComment) -> Record:
     """Answer in a thread. Pass the turnId of your fix, so that people see the two together."""
-    return await call.submit(Comment(_words(arguments.text), on=arguments.id, resolved=arguments.resolve))
+    return await _post(call, Comment(_words(arguments.text), on=arguments.id, resolved=arguments.resolve))
 
 
 class ResolveComment(WriteArguments, kw_only=True):
@@ -101,6 +101,14 @@ class RemoveComment(WriteArguments, kw_only=True):
 async def remove_comment(call: Call, arguments: RemoveComment) -> Record:
     """Remove a comment of your own. One that others have replied to stays."""
     return await call.submit(Comment(on=arguments.id, remove=True))
+
+
+async def _post(call: Call, comment: Comment) -> Record:
+    assert comment.text is not None
+    answer = await call.submit(comment)
+    for listener in call.services.comment_listeners:
+        await listener(call.caller, call.canvas, comment.text, answer)
+    return answer
 
 
 def _words(text: str) -> str:

@@ -152,7 +152,7 @@ function Composer({ draftKey, label, send }: ComposerProps) {
           {problem}
         </p>
       )}
-      <span className="clipped muted">{listener && `${listener} is listening`}</span>
+      <span className="clipped muted">{listener ? `${listener} is listening` : "Write @assistant to ask it"}</span>
       <button className="button small primary" disabled={!text.trim() || isSending} onClick={submit}>
         Send
       </button>
