@@ -1,10 +1,9 @@
 """The stream: fenced appends and ordered reads."""
 
-import asyncio
 import re
 import secrets
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import NamedTuple
 
 import msgspec
@@ -19,18 +18,20 @@ from impasto.eventlog.blobs import Blobs, digest
 from impasto.eventlog.connection import Mailbox, connect, unavailable_as_refusal
 from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
 from impasto.eventlog.keyvalue import Bucket
+from impasto.eventlog.pulling import pull
+from impasto.eventlog.streams import LOG, Streams
 from impasto.pacing import Pacer
 
-STREAM = "IMPASTO"
+STREAM = LOG
 CANVAS_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 """An id becomes part of a subject, so it can hold no dot, wildcard or space."""
 NO_CANVAS = "-"
+APPEND_TYPE = "application/x-impasto-append"
 
 _BLOB_HEADER = "Impasto-Blob"
 _HEADER_ROOM = 4096  # nats-py leaves headers out of its size check, and the server hangs up on an oversized message.
 _WRONG_SEQUENCE = (10071, 10164)
 _APPEND_SECONDS = 10
-_FETCH = {"batch": 4096, "max_bytes": 4 * 1024 * 1024}
 _DECODED_BYTES = 8 * 1024 * 1024
 
 
@@ -66,6 +67,7 @@ class EventLog:
         self._client = client
         self._jetstream = client.jetstream()
         self.blobs = blobs
+        self.streams = Streams(client)
         self.mailbox = Mailbox(client)
         self.identity = identity
         """Tells this log from any other, so that read models of another are never trusted."""
@@ -110,7 +112,7 @@ class EventLog:
         body_hash = await digest(body)
         headers = {api.Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
         if len(body) > self.max_message:
-            headers[_BLOB_HEADER] = await self.blobs.put(canvas, body, "application/x-impasto-append")
+            headers[_BLOB_HEADER] = await self.blobs.put(canvas, body, APPEND_TYPE)
             body = b""
         try:
             ack = await self._jetstream.publish(_subject("canvas", canvas), body, _APPEND_SECONDS, headers=headers)
@@ -126,6 +128,15 @@ class EventLog:
     async def append_calls(self, canvas: str, body: bytes) -> None:
         with unavailable_as_refusal():
             await self._jetstream.publish(_subject("calls", canvas), body)
+
+    async def canvases(self) -> set[str]:
+        """Those that have appends or calls, `NO_CANVAS` among them."""
+        return {subject.rpartition(".")[2] for subject in await self.streams.subjects(STREAM, "impasto.*.*")}
+
+    async def purge(self, canvas: str) -> None:
+        """Its writer is fenced out from then on."""
+        for topic in ("canvas", "calls"):
+            await self.streams.purge(STREAM, _subject(topic, canvas))
 
     async def last_sequence(self, canvas: str | None = None) -> int:
         """Of one canvas, or of the whole stream. Both come from the stream's leader, so neither is stale."""
@@ -156,71 +167,24 @@ class EventLog:
                 if not batch:
                     raise _broken(canvas, after)
 
-    def follow(self, after: int) -> AsyncGenerator[list[Stored], None]:
+    def follow(self, after: int, canvas: str = "*", topic: str = "*") -> AsyncGenerator[list[Stored], None]:
         """Every append and call after a sequence, for ever. A quiet second gives an empty batch."""
-        return self._batches("impasto.*.*", after)
+        return self._batches(f"impasto.{topic}.{canvas}", after)
 
     async def _batches(self, subject: str, after: int) -> AsyncGenerator[list[Stored], None]:
-        # A pull consumer, because nats-py's ordered one drops messages when its queue overflows.
-        config = api.ConsumerConfig(
-            name=secrets.token_hex(8),
-            deliver_policy=api.DeliverPolicy.BY_START_SEQUENCE,
-            opt_start_seq=after + 1,
-            ack_policy=api.AckPolicy.NONE,
-            filter_subject=subject,
-            inactive_threshold=120,
-            mem_storage=True,
-            num_replicas=1,
-        )
-        with unavailable_as_refusal():
-            consumer = await self._jetstream.add_consumer(STREAM, config)
-            try:
-                delivered, pacer = 0, Pacer()
-                while True:
-                    messages = await self._fetch(consumer.name, no_wait=True) or await self._fetch(
-                        consumer.name, batch=1, expires=10**9
-                    )
-                    batch, size = [], 0
-                    for message in messages:
-                        sequence, number, pending = _position_of(message)
-                        if number != (delivered := delivered + 1):
-                            raise nats.errors.Error("a message was lost on its way here")
-                        batch.append(await self._stored(message, sequence, pending))
-                        size += batch[-1].size
-                        if size > _DECODED_BYTES:  # Small messages can stand for very large blobs.
-                            yield batch
-                            batch, size = [], 0
-                        await pacer.pause()
-                    if batch or not messages:
+        pacer = Pacer()
+        async with aclosing(pull(self._client, STREAM, subject, after)) as pulls:
+            async for pulled in pulls:
+                batch, size = [], 0
+                for message, sequence, pending in pulled:
+                    batch.append(await self._stored(message, sequence, pending))
+                    size += batch[-1].size
+                    if size > _DECODED_BYTES:  # Small messages can stand for very large blobs.
                         yield batch
-            finally:
-                with suppress(nats.errors.Error, TimeoutError):
-                    await self._client.publish(f"{api.DEFAULT_PREFIX}.CONSUMER.DELETE.{STREAM}.{consumer.name}")
-
-    async def _fetch(self, consumer: str, **options: int) -> list[Msg]:
-        """One pull. nats-py's own fetch has no limit in bytes."""
-        request = _FETCH | {"max_bytes": max(_FETCH["max_bytes"], 2 * self.max_message)} | options
-        messages: list[Msg] = []
-        ended: asyncio.Future[Msg] = asyncio.get_running_loop().create_future()
-
-        async def received(message: Msg) -> None:
-            if message.reply:
-                messages.append(message)
-            if (not message.reply or len(messages) == request["batch"]) and not ended.done():
-                ended.set_result(message)
-
-        inbox = await self._client.subscribe(self._client.new_inbox(), cb=received)
-        try:
-            subject = f"{api.DEFAULT_PREFIX}.CONSUMER.MSG.NEXT.{STREAM}.{consumer}"
-            await self._client.publish(subject, msgspec.json.encode(request), inbox.subject)
-            last = await asyncio.wait_for(ended, _APPEND_SECONDS)
-            # With no reply subject it is a status: nothing more for now, or the byte limit is reached.
-            if not last.reply and (last.headers or {}).get(api.Header.STATUS) not in ("404", "408", "409"):
-                raise nats.errors.Error(f"the consumer is gone: {last.headers}")
-            return messages
-        finally:
-            with suppress(nats.errors.Error):
-                await inbox.unsubscribe()
+                        batch, size = [], 0
+                    await pacer.pause()
+                if batch or not pulled:
+                    yield batch
 
     async def _stored(self, message: Msg, sequence: int, pending: int) -> Stored:
         _, topic, canvas = message.subject.split(".")
@@ -242,13 +206,6 @@ class EventLog:
             append = Append(FORMAT_VERSION, "", [])
         head = Head(sequence, blob_hash or await digest(body))
         return Stored(canvas, head, append, topic == "calls", pending, len(body), damage)
-
-
-def _position_of(message: Msg) -> tuple[int, int, int]:
-    """Its sequence in the stream and in the consumer, and how many wait. `metadata` costs more than decoding it."""
-    tokens = message.reply.split(".")
-    at = 5 if len(tokens) == 9 else 7  # The longer form also has a domain and an account.
-    return int(tokens[at]), int(tokens[at + 1]), int(tokens[at + 3])
 
 
 def _subject(topic: str, canvas: str) -> str:

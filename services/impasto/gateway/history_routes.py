@@ -9,7 +9,7 @@ from litestar.params import Parameter
 from msgspec import Struct
 
 from impasto.canvas.commands import Decide
-from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.refusal import blocked, invalid, quoted
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
 from impasto.engine.request import Request
@@ -98,7 +98,10 @@ async def decide_proposal(request: AnyRequest, canvas: str, proposal: str, data:
     engine, connection = gateway_of(request.scope).engine, connection_of(request.scope)
     if not connection.caller.is_human_editor:
         raise forbidden("Only a person with an editor's token decides a proposal.")
-    command = Decide(proposal, data.accept)
+    waiting = await engine.read(canvas, connection.caller, lambda writer: writer.state.proposals.get(proposal))
+    # Revoking a token must stop what it had asked for, too. Accepting that drops it.
+    is_void = data.accept and waiting is not None and not gateway_of(request.scope).tokens.has_user(waiting.actor.user)
+    command = Decide(proposal, data.accept and not is_void)
     decision = Request(
         command=command,
         actor=connection.caller.actor(connection.instance),
@@ -107,7 +110,11 @@ async def decide_proposal(request: AnyRequest, canvas: str, proposal: str, data:
         arguments=msgspec.Raw(msgspec.json.encode(command)),
         started=engine.world.now(),
     )
-    return response(await engine.submit(canvas, connection.caller, decision))
+    answer = await engine.submit(canvas, connection.caller, decision)
+    if is_void:
+        reason = "The token of the agent that proposed this has been revoked, so the proposal was dropped."
+        raise blocked("STALE_PROPOSAL", reason, "Make the change yourself if you want it.", proposalId=proposal)
+    return response(answer)
 
 
 ROUTES = [list_turns, read_turn, list_proposals, decide_proposal, step]
