@@ -17,10 +17,10 @@ from tests.support.yjs import Client
 
 TURNS = 1_000
 ALTERED = """
-from impasto.canvas.operations.base import Editor
+from impasto.canvas.operations import arrange
 from impasto.cli.main import main
-move = Editor.move
-Editor.move = lambda self, key, to: move(self, key, to._replace(x=to.x + (key == "a")))
+move = arrange._move
+arrange._move = lambda editor, key, axis, by: move(editor, key, axis, by + 1)
 main()
 """
 

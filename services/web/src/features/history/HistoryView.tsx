@@ -1,0 +1,213 @@
+import { Maximize, X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type KeyboardEvent, useCallback, useEffect, useMemo, useState } from "react";
+import { useStore } from "zustand";
+import { focusStage, zoomTo, zoomToFit } from "../../editor/actions";
+import { EditorContext, useEditor } from "../../editor/context";
+import { useHistory } from "../../editor/panels/useHistory";
+import { IconButton } from "../../ui/IconButton";
+import { Segments } from "../../ui/Segments";
+import { isDarkColor } from "../../ui/color";
+import { Actions } from "./Actions";
+import { Changes } from "./Changes";
+import { Inspector } from "./Inspector";
+import { Past } from "./Past";
+import { PastStage } from "./PastStage";
+import { StepList } from "./StepList";
+import { Transport } from "./Transport";
+import { type Difference, type Timeline, compare, listSteps, readTimeline } from "./api";
+import { type Opening, closeHistory } from "./opening";
+import { useLatest } from "./useLatest";
+
+/** The list holds three of these: the one with the revision shown, and those on either side. */
+const BLOCK = 50;
+const NO_STEPS = { steps: [], undone: [] };
+/** As in history.css. */
+const [wide, phone] = [matchMedia("(width >= 1000px)"), matchMedia("(width < 640px)")];
+
+export default function HistoryView({ opening }: { opening: Opening }) {
+  const { canvasId } = useEditor();
+  const [namings, setNamings] = useState(0);
+  // oxlint-disable-next-line exhaustive-deps -- a name changes no record, so nothing else would load it
+  const { value, failed } = useHistory(useCallback(() => readTimeline(canvasId), [canvasId, namings]));
+  useEffect(shieldTheLiveCanvas, []);
+  return (
+    <Radix.Root open onOpenChange={closeHistory}>
+      <Radix.Portal>
+        <Radix.Content
+          className="history"
+          aria-describedby={undefined}
+          onCloseAutoFocus={(event) => (event.preventDefault(), focusStage())}
+        >
+          <Radix.Title className="unseen-label">History</Radix.Title>
+          {value ? (
+            <Viewer opening={opening} timeline={value} onNamed={() => setNamings(namings + 1)} />
+          ) : (
+            <div className="notice loading">
+              <p role="status">{failed ? "The history cannot be read now." : "Opening the history…"}</p>
+              <Radix.Close className="button">Close</Radix.Close>
+            </div>
+          )}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+/** The editor behind listens on the window. It leaves a dialog's keys alone, but the focus can fall to the body. */
+function shieldTheLiveCanvas(): () => void {
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  const stop = (event: Event) => event.target === document.body && event.stopPropagation();
+  for (const name of ["paste", "cut"]) addEventListener(name, stop, options);
+  addEventListener("keydown", (event) => event.key === "Escape" || stop(event), options);
+  for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault(), options);
+  return () => listening.abort();
+}
+
+function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Timeline; onNamed: () => void }) {
+  const live = useEditor();
+  const { canvasId } = live;
+  const { latest, names } = timeline;
+  const [past] = useState(() => new Past(live, opening.revision ?? latest));
+  const { wanted, shown, failure } = useStore(past.store);
+  const revision = shown?.revision ?? wanted;
+  const [tab, setTab] = useState(opening.element && !wide.matches ? "call" : "turns");
+  const [base, setBase] = useState<number>();
+  const [isPlaying, setPlaying] = useState(false);
+  const background = useStore(past.editor.store, (state) => state.settings.background);
+
+  useEffect(() => {
+    const bottom = phone.matches ? innerHeight * 0.36 + 110 : 0;
+    past.editor.set({
+      covered: { left: wide.matches ? 300 : 0, right: phone.matches ? 0 : 300, bottom },
+      selection: opening.element ? [opening.element] : [],
+    });
+    void past.go(past.store.getState().wanted).then(() => opening.element || zoomToFit(past.editor));
+  }, [past, opening]);
+
+  const after = Math.max(0, Math.floor(wanted / BLOCK - 1) * BLOCK);
+  const steps = useSteps(canvasId, after, Math.min(after + 3 * BLOCK, latest));
+  const comparison = useLatest(
+    useCallback(async () => (base ? compare(canvasId, base, revision) : undefined), [canvasId, base, revision]),
+  );
+
+  const within = (asked: number) => Math.max(1, Math.min(latest, asked));
+  const visit = (asked: number) => (setPlaying(false), void past.visit(within(asked)));
+  function choose(chosen: string) {
+    setTab(chosen);
+    if (chosen !== "call") setBase(chosen === "compare" ? (base ?? within(revision - 1)) : undefined);
+  }
+  function show({ id, page, box, change }: Difference) {
+    if (page && page !== past.editor.state.page) past.turnTo(page);
+    if (box) zoomTo(past.editor, box);
+    past.editor.set({ selection: change === "removed" ? [] : [id] });
+  }
+  function onKeyDown({ key, target, defaultPrevented }: KeyboardEvent) {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (by && !defaultPrevented && !(target as Element).closest("input, select, pre")) visit(wanted + by);
+  }
+
+  const inspector = shown && (
+    <Inspector
+      past={past}
+      {...shown}
+      step={steps.steps.find((step) => step.revision === revision)}
+      onPick={(picked) => visit(picked)}
+    />
+  );
+  const isDarkPaper = useMemo(() => isDarkColor(background), [background]);
+  const isCallShown = tab === "call" && !wide.matches;
+  const tabs = { turns: "Turns", compare: "Compare", ...(!wide.matches && { call: "Call" }) };
+  return (
+    // oxlint-disable-next-line no-static-element-interactions -- it only hears the keys of the controls inside it
+    <div className="viewer" data-dark-paper={isDarkPaper} data-revision={shown?.revision} onKeyDown={onKeyDown}>
+      <EditorContext value={past.editor}>
+        {shown && <PastStage touched={shown.details.ids} differences={base ? comparison?.differences : undefined} />}
+      </EditorContext>
+      <header className="top-bar">
+        <div className="panel">
+          <IconButton icon={X} label="Close the history" shortcut="Esc" onClick={closeHistory} />
+          <p className="position clipped" role="status" aria-live={isPlaying ? "off" : "polite"}>
+            <strong>Revision {wanted.toLocaleString("en")}</strong>{" "}
+            <span className="muted">of {latest.toLocaleString("en")}</span>
+          </p>
+          {names.length > 0 && <Names names={names} revision={wanted} onPick={visit} />}
+          <Pages past={past} />
+          <IconButton icon={Maximize} label="Zoom to fit" onClick={() => zoomToFit(past.editor)} />
+        </div>
+        <div className="panel" onPointerDown={() => setPlaying(false)}>
+          <Actions
+            revision={wanted}
+            latest={latest}
+            name={names.find((named) => named.revision === wanted)?.name ?? ""}
+            onNamed={onNamed}
+          />
+        </div>
+      </header>
+      {wide.matches && <aside className="panel inspector">{inspector}</aside>}
+      <section className="panel listing" aria-label="Revisions">
+        <Segments
+          label="Show"
+          choices={Object.entries(tabs).map(([value, label]) => ({ value, label }))}
+          value={tab}
+          onChange={choose}
+        />
+        {failure && (
+          <p className="problem" role="alert">
+            {failure}
+          </p>
+        )}
+        {isCallShown ? (
+          <div className="inspector">{inspector}</div>
+        ) : base ? (
+          <Changes
+            {...{ base, revision: wanted, comparison }}
+            onBase={(asked) => setBase(within(asked))}
+            onRevision={visit}
+            onPick={show}
+          />
+        ) : (
+          <StepList {...steps} timeline={timeline} revision={wanted} onPick={visit} />
+        )}
+      </section>
+      <Transport {...{ past, timeline, isPlaying, setPlaying }} steps={steps.steps} />
+    </div>
+  );
+}
+
+function useSteps(canvas: string, after: number, end: number) {
+  const load = useCallback(() => listSteps(canvas, after, end - after), [canvas, after, end]);
+  return useLatest(load) ?? NO_STEPS;
+}
+
+function Names(props: { names: Timeline["names"]; revision: number; onPick: (revision: number) => void }) {
+  const { names, revision, onPick } = props;
+  const value = names.some((named) => named.revision === revision) ? revision : "";
+  return (
+    <select aria-label="Named revisions" value={value} onChange={(event) => onPick(+event.target.value)}>
+      <option value="" disabled>
+        Named…
+      </option>
+      {names.map((named) => (
+        <option key={named.revision} value={named.revision}>
+          {named.name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function Pages({ past }: { past: Past }) {
+  const { pages, page } = useStore(past.editor.store);
+  if (pages.length < 2) return null;
+  return (
+    <select aria-label="Page" value={page} onChange={(event) => past.turnTo(event.target.value)}>
+      {pages.map(({ id, name }) => (
+        <option key={id} value={id}>
+          {name || id}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,57 @@
+import { X } from "lucide-react";
+import { useCallback } from "react";
+import { useStore } from "zustand";
+import type { TurnDetails } from "../../api/history";
+import { Calls } from "../../editor/together/Calls";
+import { titleOf } from "../../model/records";
+import { IconButton } from "../../ui/IconButton";
+import { useLoaded } from "../../ui/useLoaded";
+import type { Past } from "./Past";
+import { describeStep } from "./StepList";
+import { Writes } from "./Writes";
+import { type Step, listWrites } from "./api";
+
+interface Props {
+  past: Past;
+  step: Step | undefined;
+  details: TurnDetails;
+  revision: number;
+  onPick: (revision: number) => void;
+}
+
+/** The call that made the revision and, for a selected element, who had written each of its fields by then. */
+export function Inspector({ past, step, details, revision, onPick }: Props) {
+  const { editor } = past;
+  const selected = useStore(editor.store, (state) => state.selection[0]);
+  const element = editor.replica.records.elements.get(selected ?? "");
+  return (
+    <>
+      {element && (
+        <section aria-label="Who did this">
+          <header>
+            <h3 className="clipped">Who did “{titleOf(element)}”</h3>
+            <IconButton small icon={X} label="Deselect" onClick={() => editor.set({ selection: [] })} />
+          </header>
+          <PastWrites key={element.id} canvas={editor.canvasId} element={element.id} at={revision} onPick={onPick} />
+        </section>
+      )}
+      {step && (
+        <section aria-label="Call">
+          <h3>{describeStep(step)}</h3>
+          <p className="muted">
+            {step.actor.name} · turn {step.id}
+            {step.toggle && ` · of turn ${step.toggle.turn}`}
+          </p>
+          <Calls key={revision} turn={step} details={details} />
+        </section>
+      )}
+      {!element && <p className="note">Select an element to see who wrote each of its fields.</p>}
+    </>
+  );
+}
+
+function PastWrites(props: { canvas: string; element: string; at: number; onPick: (revision: number) => void }) {
+  const { canvas, element, at, onPick } = props;
+  const { value, failure } = useLoaded(useCallback(() => listWrites(canvas, element, at), [canvas, element, at]));
+  return failure ? <p className="note">{failure}</p> : value && <Writes writes={value} onPick={onPick} />;
+}

@@ -1,0 +1,39 @@
+import { inWords, timeAgo } from "../../ui/words";
+import type { Write } from "./api";
+
+const LISTED = 12;
+const UNSHOWN = new Set(["kind", "page"]);
+const NAMES: Record<string, string> = { z: "order", removed: "presence" };
+
+const fieldName = (name: string) => NAMES[name] ?? (/^[A-Z]\d+$/.test(name) ? name : inWords(name).toLowerCase());
+
+/** Each write that still holds a field of an element, the latest first. */
+export function Writes({ writes, onPick }: { writes: Write[]; onPick: (revision: number) => void }) {
+  return (
+    <ol className="writes">
+      {writes.map(({ revision, actor, time, tool, turnId, turnLabel, approvedBy, created, ...write }) => {
+        const fields = write.fields.filter((name) => !created || !UNSHOWN.has(name)).map(fieldName);
+        const more = fields.length > LISTED ? ` and ${fields.length - LISTED} more` : "";
+        return (
+          <li key={revision}>
+            <button onClick={() => onPick(revision)}>
+              <span>
+                {/* An actor's label ends in its instance, which means nothing to a person. */}
+                <strong title={actor}>{actor.replace(/#[^#\s]+$/, "")}</strong> {created ? "made it, with" : "set"}{" "}
+                {fields.slice(0, LISTED).join(", ")}
+                {more}
+              </span>
+              <span className="muted">
+                {tool ?? "By hand"} · {turnLabel ? `“${turnLabel}”` : `turn ${turnId}`}
+                {approvedBy && ` · approved by ${approvedBy.replace(/#[^#\s]+$/, "")}`}
+              </span>
+              <span className="muted">
+                Revision {revision} · {timeAgo(time)}
+              </span>
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
