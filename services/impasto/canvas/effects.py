@@ -49,9 +49,9 @@ COLOR_FILTERS |= {"invert": 0, "sepia": 0}
 
 
 def matrix_of(element: Record) -> Matrix:
-    """The flips and tilts, about the element's centre. Only an animation's pose has a `scale`."""
+    """The flips and tilts, about the element's centre."""
     across, down = (math.radians(element.get(name, 0)) for name in ("tiltY", "tiltX"))
-    x, y = (element.get("scale", 1) * (-1 if element.get(name) else 1) for name in ("flipX", "flipY"))
+    x, y = (-1 if element.get(name) else 1 for name in ("flipX", "flipY"))
     return x * math.cos(across), x * math.sin(across) * math.sin(down), 0, y * math.cos(down)
 
 
