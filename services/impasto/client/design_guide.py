@@ -60,3 +60,7 @@ Write {{name}} wherever the next piece will differ, and give that text a width a
 - Do edges line up, and are like gaps equal? Does all text stand out from what is behind it?
 - Is any {{name}} or placeholder left? Is it the brand's? Then call export_image.
 """
+
+
+def is_for_design(toolsets: str) -> bool:
+    return "blocks" in map(str.strip, toolsets.split(","))

@@ -24,10 +24,6 @@ INSTRUCTIONS = (
 _DESIGN_POINTER = " For a post, a card or a slide, first call_tool get_design_guide."
 
 
-def is_for_design(toolsets: str) -> bool:
-    return "blocks" in map(str.strip, toolsets.split(","))
-
-
 def build_server(
     list_tools: Callable[[Context], Awaitable[list[_Json]]],
     call_tool: Callable[[Context, str, _Json], Awaitable[_Json]],
