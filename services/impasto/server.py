@@ -27,7 +27,7 @@ from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
 from impasto.eventlog.calls import CallRecorder
 from impasto.eventlog.connection import NatsError
-from impasto.eventlog.epochs import Epochs
+from impasto.eventlog.epochs import COPIED, Epochs
 from impasto.eventlog.log import EventLog
 from impasto.gateway.app import create_app
 from impasto.gateway.context import Gateway
@@ -106,13 +106,16 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     async with await _once_up("postgres", setup.children, lambda: database.connect(setup.postgres)) as connection:
         await database.migrate(connection)
         position = await writing.position(connection, log.identity)
+        settings = await log.bucket("settings")
+        is_copy = await settings.get(COPIED) is not None
         # Rows from beyond the log's end mean that the log was restored from an older copy.
-        was_restored = position is not None and position > await log.last_sequence()
-        epochs = await Epochs.begin(await log.bucket("settings"), disown_earlier=was_restored)
+        was_restored = not is_copy and position is not None and position > await log.last_sequence()
+        epochs = await Epochs.begin(settings, disown_earlier=was_restored)
         if was_restored:
             _log.warning("log_was_restored")
-        if was_restored or position is None:
+        if is_copy or was_restored or position is None:
             await writing.reset(connection, log.identity)
+            await settings.delete(COPIED)
     stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
     setup.children.start(
         Child("projector", [sys.executable, "-P", "-m", "impasto.engine.projector"], stores, has_own_log=False)
@@ -134,7 +137,7 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     toolbox = Toolbox(Services(engine, workers, url, tokens.check, exports, language_models), recorder)
     assistant = Assistant(toolbox, language_models)
     stack.push_async_callback(assistant.close)
-    return Gateway(toolbox, tokens, epochs, port, assistant)
+    return Gateway(toolbox, tokens, epochs, port, assistant, setup.children.folder.path)
 
 
 async def _once_up(name: str, children: Children, connect: Callable[[], Awaitable[_T]]) -> _T:

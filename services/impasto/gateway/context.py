@@ -1,11 +1,13 @@
 """What routes need, and reading request bodies within a limit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, cast
 
 from litestar import Request
 from litestar.types import Scope
 
+from impasto.archive.progress import Work
 from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
@@ -27,6 +29,9 @@ class Gateway:
     epochs: Epochs
     port: int
     assistant: Assistant
+    data: Path
+    """The data folder."""
+    work: Work = field(default_factory=Work)
 
     @property
     def engine(self) -> Engine:
