@@ -68,7 +68,8 @@ class Response:
         while True:
             self._has_begun = False
             self._chat.wait_for("Thinking")
-            question = Ask(endpoint, briefing.instructions(sees=hands.sees), self._messages, offered(images=hands.sees))
+            tools = await asyncio.to_thread(offered, images=hands.sees)
+            question = Ask(endpoint, briefing.instructions(sees=hands.sees), self._messages, tools)
             try:
                 return await self._models.ask(question, self._show)
             except Refusal as refusal:

@@ -72,6 +72,7 @@ class Assistant:
 
     async def stop(self, chat: Chat) -> None:
         if (task := chat.task) is not None:
+            await asyncio.sleep(0)  # A task that is cancelled before its first step would store no ending.
             if not task.cancelling() and chat.last.status == "running":
                 task.cancel()
             await asyncio.wait([task])

@@ -1,4 +1,4 @@
-import { Trash2 } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { toast } from "sonner";
 import { useEditor } from "../../editor/context";
@@ -64,13 +64,16 @@ function Providers({ setup, onEdit }: { setup: Setup; onEdit: (provider: Provide
     <ul className="assistant-rows" aria-label="Providers">
       {setup.providers.map((provider, index) => (
         <li key={provider.id}>
-          <button disabled={!setup.isOwner} onClick={() => onEdit(provider)}>
+          <div>
             <span className="clipped">
               {provider.name} {index === 0 && <span className="badge">Default</span>}{" "}
               {lacksKey(provider) && <span className="badge lacking">Needs its key</span>}
             </span>
             <span className="clipped muted">{[provider.model, provider.baseUrl].filter(Boolean).join(" · ")}</span>
-          </button>
+          </div>
+          {setup.isOwner && (
+            <IconButton small icon={Pencil} label={`Change ${provider.name}`} onClick={() => onEdit(provider)} />
+          )}
           {doomed === provider.id ? (
             <button className="button small danger" autoFocus onClick={() => remove(provider.id)}>
               Remove, with its key

@@ -3,6 +3,7 @@ import { Suspense, lazy } from "react";
 import { registerCommands } from "../../editor/commands/registry";
 import { useEditor } from "../../editor/context";
 import type { Feature } from "../../editor/features";
+import { CommandItem } from "../../editor/panels/CommandButton";
 import { spelled } from "../../editor/shortcuts";
 import { IconButton } from "../../ui/IconButton";
 import { KEYS, startDock, toggleDock } from "./dock";
@@ -36,7 +37,14 @@ function TopBarButtons() {
   const isOpen = useDock((dock) => dock.isOpen);
   if (!useEditor().canEdit) return null;
   return (
-    <IconButton icon={Sparkles} label="Assistant" shortcut={spelled(KEYS)} aria-pressed={isOpen} onClick={toggleDock} />
+    <IconButton
+      className="icon-button roomy"
+      icon={Sparkles}
+      label="Assistant"
+      shortcut={spelled(KEYS)}
+      aria-pressed={isOpen}
+      onClick={toggleDock}
+    />
   );
 }
 
@@ -51,4 +59,6 @@ function Panels() {
   );
 }
 
-export default { start: startDock, TopBarButtons, Panels } satisfies Feature;
+const MenuItems = () => <CommandItem id="panel.assistant" />;
+
+export default { start: startDock, TopBarButtons, MenuItems, Panels } satisfies Feature;
