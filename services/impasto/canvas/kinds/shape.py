@@ -9,18 +9,23 @@ from msgspec import Meta
 from impasto.canvas.drawing import Label, Mark, Typesetter, font_of, polyline, rounded_rectangle, stroked
 from impasto.canvas.geometry import Box, Vector
 from impasto.canvas.kinds.base import FONT_FIELDS, Kind, Labelled, Surroundings, stop_auto_sizing
-from impasto.canvas.metrics import AUTO_SIZE, LABEL_ROOMS, OUTLINES
+from impasto.canvas.metrics import AUTO_SIZE, LABEL_ROOMS
+from impasto.canvas.outlines import HOLES, ShapeName, corners_of
 from impasto.canvas.schema import Schema
 from impasto.canvas.sketch.marks import FillStyle, Roughness, Seed, is_sketched, shape_marks
-from impasto.canvas.values import Color, Length, Record
+from impasto.canvas.values import Color, Fraction, Length, Record
 
 
 class ShapeFields(Labelled):
     internal = ("seed", "overflow")
 
-    shape: Literal[
-        "rectangle", "ellipse", "diamond", "triangle", "hexagon", "parallelogram", "trapezoid", "cylinder"
-    ] = "rectangle"
+    shape: ShapeName = "rectangle"
+    sides: Annotated[int, Meta(ge=3, le=100, description="Of a polygon, or a star's tips.")] = 5
+    inner_radius: Annotated[float, Meta(ge=0.01, le=1, description="Of a star, as a share of the outer.")] = 0.4
+    vertices: Annotated[
+        list[tuple[Fraction, Fraction]],
+        Meta(max_length=100, description="A polygon's own corners, as fractions of its width and height."),
+    ] = []
     width: Length = 120
     height: Length = 60
     fill: Color = "#ffffff"
@@ -89,12 +94,14 @@ class Shape(Kind):
         return {"height": needed, "minHeight": asked} if needed > asked else {"height": asked, "minHeight": None}
 
     def outline(self, element: Record) -> Sequence[Vector]:
-        return OUTLINES[element["shape"]]
+        return corners_of(element)
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
         marks: list[Mark] = []
         if is_sketched(element):
-            marks += shape_marks(element, self.outline(element))
+            outline, hole = corners_of(element), HOLES.get(element["shape"])
+            # A hand cuts in to draw a hole.
+            marks += shape_marks(element, [*outline, outline[0], *hole, hole[0]] if hole else outline)
         else:
             marks.append(stroked(element, _contour(element), element["fill"]))
         if element["text"]:
@@ -114,4 +121,5 @@ def _contour(shape: Record) -> str:
     if shape["shape"] == "ellipse":
         arc = f"A{width / 2} {height / 2} 0 0 1"
         return f"M0 {height / 2}{arc} {width} {height / 2}{arc} 0 {height / 2}Z"
-    return polyline([(x * width, y * height) for x, y in OUTLINES[shape["shape"]]]) + "Z"
+    loops = filter(None, (corners_of(shape), HOLES.get(shape["shape"])))
+    return "".join(polyline([(x * width, y * height) for x, y in loop]) + "Z" for loop in loops)

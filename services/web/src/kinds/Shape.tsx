@@ -1,5 +1,6 @@
-import { OUTLINES, type ShapeFields } from "../generated/model";
+import type { ShapeFields } from "../generated/model";
 import { labelRoom } from "../model/lettering";
+import { cornersOf, holeOf } from "../model/outlines";
 import { Label } from "./Label";
 import { Drawing, type Mark, polyline, stroked } from "./marks";
 import { isSketched, sketchedShape } from "./sketch";
@@ -30,18 +31,25 @@ export function Shape({ element, editor }: ViewProps<"shape">) {
 
 export function shapeMarks(shape: ShapeFields): Mark[] {
   if (!isSketched(shape)) return [stroked(shape, contour(shape), shape.fill)];
+  const [outline, hole] = [cornersOf(shape), holeOf(shape)];
+  // A hand cuts in to draw a hole.
+  const corners = hole ? [...outline, outline[0]!, ...hole, hole[0]!] : outline;
   return sketchedShape(
     shape,
-    OUTLINES[shape.shape].map(([x, y]) => [x * shape.width, y * shape.height]),
+    corners.map(([x, y]) => [x * shape.width, y * shape.height]),
   );
 }
 
-function contour({ shape, width, height, radius }: ShapeFields): string {
+function contour(element: ShapeFields): string {
+  const { shape, width, height, radius } = element;
   if (shape === "ellipse") {
     const arc = `A${width / 2} ${height / 2} 0 0 1`;
     return `M0 ${height / 2}${arc} ${width} ${height / 2}${arc} 0 ${height / 2}Z`;
   }
-  if (shape !== "rectangle") return `${polyline(OUTLINES[shape].map(([x, y]) => [x * width, y * height]))}Z`;
+  if (shape !== "rectangle") {
+    const loops = [cornersOf(element), holeOf(element)].filter((loop) => loop !== undefined);
+    return loops.map((loop) => `${polyline(loop.map(([x, y]) => [x * width, y * height]))}Z`).join("");
+  }
   const r = Math.min(radius, width / 2, height / 2);
   const arc = `A${r} ${r} 0 0 1`;
   return `M${r} 0H${width - r}${arc} ${width} ${r}V${height - r}${arc} ${width - r} ${height}H${r}${arc} 0 ${height - r}V${r}${arc} ${r} 0Z`;
