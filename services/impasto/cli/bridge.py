@@ -24,9 +24,10 @@ class Bridge:
         )
         from mcp.server.stdio import stdio_server
 
+        from impasto.client.design_guide import is_for_design
         from impasto.client.mcp_server import build_server
 
-        server = build_server(self._list_tools, self._call_tool)
+        server = build_server(self._list_tools, self._call_tool, for_design=is_for_design(self._toolsets or ""))
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
         await starting
