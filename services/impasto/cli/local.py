@@ -1,15 +1,20 @@
 """Reaching the server of a data folder, and starting it when there is none."""
 
 import fcntl
+import os
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 
-from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.refusal import Refusal, blocked, failed, invalid
 from impasto.client import finding
 from impasto.client.answers import Refused
 from impasto.client.api import Api, Envelope
@@ -17,7 +22,7 @@ from impasto.embedded.children import wait_for_end
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 
 DEFAULT_PORT = 7824
-_START_SECONDS = 600
+_START_SECONDS, _RESTART_SECONDS = 600, 3_600
 
 
 def checked(envelope: Envelope) -> Envelope:
@@ -89,6 +94,43 @@ def stop_server(folder: DataFolder) -> bool:
             "NOT_STOPPED", f"The server, process {run.server.pid}, has not stopped.", "Killing it loses nothing."
         )
     return True
+
+
+def restart_server(folder: DataFolder) -> None:
+    """Have the running server start again in its own process, on its own port, and wait for that."""
+    deadline, first = time.monotonic() + _RESTART_SECONDS, folder.run()
+    process = first and first.server.find()
+    asked = False
+    while first is not None and first.server.find() and process and time.monotonic() < deadline:
+        if (run := folder.run()) and run.ready:
+            if run.sockets != first.sockets:
+                return
+            if not asked:
+                process.send_signal(signal.SIGUSR1)
+                asked = True
+        time.sleep(0.02)
+    raise failed("NOT_STARTED", "The server did not start again.", "Start it with `impasto serve`. Nothing is lost.")
+
+
+def check_has_data(folder: DataFolder) -> None:
+    """For commands that would otherwise start an empty server in a mistyped folder."""
+    if folder.connection() is None and not (folder.path / "nats").exists():
+        raise invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
+
+
+@contextmanager
+def new_file(path: Path, *, overwrite: bool) -> Iterator[IO[bytes]]:
+    """It gets its name only once it is whole and on disk. Only this user can read it."""
+    if path.exists() and not overwrite:
+        raise blocked("EXISTS", f"{path} exists already.", "Choose another name, or pass --overwrite.")
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name[:100]}-", delete=False) as file:
+        try:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+            Path(file.name).replace(path)
+        finally:
+            Path(file.name).unlink(missing_ok=True)
 
 
 def new_agent_token(info: ConnectionInfo, name: str) -> str:

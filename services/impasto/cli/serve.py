@@ -1,15 +1,20 @@
 """`impasto serve`."""
 
+import os
 import signal
 import socket
 import sys
 from collections.abc import Callable
 
-from impasto.canvas.refusal import failed
+from impasto.archive import WIPE_MARK
+from impasto.canvas.refusal import Refusal, failed
 from impasto.embedded.children import Children
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 from impasto.embedded.nats_server import start_nats
 from impasto.embedded.postgres import start_postgres
+from impasto.embedded.swapping import take_next_log
+
+_SAME_PORT = "IMPASTO_RESTART_PORT"
 
 
 def serve(
@@ -23,10 +28,16 @@ def serve(
     on_ready: Callable[[ConnectionInfo, str], None],
 ) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with folder.locked(), _listen(host, port) as listener:
+    asked_to_restart: list[object] = []
+    signal.signal(signal.SIGUSR1, lambda *_: (asked_to_restart.append(_), os.kill(os.getpid(), signal.SIGTERM)))
+    with folder.locked(), _listen(host, int(os.environ.pop(_SAME_PORT, port))) as listener:
+        bound = listener.getsockname()[1]
+        if nats is None:
+            _settle_log(folder)
         children = Children(folder)
         try:
             nats, postgres = nats or start_nats(children), postgres or start_postgres(children)
+            children.note_stores(nats, postgres)
             from impasto import server  # The stores start up while this is imported.
 
             grpc_port = port + 1 if 0 < port < 65535 else 0
@@ -35,6 +46,23 @@ def serve(
             )
         finally:
             children.stop()
+    if asked_to_restart:
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_SAME_PORT: str(bound)})
+
+
+def _settle_log(folder: DataFolder) -> None:
+    """Finish what `restore` and `erase` have left for a moment when the stores are stopped."""
+    if folder.run():
+        Children(folder).stop()  # A killed server may have left its stores running.
+    if take_next_log(folder):
+        (folder.path / WIPE_MARK).unlink(missing_ok=True)
+    if (folder.path / WIPE_MARK).exists():
+        from impasto.cli.backing_up import wipe
+
+        try:
+            wipe(folder)
+        except (Refusal, OSError) as error:
+            print(f"Wiping failed, and is left for the next start: {error}", file=sys.stderr)
 
 
 def _listen(host: str, port: int) -> socket.socket:

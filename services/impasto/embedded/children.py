@@ -81,6 +81,10 @@ class Children:
     def exited(self) -> list[Child]:
         return [child for child in self._children if child.has_exited]
 
+    def note_stores(self, nats: str, postgres: str) -> None:
+        self._run.stores = nats, postgres
+        self.folder.write("run.json", self._run)
+
     def mark_ready(self, ready: bool) -> None:
         self._run.ready = ready
         self.folder.write("run.json", self._run)

@@ -51,6 +51,8 @@ class Run(Struct):
     children: dict[str, ProcessId] = {}
     sockets: str | None = None
     ready: bool = False
+    stores: tuple[str, str] | None = None
+    """The URLs of NATS and PostgreSQL, for the commands that read them beside the server."""
 
 
 class DataFolder:

@@ -3,19 +3,20 @@
 import asyncio
 import base64
 import hashlib
+from contextlib import aclosing
 
 from nats.js import JetStreamContext
 from nats.js.api import ObjectMeta, ObjectMetaOptions
-from nats.js.errors import BucketNotFoundError, DigestMismatchError, NotFoundError
+from nats.js.errors import BucketNotFoundError, NotFoundError
 from nats.js.object_store import ObjectStore
 
-from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.refusal import failed
 from impasto.eventlog.connection import subjects_of, unavailable_as_refusal
+from impasto.eventlog.pulling import pull
 
 _BUCKET = "impasto-blobs"
 _STREAM = f"OBJ_{_BUCKET}"
 _CHUNK = 512 * 1024
-_READ_SECONDS = 60
 
 
 async def digest(content: bytes) -> str:
@@ -65,15 +66,22 @@ class Blobs:
         """The content and its media type."""
         with unavailable_as_refusal():
             try:
-                found = await asyncio.wait_for(self._store.get(f"{canvas}/{content_hash}"), _READ_SECONDS)
+                info = await self._store.get_info(f"{canvas}/{content_hash}")
             except NotFoundError:
                 return None
-            except DigestMismatchError:
-                raise _damaged(canvas, content_hash) from None
-        content = found.data or b""
+        # The store's own get waits for ever for a chunk that NATS has dropped as damaged.
+        chunks: list[bytes] = []
+        if info.chunks:
+            async with aclosing(pull(self._jetstream._nc, _STREAM, f"$O.{_BUCKET}.C.{info.nuid}", 0)) as batches:
+                async for batch in batches:
+                    chunks += (pulled.message.data for pulled in batch)
+                    if not batch or len(chunks) >= info.chunks:
+                        break
+        content = b"".join(chunks)
         if await digest(content) != content_hash:
-            raise _damaged(canvas, content_hash)
-        return content, found.info.description or ""
+            reason = f"The image or file {canvas}/{content_hash} does not match its hash."
+            raise failed("DAMAGED_LOG", reason, "Restore a backup.")
+        return content, info.description or ""
 
     async def listed(self) -> dict[str, list[str]]:
         """The hashes under each canvas, or under whatever else keeps blobs."""
@@ -92,7 +100,3 @@ class Blobs:
                 for subject in (f"C.{chunks}", f"M.{base64.urlsafe_b64encode(name.encode()).decode()}"):
                     await self._jetstream.purge_stream(_STREAM, subject=f"$O.{_BUCKET}.{subject}")
         return len(hashes)
-
-
-def _damaged(canvas: str, content_hash: str) -> Refusal:
-    return failed("DAMAGED_LOG", f"Blob {canvas}/{content_hash} does not match its hash.", "Restore a backup.")

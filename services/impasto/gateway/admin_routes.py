@@ -26,7 +26,7 @@ async def readiness(request: AnyRequest) -> Response[Record]:
     )
 
 
-@get("/api/status", summary="How far the read models have got through the log")
+@get("/api/status", summary="How far the read models have got through the log, and other long work")
 async def status(request: AnyRequest) -> Record:
     _check_first_user(request)
     engine = gateway_of(request.scope).engine
@@ -36,6 +36,7 @@ async def status(request: AnyRequest) -> Record:
         "logged": await engine.log.last_sequence(),
         "projected": projected,
         "openCanvases": engine.open_canvases,
+        "work": gateway_of(request.scope).work.listed(),
     }
 
 

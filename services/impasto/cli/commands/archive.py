@@ -1,0 +1,167 @@
+"""Keeping what is stored: verifying it, backups, bundles and erasing."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+from typer import Argument, Option
+
+from impasto.canvas.refusal import Refusal, blocked
+from impasto.cli import exporting, local
+from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.client.api import Api
+from impasto.embedded.folder import DataFolder
+
+Nats = Annotated[str | None, Option(envvar="IMPASTO_NATS", help="Your own NATS, if the server is stopped.")]
+Postgres = Annotated[str | None, Option(envvar="IMPASTO_POSTGRES", help="Your own PostgreSQL, likewise.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Write over the file if it exists.")]
+NamedCanvas = Annotated[str, Argument(help="The canvas's id, link or name.")]
+
+
+def _counted(count: int, noun: str, plural: str = "s") -> str:
+    return f"{count:,} {noun}{plural * (count != 1)}"
+
+
+@app.command()
+def verify(
+    canvas: Annotated[str | None, Argument(help="One canvas's id. By default everything.")] = None,
+    data: Data = DEFAULT_DATA,
+    nats: Nats = None,
+    postgres: Postgres = None,
+) -> None:
+    """Check the hash chain and the blobs, and that replay, snapshots, PostgreSQL and the Yjs document agree.
+
+    It names the first difference, and then exits with 1.
+    """
+    from impasto.cli import verifying
+
+    report = verifying.run(DataFolder(data), canvas, nats, postgres)
+    for note in report.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    counts = (report.events, "event"), (report.blobs, "blob"), (report.snapshots, "snapshot")
+    print(f"All is well: {_counted(report.canvases, 'canvas', 'es')}, {', '.join(_counted(*c) for c in counts)}.")
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, Argument(dir_okay=False, help="The file to write.")],
+    data: Data = DEFAULT_DATA,
+    overwrite: Overwrite = False,
+    nats: Nats = None,
+) -> None:
+    """Save everything that the server stores as one file. The server may be running."""
+    from impasto.cli import backing_up
+
+    manifest = backing_up.back_up(DataFolder(data), file, nats, overwrite=overwrite)
+    print(f"Saved {_counted(manifest.canvases, 'canvas', 'es')} in {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A file from `impasto backup`.")],
+    data: Data = DEFAULT_DATA,
+    replace: Annotated[bool, Option("--replace", help="Drop all the data that is there now.")] = False,
+    nats: Nats = None,
+) -> None:
+    """Put a backup into an empty data folder or, with --replace, in place of a folder's data."""
+    from impasto.cli import backing_up
+
+    manifest = backing_up.restore(DataFolder(data), file, nats, replace=replace)
+    made = datetime.fromtimestamp(manifest.made).astimezone()
+    print(f"Restored {_counted(manifest.canvases, 'canvas', 'es')}, as of {made:%Y-%m-%d %H:%M:%S %Z}.")
+
+
+@app.command()
+def bundle(
+    canvas: NamedCanvas,
+    file: Annotated[Path, Argument(dir_okay=False, help="The file to write, such as report.impasto.")],
+    data: Data = DEFAULT_DATA,
+    overwrite: Overwrite = False,
+) -> None:
+    """Save one canvas's whole history, with its images and no secret, as a file that another server opens."""
+    from impasto.cli import bundling
+
+    with local.new_file(file, overwrite=overwrite) as written:
+        info = local.ensure_server(DataFolder(data))
+        bundling.download(info, exporting.canvas_id(Api(info.url, info.token), canvas), written)
+    print(f"Saved {file}. It holds all that was ever on the canvas, removed things too.")
+
+
+@app.command("open")
+def open_bundle(
+    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A file from `impasto bundle`.")],
+    data: Data = DEFAULT_DATA,
+    as_json: Annotated[bool, Option("--json", help="Print the server's answer, not a link.")] = False,
+) -> None:
+    """Make a new canvas from a bundle, with all of its history, and print a link to it."""
+    from impasto.cli import bundling
+
+    info = local.ensure_server(DataFolder(data))
+    answer = bundling.upload(info, file)
+    if as_json:
+        print_json(answer)
+        return
+    for warning in answer["warnings"]:
+        print(f"Note: {warning}", file=sys.stderr)
+    opened = f"{_counted(answer['revision'], 'revision')} as canvas {answer['canvasId']}"
+    print(f"Opened {opened}: {answer['url']}#token={info.token}")
+
+
+@app.command()
+def erase(
+    canvas: NamedCanvas,
+    data: Data = DEFAULT_DATA,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    wipe_now: Annotated[
+        bool, Option("--wipe-now", help="Restart a running server, to wipe its files at once.")
+    ] = False,
+) -> None:
+    """Remove a canvas, its history and its images for good."""
+    folder = DataFolder(data)
+    local.check_has_data(folder)
+    was_running = folder.running() is not None
+    info = local.ensure_server(folder)
+    try:
+        api = Api(info.url, info.token)
+        canvas, name = _identify(api, canvas)
+        if not yes:
+            _confirm(canvas, name)
+        answer = local.checked(api.request("DELETE", f"/api/canvases/{quote(canvas, safe='')}", confirm=canvas))
+        print(f"Erased canvas {canvas}, its history and {_counted(answer['files'], 'file')}. Backups keep theirs.")
+        if (run := folder.run()) is None or "nats" not in run.children:
+            return
+        if was_running and not wipe_now:
+            print("Nothing can read it now. The next start of the server wipes its bytes from the data folder's files.")
+        else:
+            local.restart_server(folder)
+    finally:
+        if not was_running:
+            local.stop_server(folder)
+
+
+def _identify(api: Api, canvas: str) -> tuple[str, str | None]:
+    """Its id and name. One that is damaged, or half erased, has only the id that was given."""
+    try:
+        found = exporting.canvas_id(api, canvas)
+    except Refusal as refusal:
+        if refusal.code != "NOT_FOUND":
+            raise
+        unconfirmed = api.request("DELETE", f"/api/canvases/{quote(canvas, safe='')}")
+        if unconfirmed["code"] != "NOT_CONFIRMED":
+            raise
+        return canvas, None
+    return found, local.checked(api.call("read_canvas", b'{"ids":[]}', found, "cli")).get("name")
+
+
+def _confirm(canvas: str, name: str | None) -> None:
+    named = f"{name!r} ({canvas})" if name else canvas
+    print(f"This erases canvas {named}, all of its history and its images. It cannot be undone.", file=sys.stderr)
+    try:
+        typed = typer.prompt("Type its id to go on", default="", show_default=False, err=True)
+    except typer.Abort:
+        typed = ""
+    if typed.strip() != canvas:
+        raise blocked("NOT_CONFIRMED", "Nothing was erased.", "Type the canvas's id, or pass --yes.")

@@ -1,0 +1,115 @@
+"""Bundles in and out, and erasing a canvas."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+from litestar import delete, get, post
+from litestar.response import Stream
+
+from impasto.archive import WIPE_MARK, bundles, erasing
+from impasto.archive.bundle_file import MAX_BUNDLE_BYTES
+from impasto.canvas.refusal import invalid
+from impasto.canvas.values import Record
+from impasto.engine.rights import FIRST_USER, forbidden, unknown_canvas
+from impasto.eventlog.log import CANVAS_ID
+from impasto.gateway.audited import audited
+from impasto.gateway.context import AnyRequest, Gateway, gateway_of
+from impasto.gateway.guard import connection_of
+
+_CHUNK, _ID_LENGTH, _CHECK_SECONDS = 2**20, 12, 1_800
+
+
+@get("/api/canvases/{canvas:str}/bundle", summary="Get a canvas's whole history and its images as one file")
+async def download_bundle(request: AnyRequest, canvas: str) -> Stream:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    file = tempfile.TemporaryFile(dir=gateway.data)  # noqa: SIM115 - the response closes it
+    async with audited(request, "download_bundle", {"canvasId": canvas}):
+        caller.check_editor("read a canvas's history")
+        name = (await gateway.engine.scene(canvas, caller)).settings["name"]
+        await gateway.toolbox.flush()
+        with gateway.work.tracked() as progress:
+            await bundles.write_bundle(gateway.engine.log, canvas, file, progress)
+    headers = {
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(f'{name}.impasto', safe='')}",
+        "content-length": str(file.tell()),
+        "cache-control": "no-store",
+    }
+    return Stream(_chunks(file), media_type="application/zip", headers=headers)
+
+
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    with file:
+        file.seek(0)
+        while chunk := await asyncio.to_thread(file.read, _CHUNK):
+            yield chunk
+
+
+@post("/api/bundles", status_code=200, summary="Make a canvas from the bundle that is the request's body")
+async def open_bundle(request: AnyRequest) -> Record:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    engine, services = gateway.engine, gateway.toolbox.services
+    canvas = engine.world.new_id(_ID_LENGTH)
+    async with audited(request, "open_bundle", {"canvasId": canvas}):
+        if caller.kind != "human" or caller.role != "owner" or caller.canvas is not None:
+            raise forbidden("Only a human owner opens a bundle, because its history names its own authors.")
+        with tempfile.NamedTemporaryFile(dir=gateway.data, prefix=".new-") as file, gateway.work.tracked() as progress:
+            await _receive(request, file)
+            progress("Checking the history", 0, None)
+            name = await services.workers.run("impasto.archive.bundle_check:check", file.name, seconds=_CHECK_SECONDS)
+            manifest = await bundles.store_bundle(engine, Path(file.name), canvas, caller.account, progress)
+    return {
+        "ok": True,
+        "canvasId": canvas,
+        "url": f"{services.url}/c/{canvas}",
+        "name": name,
+        "revision": manifest.revision,
+        "warnings": [f"File {content_hash} held a secret, and was left out." for content_hash in manifest.withheld],
+    }
+
+
+async def _receive(request: AnyRequest, file: IO[bytes]) -> None:
+    stated = int(request.headers.get("content-length", 0))
+    while max(stated, file.tell()) <= MAX_BUNDLE_BYTES:
+        message = await request.receive()
+        if message["type"] != "http.request":
+            raise invalid("INVALID_FILE", "The request was cut short.", "Send it again.")
+        await asyncio.to_thread(file.write, message["body"])
+        if not message["more_body"]:
+            return file.flush()
+    raise invalid("TOO_LARGE", "A bundle can be at most 2 GiB.", "Move a larger canvas with a backup.")
+
+
+@delete("/api/canvases/{canvas:str}", status_code=200, summary="Erase a canvas for good. `confirm` repeats its id")
+async def erase_canvas(request: AnyRequest, canvas: str, confirm: str = "") -> Record:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    async with audited(request, "erase_canvas", {"canvasId": canvas}):
+        if caller.kind != "human" or caller.role != "owner":
+            raise forbidden("Only a human owner erases a canvas.")
+        # The first user need not load it, and so can erase one that is damaged or half erased.
+        if caller.user != FIRST_USER:
+            await gateway.engine.writer(canvas, caller)
+        elif not CANVAS_ID.fullmatch(canvas) or not await erasing.has_traces(gateway.engine.log, canvas):
+            raise unknown_canvas(canvas)
+        if confirm != canvas:
+            reason = "Erasing cannot be undone, and this request does not confirm it."
+            raise invalid("NOT_CONFIRMED", reason, f"Add ?confirm={canvas}.")
+        # A caller who hangs up must not leave it half done.
+        blobs = await asyncio.shield(_erase(gateway, canvas))
+    await gateway.toolbox.flush()
+    return {"ok": True, "canvasId": canvas, "files": blobs}
+
+
+async def _erase(gateway: Gateway, canvas: str) -> int:
+    (gateway.data / WIPE_MARK).touch(0o600)
+    blobs = await erasing.erase(gateway.engine, canvas, gateway.toolbox.flush)
+    await gateway.tokens.revoke_those_for(canvas)
+    await asyncio.to_thread(shutil.rmtree, gateway.toolbox.services.exports / canvas, ignore_errors=True)
+    return blobs
+
+
+ROUTES = [download_bundle, open_bundle, erase_canvas]

@@ -1,0 +1,151 @@
+"""Backups, verifying and erasing."""
+
+import io
+import threading
+
+import pytest
+
+from impasto.archive.backups import Backup
+from impasto.canvas.refusal import Refusal
+from tests.support.archives import draw_history, exports, flipped, spoiled
+from tests.support.operations import box, data_url, png
+from tests.support.server import cli, run_async
+from tests.support.stores import check_l7, eventually_projected, sql, stores
+from tests.support.yjs import Client
+
+
+def succeeds(*arguments, **options):
+    done = cli(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def fails(*arguments, **options):
+    done = cli(*arguments, **options)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def in_bucket(server, name, work):
+    async def run():
+        async with stores(server) as (log, _):
+            return await work(await log.bucket(name))
+
+    return run_async(run())
+
+
+def files_with(folder, marker):
+    return [path for path in folder.rglob("*") if path.is_file() and marker in path.read_bytes()]
+
+
+def test_a_backup_taken_while_serving_restores_everything_and_never_overwrites_unasked(own_server, tmp_path):
+    server, file = own_server(), tmp_path / "all.backup"
+    canvas, busy, viewer = draw_history(server), server.owner.create("Busy"), server.user(role="viewer")
+    canvas.edit(*(box(f"long{n}", n * 200, 900, text="x" * 15_000) for n in range(40)))  # Its append is a blob.
+    in_bucket(server, "of-a-later-feature", lambda bucket: bucket.put("key", b"value"))
+    before, acknowledged, enough = exports(canvas), [], threading.Event()
+
+    def write():
+        while not enough.wait(0.02):
+            acknowledged.extend(busy.edit(box(f"b{len(acknowledged)}"))["ids"])
+
+    writing = threading.Thread(target=write)
+    writing.start()
+    busy.edit(box("earlier"))
+    try:
+        assert "Saved 2 canvases" in succeeds(server.path, "backup", file)
+    finally:
+        enough.set()
+        writing.join()
+    assert file.stat().st_mode & 0o077 == 0
+    for bad, cause in spoiled(file.read_bytes()):
+        with pytest.raises(Refusal, match=cause):
+            Backup(io.BytesIO(bad), lambda *_: None)
+
+    (tmp_path / "cut").write_bytes(file.read_bytes()[:-200])
+    assert "cut short" in fails(server.path, "restore", tmp_path / "cut", "--replace")
+    assert "--replace" in fails(server.path, "restore", file)
+    assert len(busy.elements()) == len(acknowledged) + 1
+
+    succeeds(tmp_path / "empty", "restore", file)
+    restored = own_server(name="empty")
+    copy = restored.owner.on(canvas)
+    assert exports(copy) == before
+    assert copy.turns() == canvas.turns()
+    first, *rest = restored.owner.on(busy).elements().keys() - set(acknowledged)
+    assert (first, rest) == ("earlier", [])
+    assert in_bucket(restored, "of-a-later-feature", lambda bucket: bucket.get("key")) == b"value"
+    viewer.server = restored
+    assert viewer.on(canvas).export() == canvas.export()
+    assert "All is well: 2 canvases" in succeeds(restored.path, "verify")
+
+    later = restored.owner.create("After the backup")
+    succeeds(restored.path, "restore", file, "--replace")
+    assert restored.process.poll() is None
+    assert viewer.on(later).attempt("read_canvas")["code"] == "UNKNOWN_CANVAS"
+    assert exports(viewer.on(canvas)) == before
+
+
+def test_verify_names_the_first_difference_and_catches_a_flipped_byte(own_server):
+    server = own_server()
+    canvas = draw_history(server)
+    canvas.edit(box("last", text="The very last word"))
+    check_l7(canvas)  # It also takes a snapshot.
+    assert "1 canvas," in succeeds(server.path, "verify")
+
+    sql(server, """UPDATE records SET fields = fields || '{"x": 7}' WHERE id = 'db'""")
+    assert "elements/db/x is 7 in PostgreSQL and 300 in the log" in fails(server.path, "verify", canvas.id)
+    [(state,)] = sql(server, "SELECT state FROM snapshots")
+    sql(server, "UPDATE snapshots SET state = %s", flipped(state, state.index(b"database")))
+    assert "elements/db/text is '订单 eatabase' in the snapshot" in fails(server.path, "verify")
+    server.owner.post("/api/rebuild")
+    eventually_projected(server)
+    server.stop()
+
+    def verify_with_flipped(marker):
+        [block] = files_with(server.path / "nats", marker)
+        kept = {path: path.read_bytes() for path in (server.path / "nats").rglob("*") if path.is_file()}
+        block.write_bytes(flipped(kept[block], kept[block].index(marker)))
+        try:
+            return fails(server.path, "verify")
+        finally:
+            for path, content in kept.items():
+                path.write_bytes(content)
+
+    assert f"Canvas {canvas.id}" in verify_with_flipped(b"Is this right?")
+    assert f"Canvas {canvas.id}" in verify_with_flipped(b"The very last word")
+    assert "image" in verify_with_flipped(png()[16:40])
+
+
+def test_erase_leaves_no_byte_of_a_canvas_and_spares_its_copy(own_server):
+    server = own_server()
+    canvas, secret = draw_history(server), "The launch is on Tuesday"
+    copy = server.owner.on(canvas.call("duplicate_canvas", name="Copy")["canvasId"])
+    before, private = exports(copy), png("blue", (33, 44))
+    canvas.edit(box("secret", text=secret), {"op": "add", "kind": "image", "src": data_url(private)})
+    canvas.call("read_canvas", query=secret)
+    in_bucket(server, "chats", lambda bucket: bucket.put(f"{canvas.id}.owner", secret.encode()))
+    check_l7(canvas)
+    guest, watching = server.user(canvasId=canvas.id), Client(canvas).connect()
+
+    for outsider in (server.agent(role="owner", maturity="AUTONOMOUS"), server.user()):
+        assert outsider.request("DELETE", f"/api/canvases/{canvas.id}?confirm={canvas.id}").status_code == 403
+    assert server.owner.request("DELETE", f"/api/canvases/{canvas.id}").json()["code"] == "NOT_CONFIRMED"
+    assert "Nothing was erased" in fails(server.path, "erase", "Kept", input="yes\n")
+    assert "secret" in canvas.elements()
+
+    assert "2 files" in succeeds(server.path, "erase", "Kept", input=f"{canvas.id}\n")
+    watching.socket.close()
+    assert canvas.attempt("read_canvas")["code"] == "UNKNOWN_CANVAS"
+    assert guest.attempt("read_canvas")["code"] == "UNAUTHENTICATED"
+    assert [found["name"] for found in server.owner.call("list_canvases")["canvases"]] == ["Copy"]
+    erasures = server.owner.get("/api/audit", tool="erase_canvas", outcome="ok")["calls"]
+    assert [canvas.id in call["arguments"] for call in erasures] == [True]
+    assert secret not in str(server.owner.get("/api/audit"))
+    assert "1 canvas," in succeeds(server.path, "verify")
+
+    server.restart()
+    assert files_with(server.path, secret.encode()) + files_with(server.path, private) == []
+    assert exports(server.owner.on(copy)) == before
+    check_l7(server.owner.on(copy))
