@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -23,6 +23,9 @@ Revision = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 class Arguments(Struct, kw_only=True, rename="camel", forbid_unknown_fields=True, omit_defaults=True):
+    refusal_code: ClassVar[str] = "INVALID_ARGUMENTS"
+    """For arguments that do not fit these types."""
+
     canvas_id: Id | None = None
     agent_id: Annotated[Id, Meta(description="Tells apart agents that share a token.")] | None = None
 

@@ -33,6 +33,9 @@ def _inlined(node: Any, definitions: Record) -> Any:
         }
     if len(choices := [choice for choice in node.get("anyOf", ()) if choice != {"type": "null"}]) == 1:
         return _inlined({key: value for key, value in node.items() if key != "anyOf"} | choices[0], definitions)
+    if sorted(choice.get("type", "") for choice in choices) == ["array", "string"]:
+        # One string may stand for a list of them. Some providers refuse a choice of types, so only the list is shown.
+        return _inlined(next(choice for choice in choices if choice["type"] == "array"), definitions)
     node = {
         key: value
         for key, value in node.items()

@@ -28,14 +28,14 @@ _TOKEN = re.compile(rb"imp_[A-Za-z0-9_-]{20,}")
 _log = structlog.get_logger()
 
 
-def decode_json(body: bytes, decoder: msgspec.json.Decoder[Any], hint: str) -> Any:
+def decode_json(body: bytes, decoder: msgspec.json.Decoder[Any], hint: str, code: str = Arguments.refusal_code) -> Any:
     if len(body) > _MAX_NESTS and body.count(b"[") + body.count(b"{") > _MAX_NESTS:
         reason = f"A call can hold at most {_MAX_NESTS:,} JSON arrays and objects."
         raise invalid("TOO_LARGE", reason, "Split it, or POST a large file to /api/import.")
     try:
         return decoder.decode(body)
     except msgspec.ValidationError as error:
-        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", hint) from None
+        raise invalid(code, f"{str(error)[:300]}.", hint) from None
     except RecursionError:
         raise invalid("INVALID_JSON", "The JSON is nested too deeply.", hint) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -54,6 +54,16 @@ def encode_arguments(arguments: Record) -> bytes:
         ) from None
 
 
+async def _run(tool: Tool, call: Call) -> Record:
+    try:
+        return await tool.run(call, call.arguments)
+    except Refusal as refusal:
+        # A retry may find the canvas changed by its own first attempt, and be refused before the writer sees it (A4).
+        if refusal.kind == "failed" or (first := await call.first_answer()) is None:
+            raise
+        return first
+
+
 class Toolbox:
     def __init__(self, services: Services, recorder: CallRecorder) -> None:
         self.services = services
@@ -69,7 +79,7 @@ class Toolbox:
             finally:  # No change of arguments would cure this refusal, so it wins. Its record still names the canvas.
                 tool.check_allows(connection.caller)
             with running(Tape()):
-                answer = {"ok": True, **await tool.run(call, call.arguments)}
+                answer = {"ok": True, **await _run(tool, call)}
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
         except Refusal as refusal:
@@ -95,7 +105,7 @@ class Toolbox:
             return
         body = arguments if isinstance(arguments, bytes) else encode_arguments(arguments)
         call.body = body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}"
-        call.arguments = decode_json(call.body, tool.decoder, tool.usage)
+        call.arguments = decode_json(call.body, tool.decoder, tool.usage, tool.arguments.refusal_code)
 
     def record_action(self, name: str, arguments: Record, caller: Caller, answer: Record, started: float) -> None:
         """Put in the audit what a route did, such as changing an agent's level."""
