@@ -1,0 +1,1 @@
+"""HTML blocks: their controls, the page that a frame shows, and Chromium."""

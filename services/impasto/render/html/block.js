@@ -1,0 +1,82 @@
+// Runs in the inner frame, and shows one block. No other script can start there: see shell.py.
+"use strict";
+{
+  // A content security policy does not cover WebRTC.
+  for (const name of Object.getOwnPropertyNames(window)) if (/^(webkit)?RTC/.test(name)) delete window[name];
+
+  const root = document.documentElement;
+  const actions = new Map();
+  const problems = [];
+  const failed = (error) => problems.push(`${error?.message ?? error}`.slice(0, 200));
+  const tell = (message) => parent.postMessage(message, "*");
+  const dashed = (name) => (name.startsWith("--") ? name : `--${name}`);
+  const api = {
+    log: console.log,
+    warn: console.warn,
+    error: console.error,
+    refresh() {},
+    registerAction: (label, run) => actions.set(label, run),
+    getVariable: (name) => getComputedStyle(root).getPropertyValue(dashed(name)).trim(),
+    setVariable: (name, value) => root.style.setProperty(dashed(name), value),
+    content: () => ({}),
+    document,
+    shadowRoot: document,
+    get root() {
+      return document.body;
+    },
+  };
+  addEventListener("error", (event) => (failed(event.error ?? event.message), event.preventDefault()));
+  addEventListener("unhandledrejection", (event) => (failed(event.reason), event.preventDefault()));
+
+  async function show({ html, css, script, fonts, files, still }) {
+    for (const { family, weight, italic, range, url } of fonts) {
+      const unicodeRange = (range ?? "0-10FFFF").replace(/\S+/g, "U+$&").replaceAll(" ", ",");
+      const traits = { weight, style: italic ? "italic" : "normal", unicodeRange };
+      if (files[url]) document.fonts.add(new FontFace(family, files[url], traits));
+    }
+    // A script may measure text, or draw it on a <canvas>.
+    await Promise.allSettled([...document.fonts].map((face) => face.loaded));
+    document.head.appendChild(document.createElement("style")).textContent = css;
+    document.body.innerHTML = html;
+    Object.assign(window, { htmlBlockAPI: api, log: api.log, safeQuerySelector: (s) => document.querySelector(s) });
+    try {
+      new Function(script)();
+      document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
+      dispatchEvent(new Event("load"));
+    } catch (error) {
+      failed(error);
+    }
+    await Promise.allSettled([...document.images].map((image) => image.decode()));
+    if (still) {
+      await new Promise(requestAnimationFrame);
+      for (const animation of document.getAnimations()) {
+        if (Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.finish();
+        else animation.cancel();
+      }
+    }
+    const { scrollWidth, scrollHeight } = document.body;
+    tell({ shown: true, problems, needs: [scrollWidth, scrollHeight] });
+  }
+
+  /** What an action does to the block's variables is told, so that the editor can store it. */
+  async function act(label) {
+    const state = () => {
+      const styled = [...root.style].filter((name) => name.startsWith("--"));
+      const values = { ...api.content(), ...Object.fromEntries(styled.map((name) => [name, api.getVariable(name)])) };
+      return Object.entries(values).map(([name, value]) => [name, JSON.stringify(value)]);
+    };
+    const before = new Map(state());
+    problems.length = 0;
+    try {
+      await actions.get(label)?.();
+    } catch (error) {
+      failed(error);
+    }
+    const changed = state().filter(([name, value]) => value !== undefined && value !== before.get(name));
+    tell({ acted: Object.fromEntries(changed.map(([name, value]) => [name, JSON.parse(value)])), problems });
+  }
+
+  addEventListener("message", ({ source, data }) => {
+    if (source === parent) void (data.page ? show(data.page) : act(data.action));
+  });
+}
