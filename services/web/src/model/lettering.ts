@@ -1,7 +1,8 @@
-import { ARROW, AUTO_SIZE, LABEL_ROOMS, LINE_HEIGHT } from "../generated/model";
-import { fontStack } from "../ui/fonts";
+import { ARROW, AUTO_SIZE, LABEL_ROOMS } from "../generated/model";
+import { fontStack, weightOf } from "../ui/fonts";
 import { type Box, along, grown, localPoints, midpoint } from "./geometry";
 import type { Element, Filled, Point } from "./records";
+import { withValues } from "./variables";
 
 /*
  * Text measured in this browser, for hit tests, the overview and sizes that the server has not yet derived.
@@ -23,8 +24,8 @@ const ruler = new OffscreenCanvas(1, 1).getContext("2d")!;
 
 export const isLettered = (element: Element): element is Lettered => ["shape", "text", "arrow"].includes(element.kind);
 
-export const fontOf = ({ bold, fontSize, fontFamily, text }: Lettered) =>
-  `${bold ? 700 : 400} ${fontSize}px ${fontStack(fontFamily, text)}`;
+export const fontOf = (element: Lettered) =>
+  `${element.italic ? "italic " : ""}${weightOf(element)} ${element.fontSize}px ${fontStack(element.fontFamily, element.text)}`;
 
 export const arrowLabelWidth = (arrow: Lettered) => (ARROW.labelWidth * arrow.fontSize) / 14;
 
@@ -40,22 +41,24 @@ export function labelRoom(shape: Filled<"shape">): Box {
 
 /** `roughly` guesses widths from the number of characters, which is far quicker. */
 function typeset(element: Lettered, limit: number, roughly = false) {
-  if (!roughly) ruler.font = fontOf(element);
+  if (!roughly) [ruler.font, ruler.letterSpacing] = [fontOf(element), `${element.letterSpacing}px`];
   const widthOf = (text: string) =>
     roughly ? text.trimEnd().length * element.fontSize * 0.53 : ruler.measureText(text.trimEnd()).width;
-  const lines = element.text.split("\n").flatMap((paragraph) => {
-    if (widthOf(paragraph) <= limit) return paragraph;
-    const filled = [""];
-    for (const word of paragraph.match(WORDS) ?? []) {
-      for (const piece of widthOf(word) > limit ? word : [word]) {
-        if (filled.at(-1) && widthOf(filled.at(-1) + piece) > limit) filled.push("");
-        filled[filled.length - 1] += piece;
+  const lines = withValues(element)
+    .text.split("\n")
+    .flatMap((paragraph) => {
+      if (widthOf(paragraph) <= limit) return paragraph;
+      const filled = [""];
+      for (const word of paragraph.match(WORDS) ?? []) {
+        for (const piece of widthOf(word) > limit ? word : [word]) {
+          if (filled.at(-1) && widthOf(filled.at(-1) + piece) > limit) filled.push("");
+          filled[filled.length - 1] += piece;
+        }
       }
-    }
-    return filled.map((line) => line.trimEnd());
-  });
+      return filled.map((line) => line.trimEnd());
+    });
   const width = lines.reduce((widest, line) => Math.max(widest, widthOf(line)), 0);
-  return { lines, width, height: lines.length * element.fontSize * LINE_HEIGHT };
+  return { lines, width, height: lines.length * element.fontSize * element.lineHeight };
 }
 
 /** Where an element's text lies, in its own coordinates. */
