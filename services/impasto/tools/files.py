@@ -12,6 +12,7 @@ from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
 from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
 from impasto.tools.call import Services
+from impasto.tools.origins import origin_of
 
 Format = Literal["png", "jpeg", "svg", "pdf", "excalidraw", "json"]
 MEDIA_TYPES = dict(
@@ -101,7 +102,8 @@ async def export(services: Services, canvas: str, scene: Scene, file_format: str
         return (await picture(services, canvas, frames[0], file_format, options.max_size, options.scale)).content
     images, run = await _images(services, canvas, frames), services.workers.run
     if file_format == "excalidraw":
-        return bytes(await run("impasto.formats.excalidraw_export:export", scene, scene.page_id(options.page), images))
+        page, origin = scene.page_id(options.page), await origin_of(services.engine.log, canvas)
+        return bytes(await run("impasto.formats.excalidraw_export:export", scene, page, images, origin))
     pages = [(shown, size_of(shown.region, "pdf", options.scale, options.max_size)) for shown in frames]
     return bytes(await run("impasto.render.pictures:render_pdf", pages, images, scene.settings["name"]))
 
