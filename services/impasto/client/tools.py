@@ -39,11 +39,13 @@ EFFECTS = {
     "restore_revision": "write",
     "search_fonts": "read",
     "search_icons": "read",
+    "set_variables": "write",
     "undo_turn": "write",
     "who_changed": "read",
 }
 
 Region = TypedDict("Region", {"x": "float", "y": "float", "width": "float", "height": "float"})
+Variable = TypedDict("Variable", {"name": "str", "value": NotRequired["Any"], "kind": NotRequired["Literal['date', 'multiline', 'text'] | None"], "label": NotRequired["str | None"], "format": NotRequired["Literal['iso', 'long', 'medium', 'short'] | None"]})
 
 
 class Tools(ABC, Generic[R]):
@@ -314,6 +316,16 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes STUDENT.
         """
         return self._run("search_icons", {"query": query, "sets": sets, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
+
+    def set_variables(self, *, variables: Sequence[Variable] = OMITTED, remove: Sequence[str] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Make, fill or remove variables, as one undo step.
+
+        Text, code, window, QR and HTML blocks show a variable's value in place of {{name}}.
+        The answer lists the variables that no block uses (unused) and the names that have no variable (missing).
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("set_variables", {"variables": variables, "remove": remove, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def undo_turn(self, *, turn_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Take back any past turn. What later turns changed or built on is kept. Undo an undo to redo.

@@ -28,6 +28,7 @@ export interface ToolArguments {
   restore_revision: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; revision: number };
   search_fonts: { query?: string; kind?: "display" | "handwriting" | "mono" | "sans" | "serif"; weights?: number[]; limit?: number; canvasId?: string; agentId?: string };
   search_icons: { query: string; sets?: string[]; limit?: number; canvasId?: string; agentId?: string };
+  set_variables: { variables?: { name: string; value?: string; kind?: "date" | "multiline" | "text"; label?: string; format?: "iso" | "long" | "medium" | "short" }[]; remove?: string[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   undo_turn: { turnId: string; canvasId?: string; agentId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   who_changed: { canvasId?: string; agentId?: string; id: string; at?: number; cursor?: string };
 }
