@@ -16,6 +16,7 @@ from impasto.eventlog.calls import CallRecorder
 from impasto.eventlog.events import FORMAT_VERSION, Event
 from impasto.eventlog.log import CANVAS_ID, NO_CANVAS
 from impasto.projections.audit import addressees_in
+from impasto.tools.blocks.reminder import with_reminder
 from impasto.tools.call import Call, Connection, Services
 from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
 
@@ -79,7 +80,7 @@ class Toolbox:
             finally:  # No change of arguments would cure this refusal, so it wins. Its record still names the canvas.
                 tool.check_allows(connection.caller)
             with running(Tape()):
-                answer = {"ok": True, **await _run(tool, call)}
+                answer = with_reminder(call, tool, {"ok": True, **await _run(tool, call)})
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
         except Refusal as refusal:
