@@ -5,6 +5,7 @@ import msgspec
 from impasto.assistant.chat import Action, Exchange, Words
 from impasto.assistant.hands import Hands
 from impasto.canvas.values import Record
+from impasto.client.design_guide import DESIGN_GUIDE
 from impasto.models.wire import Message, Reply, Result, Said, ToolCall
 
 _RULES = """\
@@ -33,7 +34,7 @@ _PAST, _PAST_RESULT = 40_000, 600
 
 
 def instructions(*, sees: bool) -> str:
-    return f"{_RULES}{_LOOK[sees]}"
+    return f"{_RULES}{_LOOK[sees]}\n\n{DESIGN_GUIDE}"
 
 
 async def request(hands: Hands, text: str, notes: Record) -> Said:

@@ -72,6 +72,8 @@ class Hands:
         if joins:
             arguments["turnId"] = self.turn
         answer = await self._toolbox.call(name, arguments, self.connection)
+        if not self.sees:
+            answer.pop("reminder", None)  # It asks for a snapshot.
         if name == "undo_turn" and answer["ok"] and arguments["turnId"] == self.turn:
             self.turn = None
         elif joins and self.turn is None and "kept" not in answer:  # An undo is always a turn by itself.

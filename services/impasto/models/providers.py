@@ -1,6 +1,7 @@
 """The providers that the owner has saved. They are one value in NATS key-value, with each key sealed."""
 
 import asyncio
+import os
 import re
 import secrets
 from typing import Annotated
@@ -19,6 +20,7 @@ from impasto.models.wire import Endpoint
 MAX_PROVIDERS = 50
 IN_SETTINGS = "in the assistant's settings"
 
+_HOSTED = {urlsplit(preset.base_url).hostname for preset in PRESETS.values() if preset.key == "required"}
 _SHORTEST_REAL_KEY = 16
 """Local servers are often given a plain word as their key."""
 _PASTED_PATH = {
@@ -146,6 +148,12 @@ def _among(providers: list[Provider], provider_id: str) -> Provider:
 
 
 def _complete(endpoint: Endpoint) -> Endpoint:
+    if os.environ.get("IMPASTO_OFFLINE") and urlsplit(endpoint.base_url).hostname in _HOSTED:
+        raise blocked(
+            "OFFLINE",
+            f"This server runs with IMPASTO_OFFLINE, and does not call {endpoint.name}.",
+            "Use a local model.",
+        )
     if endpoint.key is None and PRESETS[endpoint.kind].key == "required":
         hint = f"The owner can add one {IN_SETTINGS}. After a change of the base URL it must be saved again."
         raise blocked("NO_KEY", f"{endpoint.name} needs an API key.", hint)
