@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from impasto.canvas.animation.posing import following, is_seen, posed
 from impasto.canvas.animation.timeline import Channel, channels_of, duration_of, is_on, length_of
@@ -11,7 +12,7 @@ from impasto.canvas.kinds import KINDS
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, PRIMARY_BOARD
 from impasto.canvas.values import Record
-from impasto.render.framing import Frame, frame, page_of
+from impasto.render.framing import Frame, Size, frame, page_of
 from impasto.render.layers import rgba
 from impasto.render.typesetting import typeset
 
@@ -57,6 +58,10 @@ class Composition:
         scene = replace(self.scene, records=self.scene.records | {ELEMENTS: poses})
         return frame(scene, self.page, self.region, None if self.board == PRIMARY_BOARD else self.board)
 
+    def at_rest(self) -> Frame:
+        """With every element that may come into the picture."""
+        return frame(self.scene, self.page, self.region)._replace(elements=list(self.elements.values()))
+
     @cached_property
     def region(self) -> Box:
         """The same for every frame. An endless canvas shows all that rests on the page, and all that comes to rest."""
@@ -73,3 +78,15 @@ class Composition:
                         box, scale = bounds(pose), pose.get("scale", 1)
                         boxes.append(centred(box.centre, box.width * scale, box.height * scale).grown(_MARGIN))
         return union(boxes)
+
+
+class Film(NamedTuple):
+    """What an animated file is made from."""
+
+    composition: Composition
+    format: str
+    size: Size
+    fps: int
+    frames: int
+    transparent: bool
+    ffmpeg: str | None

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from PIL import GifImagePlugin, Image, ImageChops
 
 from impasto.canvas.refusal import failed, invalid
-from impasto.render.composition import Composition
-from impasto.render.framing import Size
+from impasto.render.composition import Film
 from impasto.render.layers import File, rgba
 from impasto.render.raster import draw_pixels
 
@@ -20,16 +19,6 @@ MAX_BYTES = 256 * 2**20
 _EXACT_COLORS = 24
 _LONGEST_GIF_FRAME = 600
 """In seconds. Its delay is 16 bits of hundredths."""
-
-
-class Film(NamedTuple):
-    composition: Composition
-    format: str
-    size: Size
-    fps: int
-    frames: int
-    transparent: bool
-    ffmpeg: str | None
 
 
 class _Shot(NamedTuple):

@@ -9,14 +9,28 @@ from impasto.canvas.guards import check_room
 from impasto.canvas.kinds import KINDS, kind_named
 from impasto.canvas.limits import MAX_TEXT
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
-from impasto.canvas.schema import BOARDS, COMMENTS, ELEMENTS, PAGES, PLAIN_SCHEMAS, PRIMARY_BOARD, SETTINGS, Key
+from impasto.canvas.schema import (
+    ANIMATIONS,
+    BOARDS,
+    COMMENTS,
+    ELEMENTS,
+    PAGES,
+    PLAIN_SCHEMAS,
+    PRIMARY_BOARD,
+    SETTINGS,
+    Key,
+)
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Id, Record
 from impasto.sync.index import Reading, Touch
 from impasto.sync.layout import from_document
 from impasto.sync.wire import damaged
 
-_REQUIRED = {ELEMENTS: {"kind", "pos", "width", "height"}, BOARDS: {"page", "pos", "width", "height"}}
+_REQUIRED = {
+    ELEMENTS: {"kind", "pos", "width", "height"},
+    BOARDS: {"page", "pos", "width", "height"},
+    ANIMATIONS: {"element"},
+}
 
 
 def check_values(reading: Reading, canvas: Canvas) -> None:
@@ -54,6 +68,8 @@ def _check_record(key: Key, touch: Touch, reading: Reading, canvas: Canvas) -> N
         schema.check(from_document(fields))
         if "page" in fields and _known((PAGES, fields["page"]), reading, canvas) is None:
             raise invalid("UNKNOWN_ID", f"There is no page {quoted(fields['page'])}.", "Use an id from `pages`.")
+        if root == ANIMATIONS and "element" in fields:
+            _check_animated(fields["element"], record, reading, canvas)
         for name in kind.bindings if kind else ():
             if fields.get(name):
                 _check_end(fields[name], reading, canvas)
@@ -84,6 +100,13 @@ def _check_end(target_id: str, reading: Reading, canvas: Canvas) -> None:
         raise invalid("UNKNOWN_ID", f"There is no element {quoted(target_id)}.", "Bind the arrow to one that exists.")
     if (kind := KINDS.get(str(target.get("kind")))) and kind.bindings:
         raise invalid("INVALID_FIELD", "An arrow cannot be bound to an arrow.", "Bind it to another kind of element.")
+
+
+def _check_animated(element_id: str, animation: Record, reading: Reading, canvas: Canvas) -> None:
+    if element_id != animation["element"]:
+        raise invalid("INVALID_FIELD", "An animation's element cannot change.", "Remove it and add a new one.")
+    if _known((ELEMENTS, element_id), reading, canvas) is None:
+        raise invalid("UNKNOWN_ID", f"There is no element {quoted(element_id)}.", "Animate one that exists.")
 
 
 def _known(key: Key, reading: Reading, canvas: Canvas) -> Record | None:
