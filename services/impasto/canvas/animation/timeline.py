@@ -72,7 +72,9 @@ class Channel:
         """A clear colour takes the hue of the other, so that a fade does not pass through grey."""
         a, b = self._rgba(first), self._rgba(second)
         a, b = a if a[3] else (*b[:3], 0), b if b[3] else (*a[:3], 0)
-        return "#" + "".join(f"{int(min(255, max(0, x + (y - x) * share)) + 0.5):02x}" for x, y in zip(a, b, strict=True))
+        return "#" + "".join(
+            f"{int(min(255, max(0, x + (y - x) * share)) + 0.5):02x}" for x, y in zip(a, b, strict=True)
+        )
 
 
 def channels_of(element: Record, animations: Iterable[tuple[str, Record]], rgba: Rgba) -> dict[str, Channel]:
@@ -116,4 +118,6 @@ def duration_of(page: Record, elements: Iterable[Record], animations: Iterable[R
 def is_on(element: Record, time: float, duration: float) -> bool:
     """It goes off as its time ends, unless the page ends then too."""
     start, length = element.get("start", 0), element.get("duration")
-    return bool(start <= time and (length is None or time < round(start + length, 6) or round(start + length, 6) >= duration))
+    return bool(
+        start <= time and (length is None or time < round(start + length, 6) or round(start + length, 6) >= duration)
+    )
