@@ -1,0 +1,114 @@
+"""Frames, and animated files."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from typing import IO, Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+from litestar import Response, delete, get
+from litestar.response import Stream
+
+from impasto.canvas.refusal import blocked, invalid
+from impasto.canvas.values import Id, Record
+from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.guard import connection_of
+from impasto.tools.registry import Revision
+from impasto.tools.studio.exports import EXPORTS, MEDIA_TYPES, Export, FilmOptions, formats
+from impasto.tools.studio.frames import USUAL_SIDE, MaxSize, composition_of, frame_at
+
+_T = TypeVar("_T")
+_CHUNK = 2**20
+_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+
+
+class _Moment(msgspec.Struct, rename="camel"):
+    time: float = 0
+    page: Id | None = None
+    board: Id | None = None
+    max_size: MaxSize = USUAL_SIDE
+
+
+class _Past(msgspec.Struct):
+    at: Revision | None = None
+
+
+def _query(request: AnyRequest, shape: type[_T], **more: Any) -> _T:
+    try:
+        return msgspec.convert(dict(request.query_params) | more, shape, strict=False)
+    except msgspec.ValidationError as error:
+        names = ", ".join(field.encode_name for field in msgspec.structs.fields(shape) if field.name not in more)  # type: ignore[arg-type]
+        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", f"The query takes: {names}.") from None
+
+
+@get("/api/canvases/{canvas:str}/frame.png", summary="A page at one time. Takes time, page, board, maxSize and at")
+async def frame(request: AnyRequest, canvas: str) -> Response[bytes]:
+    gateway, moment = gateway_of(request.scope), _query(request, _Moment)
+    scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller, _query(request, _Past).at)
+    composition = await composition_of(scene, moment.page, moment.board)
+    made = await frame_at(gateway.toolbox.services, canvas, composition, moment.time, moment.max_size)
+    return Response(made.content, media_type="image/png", headers=_HEADERS)
+
+
+@get(
+    [f"/api/canvases/{{canvas:str}}/export.{name}" for name in MEDIA_TYPES],
+    summary="Export a page's animation, and wait for it. Takes page, board, fps, scale, maxSize, transparent and at",
+)
+async def export_film(request: AnyRequest, canvas: str) -> Stream:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    options = _query(request, FilmOptions, format=request.scope["path"].rstrip("/").rpartition(".")[2])
+    scene = await gateway.engine.scene(canvas, caller, _query(request, _Past).at)
+    export = await EXPORTS.start(gateway.toolbox.services, canvas, caller.user, scene, options)
+    await asyncio.wait([export.task])
+    gateway.tokens.check(caller)
+    return _download(export)
+
+
+@get("/api/canvases/{canvas:str}/films", summary="The animated formats that this server can export")
+async def film_formats(request: AnyRequest, canvas: str) -> Record:
+    await gateway_of(request.scope).engine.writer(canvas, connection_of(request.scope).caller)
+    return {"ok": True, "formats": formats()}
+
+
+@get("/api/canvases/{canvas:str}/films/{export_id:str}", summary="How far an export_animation is")
+async def film_progress(request: AnyRequest, canvas: str, export_id: str) -> Record:
+    export = await _found(request, canvas, export_id)
+    return {"ok": True, **export.status(gateway_of(request.scope).toolbox.services.url)}
+
+
+@get("/api/canvases/{canvas:str}/films/{export_id:str}/file", summary="The file of a finished export_animation")
+async def film_file(request: AnyRequest, canvas: str, export_id: str) -> Stream:
+    return _download(await _found(request, canvas, export_id))
+
+
+@delete("/api/canvases/{canvas:str}/films/{export_id:str}", status_code=200, summary="Cancel an export_animation")
+async def cancel_film(request: AnyRequest, canvas: str, export_id: str) -> Record:
+    EXPORTS.drop(await _found(request, canvas, export_id))
+    return {"ok": True}
+
+
+async def _found(request: AnyRequest, canvas: str, export_id: str) -> Export:
+    caller = connection_of(request.scope).caller
+    await gateway_of(request.scope).engine.writer(canvas, caller)
+    return EXPORTS.find(canvas, caller.user, export_id)
+
+
+def _download(export: Export) -> Stream:
+    status = export.status("")
+    if export.file is None:
+        raise blocked("NOT_READY", "The export has not finished.", "Ask again shortly.", **status)
+    file = os.fdopen(os.dup(export.file.fileno()), "rb")  # The export may be dropped while it is being fetched.
+    length = os.fstat(file.fileno()).st_size
+    headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(export.name, safe='')}"}
+    headers |= _HEADERS | {"content-length": str(length)}
+    return Stream(_chunks(file, length), media_type=MEDIA_TYPES[export.options.format], headers=headers)
+
+
+def _chunks(file: IO[bytes], length: int) -> Iterator[bytes]:
+    with file:
+        for offset in range(0, length, _CHUNK):
+            yield os.pread(file.fileno(), _CHUNK, offset)
+
+
+ROUTES = [frame, export_film, film_formats, film_progress, film_file, cancel_film]

@@ -1,0 +1,56 @@
+"""An element's text fields, and changing one."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from impasto.canvas import grid
+from impasto.canvas.kinds import KINDS
+from impasto.canvas.kinds.figure import Figure
+from impasto.canvas.refusal import blocked, invalid, quoted
+from impasto.canvas.values import Name, Record, Text
+from impasto.tools.call import Call
+from impasto.tools.registry import WriteArguments, tool
+from impasto.tools.studio.targets import Handle, target_of, write
+
+_LISTED = 60
+
+
+def text_fields(element: Record) -> dict[str, str]:
+    """By key. A table has one for each cell, under its address."""
+    kind = KINDS[element["kind"]]
+    if kind.name == "table":
+        rows = enumerate(grid.rows_of(element), 1)
+        return {f"{chr(ord('A') + column)}{row}": text for row, cells in rows for column, text in enumerate(cells)}
+    return {"text": element["text"]} if isinstance(kind, Figure) or "text" not in kind.schema.internal else {}
+
+
+class SetText(WriteArguments):
+    text: Text
+    field: Annotated[Name, Meta(description="A key from studio_inspect's textFields, if there are several.")] | None = (
+        None
+    )
+    handle: Handle | None = None
+
+
+@tool("studio")
+async def studio_set_text(call: Call, arguments: SetText) -> Record:
+    """Replace an element's text. A table has a field for each cell, such as B2, and you must name one."""
+    scene, _, handle, element = await target_of(call, arguments.handle, to_edit=True)
+    if not (fields := text_fields(element)):
+        reason = f"{quoted(handle)} is of kind {element['kind']}, which has no text."
+        raise blocked("NO_TEXT", reason, "Choose an element that has textFields in studio_inspect.")
+    choices = list(fields)[:_LISTED]
+    hint = f"Pass field, one of: {', '.join(choices)}{', …' * (len(fields) > _LISTED)}."
+    if arguments.field is None and len(fields) > 1:
+        reason = f"{quoted(handle)} has {len(fields)} text fields. Which one is meant?"
+        raise invalid("AMBIGUOUS_FIELD", reason, hint, choices=choices)
+    asked = choices[0] if arguments.field is None else arguments.field
+    if (key := next((key for key in fields if key.lower() == asked.strip().lower()), None)) is None:
+        raise invalid("UNKNOWN_FIELD", f"{quoted(handle)} has no text field {quoted(asked)}.", hint, choices=choices)
+    text = arguments.text.replace("\r\n", "\n")
+    report = {"handle": handle, "field": key, "text": text[:2000], "changed": text != fields[key]}
+    if not report["changed"]:
+        return await call.first_answer() or {"revision": scene.revision, **report}
+    written = {"text": text} if key == "text" else {"cells": {key: text}}
+    return await write(call, {"op": "update", "id": handle, **written}, report)
