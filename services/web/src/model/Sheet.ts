@@ -1,5 +1,6 @@
 import { ObservableV2 } from "lib0/observable";
 import { SpaceIndex } from "./SpaceIndex";
+import { type Poses, type Posed, atFullSize } from "./animation/posing";
 import { type Box, touches } from "./geometry";
 import { reachOf } from "./hits";
 import { refitted } from "./lettering";
@@ -9,17 +10,20 @@ import { rerouted } from "./routing";
 interface Events {
   /** Elements look different. Each is given as it was and as it is. */
   changed: (elements: Element[]) => void;
+  posed: () => void;
 }
 
 /**
  * The visible elements of one page, in three layers: the records; stand-ins for what the server will derive from
  * unsaved edits; and gestures in progress. A gesture's frame costs as much as what it moves, whatever else is there.
+ * An animation's poses lie over those for drawing and picking alone, so that no edit starts from one.
  */
 export class Sheet extends ObservableV2<Events> {
   /** From back to front, without gestures. */
   ordered: Element[] = [];
   /** What gestures have changed, with the arrows that follow. */
   live = new Map<string, Element>();
+  poses: Poses = new Map();
   private readonly records = new Map<string, Element>();
   private readonly resting = new Map<string, Element>();
   private readonly followers = new Map<string, Set<string>>();
@@ -40,6 +44,31 @@ export class Sheet extends ObservableV2<Events> {
     const still = this.space.touching(region).filter((id) => !this.live.has(id));
     const moving = [...this.live.values()].filter((element) => touches(region, reachOf(element)));
     return inOrder([...still.map((id) => this.resting.get(id)!), ...moving]);
+  }
+
+  /** Those that show in a region, as they show. */
+  shown(region: Box): Posed[] {
+    if (!this.poses.size) return this.within(region);
+    const shown: Posed[] = this.within(region).filter(({ id }) => !this.poses.has(id));
+    for (const pose of this.poses.values()) if (pose && touches(region, reachOf(atFullSize(pose)))) shown.push(pose);
+    return inOrder(shown);
+  }
+
+  /** Nothing for one that an animation has taken off the page. */
+  asShown(id: string): Posed | undefined {
+    return this.poses.has(id) ? (this.poses.get(id) ?? undefined) : this.get(id);
+  }
+
+  pose(poses: Poses): void {
+    const before = this.poses;
+    const changed = [...poses.keys()].filter((id) => poses.get(id) !== before.get(id));
+    for (const id of before.keys()) if (!poses.has(id)) changed.push(id);
+    if (!changed.length) return;
+    const looks = () => changed.flatMap((id) => this.asShown(id) ?? before.get(id) ?? []).map(atFullSize);
+    const old = looks();
+    this.poses = poses;
+    this.announce([...old, ...looks()]);
+    this.emit("posed", []);
   }
 
   countWithin(region: Box): number {
