@@ -21,6 +21,7 @@ EFFECTS = {
     "describe_tools": "read",
     "duplicate_canvas": "write",
     "edit_canvas": "write",
+    "export_animation": "read",
     "export_canvas": "read",
     "fork_canvas": "write",
     "get_canvas_snapshot": "read",
@@ -40,6 +41,18 @@ EFFECTS = {
     "search_fonts": "read",
     "search_icons": "read",
     "set_variables": "write",
+    "studio_add_animation": "write",
+    "studio_add_keyframe": "write",
+    "studio_delete_animation": "write",
+    "studio_frame": "read",
+    "studio_inspect": "read",
+    "studio_look": "read",
+    "studio_seek": "write",
+    "studio_select": "write",
+    "studio_set_style": "write",
+    "studio_set_text": "write",
+    "studio_transform": "write",
+    "studio_update_animation": "write",
     "undo_turn": "write",
     "who_changed": "read",
 }
@@ -140,6 +153,20 @@ class Tools(ABC, Generic[R]):
         Toolset: core. Takes SUPERVISED.
         """
         return self._run("edit_canvas", {"operations": operations, "propose": propose, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def export_animation(self, *, format: Literal['gif', 'mp4', 'webp'] | None = OMITTED, page: str | None = OMITTED, board: str | None = OMITTED, fps: int | None = OMITTED, scale: float | None = OMITTED, max_size: int | None = OMITTED, transparent: bool = OMITTED, export_id: str | None = OMITTED, wait_seconds: float = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Export a page's animation as WebP, GIF or, where the server has ffmpeg, MP4.
+
+        It waits up to waitSeconds. While status is running, call it again with the exportId to see the progress. When it
+        is done, fetch the url with your token.
+
+        fps: Frames a second. By default 30, and for a GIF 25.
+        max_size: Pixels on the longer side.
+        export_id: Asks how far an earlier export is, in place of starting one.
+
+        Toolset: animation. Takes STUDENT.
+        """
+        return self._run("export_animation", {"format": format, "page": page, "board": board, "fps": fps, "scale": scale, "maxSize": max_size, "transparent": transparent, "exportId": export_id, "waitSeconds": wait_seconds, "canvasId": canvas_id, "agentId": agent_id})
 
     def export_canvas(self, *, format: Literal['excalidraw', 'jpeg', 'json', 'pdf', 'png', 'svg'], page: str | None = OMITTED, board: str | None = OMITTED, scale: float | None = OMITTED, transparent: bool = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get the url of a file of the canvas. Fetching it takes a token or a signed-in browser.
@@ -326,6 +353,135 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes SUPERVISED.
         """
         return self._run("set_variables", {"variables": variables, "remove": remove, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_add_animation(self, *, method: str, handle: str | None = OMITTED, position: float | None = OMITTED, duration: float | None = OMITTED, ease: str | None = OMITTED, properties: Mapping[str, Any] | None = OMITTED, from_properties: Mapping[str, Any] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Animate an element, as a GSAP tween does: to, from or set the properties, or fromTo from fromProperties.
+
+        It starts at position or else at the playhead, and lasts duration or else 1 s. With no properties, from fades in.
+        Properties: x and y (from where it rests), scale, rotation, opacity, width, height, fontSize, color,
+        backgroundColor, borderColor. Eases: none, steps(N), and power1 to power4, sine, circ, expo, back, elastic and
+        bounce with .in, .out or .inOut. The default is power2.out.
+
+        handle: An element's id. By default, the selection.
+        position: When it starts, in seconds.
+        ease: As in GSAP, such as power2.out, back.out(1.7) or none.
+        properties: Any of x, y, scale, rotation, opacity, width, height, fontSize, color, backgroundColor, borderColor.
+        from_properties: Where a fromTo starts.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_add_animation", {"method": method, "handle": handle, "position": position, "duration": duration, "ease": ease, "properties": properties, "fromProperties": from_properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_add_keyframe(self, *, animation_id: str, percent: float, properties: Mapping[str, Any], ease: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Make an animation pass through properties at percent (0 to 100) of its duration. One that is there gains them.
+
+        properties: Any of x, y, scale, rotation, opacity, width, height, fontSize, color, backgroundColor, borderColor.
+        ease: Of the way to it. By default, the animation's.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_add_keyframe", {"animationId": animation_id, "percent": percent, "properties": properties, "ease": ease, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_delete_animation(self, *, animation_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Delete an animation with its keyframes. One that someone else made or changed waits for a person's approval.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_delete_animation", {"animationId": animation_id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_frame(self, *, time: float | None = OMITTED, page: str | None = OMITTED, board: str | None = OMITTED, max_size: int = OMITTED, settle_ms: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Look at the page at one time, as a PNG that the server draws. It leaves the playhead where it is.
+
+        time: In seconds. By default, your playhead.
+        max_size: Pixels on the longer side.
+        settle_ms: Has no effect: a frame shows every stored edit.
+
+        Toolset: studio. Takes STUDENT.
+        """
+        return self._run("studio_frame", {"time": time, "page": page, "board": board, "maxSize": max_size, "settleMs": settle_ms, "canvasId": canvas_id, "agentId": agent_id})
+
+    def studio_inspect(self, *, handle: str | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read an element: its box, text fields, styles and animations, and its animated values at your playhead.
+
+        handle: An element's id. By default, the selection.
+        cursor: The nextCursor of the previous page.
+
+        Toolset: studio. Takes STUDENT.
+        """
+        return self._run("studio_inspect", {"handle": handle, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
+    def studio_look(self, *, filter: str = OMITTED, limit: int = OMITTED, page: str | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Start here. Gives a page's duration, your playhead and selection, and its elements with their handles and times.
+
+        Times are in seconds. exports has the URLs of the page as an animated file.
+
+        filter: Part of a label, tag or handle.
+        cursor: The nextCursor of the previous page.
+
+        Toolset: studio. Takes STUDENT.
+        """
+        return self._run("studio_look", {"filter": filter, "limit": limit, "page": page, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
+    def studio_seek(self, *, time: float, page: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Move your playhead. New animations start there, and studio_frame shows that time.
+
+        time: In seconds. It is kept within the page's duration.
+
+        Toolset: studio. Takes STUDENT.
+        """
+        return self._run("studio_seek", {"time": time, "page": page, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_select(self, *, handle: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Select an element, and go to its page. The tools that take a handle then act on it when they are given none.
+
+        Toolset: studio. Takes STUDENT.
+        """
+        return self._run("studio_select", {"handle": handle, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_set_style(self, *, styles: Mapping[str, Any], handle: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Set CSS styles, such as {"color": "#fff", "font-size": "96px"}. studio_inspect shows those an element has.
+
+        The answer has applied, and rejected with a reason for each. Place and size take studio_transform.
+
+        styles: CSS names and their values.
+        handle: An element's id. By default, the selection.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_set_style", {"styles": styles, "handle": handle, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_set_text(self, *, text: str, field: str | None = OMITTED, handle: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Replace an element's text. A table has a field for each cell, such as B2, and you must name one.
+
+        field: A key from studio_inspect's textFields, if there are several.
+        handle: An element's id. By default, the selection.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_set_text", {"text": text, "field": field, "handle": handle, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_transform(self, *, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, rotate: float | None = OMITTED, start: float | None = OMITTED, duration: float | None = OMITTED, track: int | None = OMITTED, handle: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Move (x with y), resize (width with height) or rotate (degrees) an element where it rests, and read its box back.
+
+        start and duration, in seconds, say when it is on the page, and track is its row in the timeline.
+
+        handle: An element's id. By default, the selection.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_transform", {"x": x, "y": y, "width": width, "height": height, "rotate": rotate, "start": start, "duration": duration, "track": track, "handle": handle, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def studio_update_animation(self, *, animation_id: str, position: float | None = OMITTED, duration: float | None = OMITTED, ease: str | None = OMITTED, properties: Mapping[str, Any] | None = OMITTED, from_properties: Mapping[str, Any] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Change an animation's position, duration or ease, or replace its properties.
+
+        position: When it starts, in seconds.
+        ease: As in GSAP, such as power2.out, back.out(1.7) or none.
+        properties: Any of x, y, scale, rotation, opacity, width, height, fontSize, color, backgroundColor, borderColor.
+        from_properties: Where a fromTo starts.
+
+        Toolset: studio. Takes SUPERVISED.
+        """
+        return self._run("studio_update_animation", {"animationId": animation_id, "position": position, "duration": duration, "ease": ease, "properties": properties, "fromProperties": from_properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def undo_turn(self, *, turn_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Take back any past turn. What later turns changed or built on is kept. Undo an undo to redo.

@@ -10,6 +10,7 @@ export interface ToolArguments {
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
   duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_canvas: { operations: Record<string, unknown>[]; propose?: boolean; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  export_animation: { format?: "gif" | "mp4" | "webp"; page?: string; board?: string; fps?: number; scale?: number; maxSize?: number; transparent?: boolean; exportId?: string; waitSeconds?: number; canvasId?: string; agentId?: string };
   export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
   fork_canvas: { at?: number; name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; at?: number; canvasId?: string; agentId?: string };
@@ -29,6 +30,18 @@ export interface ToolArguments {
   search_fonts: { query?: string; kind?: "display" | "handwriting" | "mono" | "sans" | "serif"; weights?: number[]; limit?: number; canvasId?: string; agentId?: string };
   search_icons: { query: string; sets?: string[]; limit?: number; canvasId?: string; agentId?: string };
   set_variables: { variables?: { name: string; value?: string; kind?: "date" | "multiline" | "text"; label?: string; format?: "iso" | "long" | "medium" | "short" }[]; remove?: string[]; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_add_animation: { method: "to" | "from" | "fromTo" | "set"; handle?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; position?: number; duration?: number; ease?: string; properties?: Record<string, unknown>; fromProperties?: Record<string, unknown> };
+  studio_add_keyframe: { animationId: string; percent: number; properties: Record<string, unknown>; ease?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_delete_animation: { animationId: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_frame: { time?: number; page?: string; board?: string; maxSize?: number; settleMs?: number; canvasId?: string; agentId?: string };
+  studio_inspect: { handle?: string; cursor?: string; canvasId?: string; agentId?: string };
+  studio_look: { filter?: string; limit?: number; page?: string; cursor?: string; canvasId?: string; agentId?: string };
+  studio_seek: { time: number; page?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_select: { handle: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_set_style: { styles: Record<string, unknown>; handle?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_set_text: { text: string; field?: string; handle?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_transform: { x?: number; y?: number; width?: number; height?: number; rotate?: number; start?: number; duration?: number; track?: number; handle?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  studio_update_animation: { animationId: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; position?: number; duration?: number; ease?: string; properties?: Record<string, unknown>; fromProperties?: Record<string, unknown> };
   undo_turn: { turnId: string; canvasId?: string; agentId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   who_changed: { canvasId?: string; agentId?: string; id: string; at?: number; cursor?: string };
 }
