@@ -6,6 +6,7 @@ import { type Token, listTokens } from "../api/tokens";
 import { Site, makesAgents } from "../home/Site";
 import { Empty } from "../ui/Empty";
 import { useLoaded } from "../ui/useLoaded";
+import { LevelDialog } from "./LevelDialog";
 import { NewAgentDialog, trustOf } from "./NewAgentDialog";
 import { TokenList } from "./TokenList";
 
@@ -36,11 +37,30 @@ export const AgentsPage = ({ session }: { session: Session }) => (
 function Agents({ session }: { session: Session }) {
   const { value, failure, reload } = useLoaded(load);
   const [isMaking, setMaking] = useState(false);
+  const [changing, setChanging] = useState<Token>();
 
   function describe(token: Token): string {
     const canvas = value?.canvases.find(({ canvasId }) => canvasId === token.canvasId);
-    return `${trustOf(token).label} · ${token.canvasId ? `only “${canvas?.name ?? token.canvasId}”` : "all canvases"}`;
+    const score = typeof token.confidence === "number" ? ` (confidence ${token.confidence})` : "";
+    return `${trustOf(token).label}${score} · ${token.canvasId ? `only “${canvas?.name ?? token.canvasId}”` : "all canvases"}`;
   }
+
+  const actions = (token: Token) => (
+    <>
+      <a className="button small" href={`/audit?agent=${token.id}`} aria-label={`Calls of ${token.name}`}>
+        Calls
+      </a>
+      {token.role !== "viewer" && (
+        <button
+          className="button small"
+          aria-label={`Change the level of ${token.name}`}
+          onClick={() => setChanging(token)}
+        >
+          Change level
+        </button>
+      )}
+    </>
+  );
 
   return (
     <>
@@ -62,8 +82,15 @@ function Agents({ session }: { session: Session }) {
         </Empty>
       )}
       {value && value.agents.length > 0 && (
-        <TokenList label="Agent tokens" tokens={value.agents} describe={describe} onRevoked={reload} />
+        <TokenList
+          label="Agent tokens"
+          tokens={value.agents}
+          describe={describe}
+          actions={actions}
+          onRevoked={reload}
+        />
       )}
+      {changing && <LevelDialog token={changing} onChanged={reload} onClose={() => setChanging(undefined)} />}
       {isMaking && (
         <NewAgentDialog
           session={session}

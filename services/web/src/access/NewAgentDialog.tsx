@@ -2,32 +2,18 @@ import { type FormEvent, useState } from "react";
 import type { Listed } from "../api/canvases";
 import { messageOf } from "../api/http";
 import type { Session } from "../api/session";
-import { type Grant, type Token, makeToken } from "../api/tokens";
+import { type Grant, type Maturity, type Token, makeToken } from "../api/tokens";
 import { Copyable } from "../ui/Copyable";
 import { Dialog } from "../ui/Dialog";
 import { Segments } from "../ui/Segments";
 import { oneLine } from "../ui/words";
 import { CLIENTS } from "./clients";
+import { LEVELS } from "./levels";
 
-const TRUSTS = {
-  supervised: {
-    label: "Supervised",
-    about: "Draws freely, and asks before it removes what others made.",
-    grant: { role: "editor", maturity: "SUPERVISED" },
-  },
-  autonomous: {
-    label: "Autonomous",
-    about: "May remove and undo anyone’s work without asking.",
-    grant: { role: "editor", maturity: "AUTONOMOUS" },
-  },
-  reader: { label: "Read only", about: "Looks, and changes nothing.", grant: { role: "viewer" } },
-} as const;
-type Trust = keyof typeof TRUSTS;
+const READER = { label: "Read only", about: "Looks, and changes nothing." };
+const TRUSTS = { viewer: READER, ...LEVELS };
 
-export function trustOf({ role, maturity }: Grant) {
-  if (role === "viewer" || maturity === "STUDENT" || maturity === "INTERN") return TRUSTS.reader;
-  return maturity === "AUTONOMOUS" ? TRUSTS.autonomous : TRUSTS.supervised;
-}
+export const trustOf = ({ role, maturity }: Grant) => (role === "viewer" || !maturity ? READER : LEVELS[maturity]);
 
 interface Props {
   session: Session;
@@ -43,7 +29,8 @@ export function NewAgentDialog({ session, canvases, onMade, onClose }: Props) {
   function make(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const { name, trust, canvas } = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
-    const { grant } = TRUSTS[trust as Trust];
+    const grant: Pick<Grant, "role" | "maturity"> =
+      trust === "viewer" ? { role: "viewer" } : { role: "editor", maturity: trust as Maturity };
     makeToken({ name: oneLine(name!) || "Agent", kind: "agent", canvasId: canvas || null, ...grant }).then(
       (token) => (setMade(token), onMade()),
       (error) => setRefusal(messageOf(error)),
@@ -74,7 +61,7 @@ export function NewAgentDialog({ session, canvases, onMade, onClose }: Props) {
           <span aria-hidden>Trust</span>
           {Object.entries(TRUSTS).map(([trust, { label, about }]) => (
             <label key={trust} className="check option">
-              <input type="radio" name="trust" value={trust} defaultChecked={trust === "supervised"} />
+              <input type="radio" name="trust" value={trust} defaultChecked={trust === "SUPERVISED"} />
               <span>
                 {label} <span className="note">{about}</span>
               </span>

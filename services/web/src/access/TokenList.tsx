@@ -1,5 +1,5 @@
 import { Bot, Link } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { messageOf } from "../api/http";
 import { type Token, revokeToken } from "../api/tokens";
@@ -11,16 +11,17 @@ interface Props {
   label: string;
   tokens: Token[];
   describe: (token: Token) => string;
+  actions?: (token: Token) => ReactNode;
   canvas?: string;
   onRevoked: (token: Token) => void;
 }
 
 const CONSEQUENCES = {
   human: "Everyone who uses this link loses access at once, and so does every link that they made.",
-  agent: "The agent loses access at once. What it drew stays.",
+  agent: "The agent loses access at once. What it drew stays, and what it proposed can no longer be accepted.",
 };
 
-export function TokenList({ label, tokens, describe, canvas, onRevoked }: Props) {
+export function TokenList({ label, tokens, describe, actions, canvas, onRevoked }: Props) {
   const [asked, setAsked] = useState<Token>();
   const revoke = (token: Token) => {
     setAsked(undefined);
@@ -41,6 +42,7 @@ export function TokenList({ label, tokens, describe, canvas, onRevoked }: Props)
                 {describe(token)} · made {timeAgo(token.created)}
               </p>
             </div>
+            {actions?.(token)}
             <button className="button small" aria-label={`Revoke ${token.name}`} onClick={() => setAsked(token)}>
               Revoke
             </button>

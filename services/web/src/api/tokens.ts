@@ -1,10 +1,16 @@
 import { post, request } from "./http";
 
-export interface Grant {
+export type Maturity = "STUDENT" | "INTERN" | "SUPERVISED" | "AUTONOMOUS";
+
+export interface Level {
+  maturity?: Maturity | null;
+  confidence?: number | null;
+}
+
+export interface Grant extends Level {
   name: string;
   kind: "human" | "agent";
   role: "viewer" | "editor" | "owner";
-  maturity?: "STUDENT" | "INTERN" | "SUPERVISED" | "AUTONOMOUS" | null;
   canvasId?: string | null;
 }
 
@@ -22,6 +28,13 @@ export const listTokens = async (canvas?: string) =>
   (await request<{ tokens: Token[] }>("/api/tokens", { query: { canvas } })).tokens.sort(
     (a, b) => b.created - a.created,
   );
+
+export const setLevel = (id: string, level: Level) =>
+  request(`/api/tokens/${id}`, {
+    method: "PATCH",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(level),
+  });
 
 export const revokeToken = (id: string, canvas?: string) =>
   request(`/api/tokens/${id}`, { method: "DELETE", query: { canvas } });

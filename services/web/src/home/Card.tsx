@@ -1,6 +1,7 @@
-import { Archive, ArchiveRestore, Copy, Ellipsis, ImageOff, Pencil, SquareDashed } from "lucide-react";
+import { Archive, ArchiveRestore, Copy, Ellipsis, ImageOff, Package, Pencil, SquareDashed } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { toast } from "sonner";
+import { downloadBundle } from "../api/bundles";
 import { type Listed, configure, duplicateCanvas } from "../api/canvases";
 import { messageOf } from "../api/http";
 import { type Session, canEdit } from "../api/session";
@@ -47,6 +48,7 @@ export function Card({ canvas, session, archived, onChange }: Props) {
         <Menu button={<IconButton icon={Ellipsis} label={`Actions for ${name}`} small />}>
           <MenuItem icon={Pencil} label="Rename" onSelect={() => setRenaming(true)} />
           {!session.canvasId && <MenuItem icon={Copy} label="Duplicate" onSelect={duplicate} />}
+          <MenuItem icon={Package} label="Save as a bundle" onSelect={() => downloadBundle(canvasId, name)} />
           {archived ? (
             <MenuItem icon={ArchiveRestore} label="Unarchive" onSelect={unarchive} />
           ) : (

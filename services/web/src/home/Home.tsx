@@ -52,7 +52,7 @@ export function Home({ session }: { session: Session }) {
           <>
             <button
               className="button"
-              onClick={() => chooseFile(".excalidraw,.json", (file) => importFiles([file], reload))}
+              onClick={() => chooseFile(".excalidraw,.impasto,.json", (file) => importFiles([file], reload))}
             >
               <Upload size={16} aria-hidden /> Import
             </button>

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect } from "react";
-import type { Session } from "../api/session";
+import { type Session, canEdit } from "../api/session";
 import { IconButton } from "../ui/IconButton";
 import { Menu } from "../ui/Menu";
 import { THEMES, ThemeItems } from "../ui/ThemeItems";
@@ -8,7 +8,7 @@ import { useTheme } from "../ui/theme";
 import "./home.css";
 
 interface Props {
-  title: "Canvases" | "Agents";
+  title: "Canvases" | "Agents" | "Audit";
   session: Session;
   children: ReactNode;
 }
@@ -33,6 +33,7 @@ export function Site({ title, session, children }: Props) {
         <nav aria-label="Site">
           {link("Canvases", "/")}
           {makesAgents(session) && link("Agents", "/agents")}
+          {canEdit(session) && link("Audit", "/audit")}
         </nav>
         <Menu button={<IconButton icon={THEMES[isDark ? "dark" : "light"].icon} label="Theme" />}>
           <ThemeItems />

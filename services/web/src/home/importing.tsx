@@ -1,6 +1,7 @@
 import { Upload } from "lucide-react";
 import { useEffect, useState } from "react";
 import { toast } from "sonner";
+import { BUNDLE_SUFFIX, openBundle } from "../api/bundles";
 import { type Made, importFile } from "../api/canvases";
 import { messageOf } from "../api/http";
 import { Empty } from "../ui/Empty";
@@ -14,7 +15,7 @@ export async function importFiles(files: File[], changed: () => void): Promise<v
   for (const file of files) {
     const id = toast.loading(`Importing ${file.name}…`);
     try {
-      const made = await importFile(file);
+      const made = await (file.name.toLowerCase().endsWith(BUNDLE_SUFFIX) ? openBundle : importFile)(file);
       const warnings = made.warnings ?? [];
       const more = warnings.length > WARNINGS_SHOWN ? ` And ${warnings.length - WARNINGS_SHOWN} more.` : "";
       toast(`Imported ${file.name}`, {
@@ -51,7 +52,7 @@ export function DropZone({ onFiles }: { onFiles: (files: File[]) => void }) {
     isOver && (
       <div className="drop-zone">
         <Empty icon={Upload} title="Drop to import">
-          Each .excalidraw file becomes a canvas.
+          Each .excalidraw or .impasto file becomes a canvas.
         </Empty>
       </div>
     )
