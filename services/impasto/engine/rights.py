@@ -10,6 +10,8 @@ Role = Literal["viewer", "editor", "owner"]
 Maturity = Literal["STUDENT", "INTERN", "SUPERVISED", "AUTONOMOUS"]
 Complexity = Literal[1, 2, 3, 4]
 FIRST_USER = "owner"
+SESSION_PREFIX = "s-"
+"""How the id of a canvas starts that the present toolset made."""
 LEVELS: tuple[Maturity, ...] = ("STUDENT", "INTERN", "SUPERVISED", "AUTONOMOUS")
 """In rising order. The first may do what has complexity 1, the second 2 as well, and so on."""
 DRAWING: Complexity = 3
@@ -34,6 +36,8 @@ class Caller:
     """The one canvas that the token is for, if it is for one."""
     issuers: tuple[str, ...]
     """Who made the token, who made theirs, and so on."""
+    presents_to: tuple[str, ...] = ()
+    """Further users, of whose canvases it reaches those that the present toolset made."""
 
     def actor(self, instance: str) -> Actor:
         return Actor(self.user, self.name, self.kind, instance)
@@ -60,6 +64,8 @@ class Caller:
         """A canvas out of reach looks like one that does not exist, so ids cannot be probed."""
         if self.canvas not in (None, canvas):
             raise forbidden(f"This token is for canvas {self.canvas} alone.")
+        if owner in self.presents_to and canvas.startswith(SESSION_PREFIX):
+            return
         if owner is None or (self.owners is not None and owner not in self.owners):
             raise unknown_canvas(canvas)
 

@@ -43,6 +43,7 @@ class Grant(Level, kw_only=True):
     kind: Literal["human", "agent"]
     role: Role = "editor"
     canvas_id: Id | None = None
+    presents_to: Annotated[tuple[Id, ...], Meta(max_length=1_000, description="Users besides an agent's issuer.")] = ()
 
 
 class Token(Grant, forbid_unknown_fields=False, kw_only=True):
@@ -134,12 +135,24 @@ class Tokens:
             raise invalid("INVALID_ARGUMENTS", "Only an agent has a maturity.", "Leave it out.")
         if len(issuer.issuers) >= _MAX_CHAIN:
             raise forbidden(f"This token is {_MAX_CHAIN} shares away from the owner's, and cannot be shared further.")
+        for user in grant.presents_to:
+            if grant.kind != "agent" or user not in self.addressable(issuer):
+                raise forbidden(
+                    f"presentsTo is for an agent, with ids of users whom you may present to: {quoted(user)}."
+                )
         token_id = random_id(10)
         fields: dict[str, Any] = msgspec.structs.asdict(grant) | {
             "maturity": (grant.settled() or "SUPERVISED") if grant.kind == "agent" else None
         }
         token = Token(**fields, id=token_id, user=token_id, issuer=issuer.token, created=time.time())
         return token, await self._mint(token)
+
+    def addressable(self, caller: Caller) -> dict[str, str]:
+        """The names, by user id, of the people whom a caller may present to."""
+        own = (caller.account, *caller.presents_to)
+        is_first = caller.user == FIRST_USER and caller.kind == "human"
+        people = (other for other in self._callers.values() if other.kind == "human" and other.canvas is None)
+        return {person.user: person.name for person in people if is_first or person.user in own}
 
     def managed_by(self, caller: Caller) -> list[Token]:
         """The tokens in force that stem from this caller. For the first user, all but the one in use."""
@@ -223,5 +236,13 @@ class Tokens:
             return
         issuers = (issuer.user, *issuer.issuers) if issuer else ()
         self._callers[secret_hash] = Caller(
-            token.id, token.user, token.name, token.kind, token.role, token.maturity, token.canvas_id, issuers
+            token.id,
+            token.user,
+            token.name,
+            token.kind,
+            token.role,
+            token.maturity,
+            token.canvas_id,
+            issuers,
+            token.presents_to,
         )

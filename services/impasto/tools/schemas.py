@@ -41,6 +41,8 @@ def _inlined(node: Any, definitions: Record) -> Any:
         for key, value in node.items()
         if key != "title" and not (key in ("default", "required") and value in _EMPTY)
     }
+    if choices and "type" not in node:
+        node["anyOf"] = [_inlined(choice, definitions) for choice in choices]
     if "enum" in node:
         node.setdefault("type", "string")
     if "prefixItems" in node:
@@ -67,6 +69,8 @@ def record_schemas() -> dict[str, Record]:
 
 
 def brief(schema: Record) -> Record:
+    if "type" not in schema and "anyOf" in schema:
+        return {"anyOf": [brief(choice) for choice in schema["anyOf"]]}
     schema = {key: schema[key] for key in _BRIEF_KEYS if key in schema} | (
         {"additionalProperties": True} if "anyOf" in schema else {}
     )
