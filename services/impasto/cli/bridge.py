@@ -4,18 +4,30 @@ import asyncio
 import json
 import secrets
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from impasto.canvas.refusal import Refusal, failed
 from impasto.cli.local import default_agent_token, ensure_server
+from impasto.cli.project import Project
+from impasto.cli.scenes import SCENE_TOOLS, Scenes
 from impasto.client.api import Api, Envelope
 from impasto.embedded.folder import DataFolder
 
 
 class Bridge:
-    def __init__(self, folder: DataFolder, token: str | None, canvas: str | None, toolsets: str) -> None:
+    def __init__(
+        self,
+        folder: DataFolder,
+        token: str | None,
+        canvas: str | None,
+        toolsets: str,
+        project: Path | None = None,
+        instance: str | None = None,
+    ) -> None:
         self._folder, self._token, self._canvas, self._toolsets = folder, token, canvas, toolsets
-        self._instance = secrets.token_hex(2)
+        self._instance = instance or secrets.token_hex(2)
+        self.scenes = None if project is None else Scenes(Project(project), self._send)
 
     async def run(self) -> None:
         # The first start installs PostgreSQL. The handshake does not wait for that, or the client would give up.
@@ -41,11 +53,23 @@ class Bridge:
         )
         if not answer["ok"]:
             raise MCPError(INVALID_REQUEST, f"{answer['reason']} {answer['hint']}")
+        for tool in answer["tools"]:
+            if self.scenes is not None and tool["name"] in SCENE_TOOLS:
+                del tool["inputSchema"]["properties"]["content"]
         return list(answer["tools"])
 
     async def _call_tool(self, _: object, name: str, arguments: dict[str, Any]) -> Envelope:
+        tool, given = name, arguments
+        if name == "call_tool" and isinstance(inner := arguments.get("arguments", {}), dict):
+            shared = {key: value for key, value in arguments.items() if key not in ("name", "arguments")}
+            tool, given = arguments.get("name", ""), shared | inner
+        if self.scenes is not None and tool in SCENE_TOOLS:
+            return await asyncio.to_thread(self.scenes.call, tool, given)
+        return await asyncio.to_thread(self._send, name, arguments)
+
+    def _send(self, name: str, arguments: dict[str, Any]) -> Envelope:
         body = json.dumps(arguments).encode()  # Unlike msgspec, it passes NaN on for the server to refuse.
-        return await asyncio.to_thread(self._request, lambda api: api.call(name, body, self._canvas, self._instance))
+        return self._request(lambda api: api.call(name, body, self._canvas, self._instance))
 
     def _request(self, send: Callable[[Api], Envelope]) -> Envelope:
         """The server is looked up each time, because it may have stopped or moved to another port."""

@@ -8,7 +8,6 @@ import base64
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from impasto.canvas.geometry import bounds, box_of, route_of
 from impasto.canvas.kinds import filled
@@ -17,17 +16,10 @@ from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES
 from impasto.canvas.values import Record
 from impasto.formats.excalidraw_file import BINDABLE, ENDS, parse
 from impasto.formats.excalidraw_items import LABEL, binding_to, color_of, frame_of, items_of
-from impasto.formats.excalidraw_origin import Origin
+from impasto.formats.excalidraw_origin import Origin, Wishes
 from impasto.formats.excalidraw_patch import Patch, bound_id
 
 _EMPTY = '{"type": "excalidraw", "version": 2, "source": "impasto", "elements": [], "appState": {}, "files": {}}'
-
-
-class Wishes(NamedTuple):
-    """What a caller may choose of new elements, and a canvas has no field for. Each is by the element's id."""
-
-    label_ids: Mapping[str, str] = {}
-    gaps: Mapping[str, float] = {}
 
 
 def export(
@@ -47,7 +39,7 @@ class _Exporter:
     ) -> None:
         self._scene, self._origin, self._wishes, self._images = scene, origin, wishes, dict(images)
         drawing = parse(origin.content if origin else _EMPTY)
-        self._patch = Patch(drawing.document)
+        self._patch, self._sources = Patch(drawing.document), drawing.sources
         self._was = origin.records[ELEMENTS] if origin else {}
         self._old_boards = origin.records[BOARDS] if origin else {}
         shown = (pair for pair in scene.live(ELEMENTS) if pair[0] in self._was or not pair[1].get("hidden"))
@@ -89,11 +81,10 @@ class _Exporter:
         for name, item in after.items():
             if name in parts:
                 # A label that was empty in the file has no rendering of ours to differ from.
-                blank = item | dict.fromkeys(("text", "originalText", "width", "height", "fontSize", "fontFamily"))
+                blank = item | dict.fromkeys(("text", "originalText", "width", "height"))
                 patch.follow(parts[name], before.get(name, blank), item)
             elif name not in before:
-                wanted = self._wishes.label_ids.get(key) if name == LABEL else None
-                parts[name] = patch.create(wanted or (f"{key}:{name}" if name else key), item)
+                parts[name] = patch.create(self._wishes.ids.get((key, name), f"{key}:{name}" if name else key), item)
                 self._added[key].append(parts[name])
                 if name.endswith(LABEL):
                     container = parts[name.removesuffix(LABEL).removesuffix(":")]
@@ -105,7 +96,8 @@ class _Exporter:
 
     def _id_of(self, key: str, part: Record) -> str:
         """An element whose id was missing or repeated needs its own before anything can point at it."""
-        if key in self._was and part is self._parts[key][""]:
+        is_usable = part.get("id") and self._sources.get(part["id"], part) is part
+        if not is_usable and key in self._was and part is self._parts[key][""]:
             self._patch.set(part, {"id": key})
         return str(part["id"])
 

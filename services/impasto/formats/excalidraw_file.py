@@ -37,6 +37,8 @@ _TYPES = ("excalidraw", "excalidraw/clipboard", "excalidraw-api/clipboard")
 class Binding(Struct, rename="camel"):
     element_id: str | None = None
     gap: float | None = None
+    focus: float | None = None
+    fixed_point: list[float] | None = None
 
 
 class Roundness(Struct):
@@ -173,7 +175,18 @@ def parse(content: str) -> Drawing:
             item.id = f"imported-{number}"
             number += len(live)
         drawing.items[item.id], drawing.sources[item.id] = item, fields
+    _follow_renamed(drawing)
     return drawing
+
+
+def _follow_renamed(drawing: Drawing) -> None:
+    """What points at an id that is too long for us must point at the new one."""
+    renamed = {source["id"]: key for key, source in drawing.sources.items() if source.get("id") not in (None, "", key)}
+    renamed = {old: new for old, new in renamed.items() if old not in drawing.items}
+    for item in drawing.items.values() if renamed else ():
+        item.container_id = renamed.get(item.container_id, item.container_id)
+        for binding in filter(None, (item.start_binding, item.end_binding)):
+            binding.element_id = renamed.get(binding.element_id, binding.element_id)
 
 
 def _item(index: int, fields: Record) -> Item:

@@ -16,7 +16,7 @@ from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import Editor
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import PAGES, SETTINGS, SETTINGS_ID
+from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, SETTINGS, SETTINGS_ID
 from impasto.canvas.sketch.metrics import SKETCH
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record, is_clear, is_color, rounded, whole
@@ -71,9 +71,12 @@ def convert(content: str) -> Imported:
     return Importer(parse(content)).run()
 
 
-def pasted(content: str) -> tuple[Imported, Scene]:
+def pasted(content: str) -> tuple[Record, list[ImageFile]]:
+    """The records as they are stored, each with its id, and the images that they need."""
     imported = convert(content)
-    return imported._replace(operations=[]), imported.scene()
+    scene = imported.scene()
+    records = {root: [{"id": key, **record} for key, record in scene.live(root)] for root in (ELEMENTS, BOARDS)}
+    return records | {"warnings": imported.warnings}, imported.images
 
 
 class Importer:
@@ -164,7 +167,7 @@ class Importer:
     def _arrow(self, item: Item) -> Record:
         path, route = paths.path_of(item), [[rounded(x), rounded(y)] for x, y in paths.route_of_item(item)]
         ends = {end: key for end, key in self._ends(item).items() if key}
-        targets = {end: _placed(self._made[key]) for end, key in ends.items()}
+        targets = {end: placed(self._made[key]) for end, key in ends.items()}
         fields = {"kind": "arrow", "path": path, "rotation": 0, **ends, **self._stroke(item)}
         fields |= paths.bound_route(route, path, targets)
         fields["startHead"], fields["endHead"] = self._head(item.start_arrowhead), self._head(item.end_arrowhead)
@@ -229,7 +232,8 @@ def _box(item: Item) -> Record:
     return {name: rounded(value) for name, value in box_of_item(item)._asdict().items()}
 
 
-def _placed(fields: Record) -> Record:
+def placed(fields: Record) -> Record:
+    """An operation's fields, with the box that its element will have."""
     return fields | path_fields(fields["points"]) if "points" in fields else fields
 
 

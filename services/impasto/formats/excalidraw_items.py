@@ -15,11 +15,13 @@ from impasto.formats.excalidraw_file import FONTS, HEADS, ROUND_CORNER, SHAPES
 from impasto.formats.excalidraw_paths import pivot_of, shift_for
 from impasto.formats.images import read_image
 from impasto.formats.stand_ins import Images, parts_of
+from impasto.render.font_catalogue import family_named
 from impasto.render.typesetting import typeset
 
 LABEL = "label"
 
-_FONTS = {family: number for number, family in FONTS.items()} | {"mono": 3, "JetBrains Mono": 3}
+_FONTS = {family: number for number, family in FONTS.items()}
+_NEAREST_FONTS = {"mono": 3, "handwriting": 5, "display": 7}
 _HELVETICA = 2
 _HEADS = {ours: theirs for theirs, ours in HEADS.items()} | {"none": None, "cross": "bar"}
 _SHARES = {"left": 0, "center": 0.5, "right": 1}
@@ -29,7 +31,10 @@ _ROUND = {"type": 2}
 def items_of(key: str, element: Record, images: Images) -> dict[str, Record]:
     """By part, back to front. A label's part is its container's, followed by `label`."""
     items = {}
-    for part, plain in parts_of(key, filled(element), images).items():
+    element = filled(element)
+    if element.get("labelAt") is not None:
+        element["labelAt"] = None  # Excalidraw keeps a label in the middle of its arrow.
+    for part, plain in parts_of(key, element, images).items():
         item = items[part] = _common(key, plain) | _particular(plain, images)
         marks = KINDS[plain["kind"]].draw(plain, typeset) if plain["text"] else ()
         for label in (mark for mark in marks if isinstance(mark, Label)):
@@ -157,13 +162,19 @@ def _lettering(element: Record, label: Label) -> Record:
         "text": "\n".join(label.block.lines),
         "originalText": element["text"],
         "fontSize": label.font.size,
-        "fontFamily": _FONTS.get(label.font.family, _HELVETICA),
+        "fontFamily": _font_number(label.font.family),
         "lineHeight": label.font.line_height,
         "textAlign": label.align,
         "verticalAlign": element.get("verticalAlign", "top" if is_free else "middle"),
         "strokeColor": color_of(label.color),
         "autoResize": not is_free or element["autoSize"],
     }
+
+
+def _font_number(name: str) -> int:
+    if (family := family_named(name)) is None:
+        return _HELVETICA
+    return _FONTS.get(family.name) or _NEAREST_FONTS.get(family.kind, _HELVETICA)
 
 
 def _label(key: str, container: Record, label: Label) -> Record:

@@ -1,6 +1,7 @@
-"""What an export needs to know of the import that made a canvas."""
+"""What an export needs to know besides the canvas."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -16,6 +17,14 @@ class Origin(Struct):
     """The canvas that was made of it. It comes from the log, because a later importer might make another."""
     ids: dict[str, str]
     """For each bound label, the element whose text it became."""
+
+
+class Wishes(NamedTuple):
+    """What a caller may choose of new elements, and a canvas has no field for."""
+
+    ids: Mapping[tuple[str, str], str] = {}
+    """By the element and its part."""
+    gaps: Mapping[str, float] = {}
 
 
 def records_after(changes: Iterable[Change], before: Records | None = None) -> Records:

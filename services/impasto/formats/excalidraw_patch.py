@@ -72,7 +72,7 @@ class Patch:
     def attach(self, target: Record, element: Record) -> None:
         """The other half of a binding. It follows from the element that is bound, so the version stays."""
         listed = target.get("boundElements") or [{"id": key, "type": "arrow"} for key in _old_bound(target)]
-        if element["id"] not in map(_id_of, listed):
+        if element["id"] not in map(id_of, listed):
             target["boundElements"], self.is_changed = [*listed, {"id": element["id"], "type": element["type"]}], True
         # Where an old file has this list, Excalidraw reads no other.
         is_old = isinstance(target.get("boundElementIds"), list)
@@ -82,7 +82,7 @@ class Patch:
     def detach(self, target: Record, ids: Container[str | None]) -> None:
         for name in ("boundElements", "boundElementIds"):
             listed = target.get(name)
-            if isinstance(listed, list) and len(kept := [e for e in listed if _id_of(e) not in ids]) < len(listed):
+            if isinstance(listed, list) and len(kept := [e for e in listed if id_of(e) not in ids]) < len(listed):
                 target[name], self.is_changed = kept, True
 
     def arrange(self, placed: Mapping[int | None, Sequence[Record]], last: Sequence[Record]) -> None:
@@ -116,11 +116,11 @@ class Patch:
     def release_deleted(self) -> None:
         """Nothing that is left may point at what has been deleted."""
         live = [element for element in self.elements if not element.get("isDeleted")] if self._deleted else []
-        gone = self._deleted - {_id_of(element) for element in live}
+        gone = self._deleted - {id_of(element) for element in live}
         for element in live:
             self.detach(element, gone)
             self.set(element, {name: None for name in ENDS.values() if bound_id(element, name) in gone})
-            self.set(element, {name: None for name in ("frameId", "containerId") if _id_of(element.get(name)) in gone})
+            self.set(element, {name: None for name in ("frameId", "containerId") if id_of(element.get(name)) in gone})
 
     def text(self, original: str) -> bytes:
         """Laid out like the original, so that a diff of the two shows only what changed."""
@@ -143,10 +143,17 @@ class Patch:
 
 def bound_id(element: Record, name: str) -> str | None:
     binding = element.get(name)
-    return _id_of(binding.get("elementId")) if isinstance(binding, dict) else None
+    return id_of(binding.get("elementId")) if isinstance(binding, dict) else None
 
 
-def _id_of(entry: Any) -> str | None:
+def listed_ids(element: Record) -> list[str]:
+    """The arrows and the label that an element says are bound to it."""
+    listed = element.get("boundElements")
+    entries = [*(listed if isinstance(listed, list) else ()), *_old_bound(element)]
+    return [key for key in dict.fromkeys(map(id_of, entries)) if key]
+
+
+def id_of(entry: Any) -> str | None:
     key = entry.get("id") if isinstance(entry, dict) else entry
     return key if isinstance(key, str) else None
 

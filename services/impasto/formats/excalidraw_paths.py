@@ -64,7 +64,9 @@ def route_of_item(item: Item) -> list[Vector]:
     return [rotated(point, pivot, math.degrees(item.angle)) for point in points]
 
 
-def bound_route(route: Sequence[Vector], path: str, targets: Mapping[str, Record]) -> Record:
+def bound_route(
+    route: Sequence[Vector], path: str, targets: Mapping[str, Record], anchors: Mapping[str, Vector] | None = None
+) -> Record:
     """The fields of an arrow that runs just so. `targets` has the element at `from` and at `to`, if it is bound."""
     fields: Record = {"points": [list(point) for point in route]}
     ends: list[tuple[Record, Vector] | None] = []
@@ -72,7 +74,8 @@ def bound_route(route: Sequence[Vector], path: str, targets: Mapping[str, Record
         if (target := targets.get(end)) is None:
             ends.append(None)
             continue
-        fields[f"{end}Anchor"] = anchor = _anchor(target, tip, None if path == "elbow" else previous)
+        anchor = anchors[end] if anchors else _anchor(target, tip, None if path == "elbow" else previous)
+        fields[f"{end}Anchor"] = anchor
         ends.append((target, anchor))
     free = route["from" in targets : -1 if "to" in targets else None]
     if path == "elbow" and targets:

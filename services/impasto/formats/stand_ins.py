@@ -10,6 +10,7 @@ from impasto.canvas.grid import rows_of
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.kinds.figure import Figure
 from impasto.canvas.kinds.table import Table
+from impasto.canvas.outlines import HOLES
 from impasto.canvas.values import Record, is_clear
 from impasto.formats.excalidraw_file import SHAPES
 from impasto.render.figures import fitted
@@ -37,6 +38,8 @@ def parts_of(key: str, element: Record, images: Images) -> dict[str, Record]:
         corners = [on_page(element | {"rotation": 0}, corner) for corner in kind.outline(element)]
         hand = {name: element[name] for name in ("roughness", "fillStyle", "seed")}
         outline = _part(key, element, whole, kind="line", **hand) | path_fields([*corners, corners[0]])
+        if element["shape"] in HOLES:
+            outline = _picture(element | {"text": "", "groups": outline["groups"]}, images)
         return {"outline": outline, "": element | _BLANK | {"groups": outline["groups"]}}
     if kind.name == "text" and not is_clear(element["fill"]):
         plate = _part(key, element, whole, kind="shape", radius=0)

@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,16 +34,22 @@ def call(
 @app.command()
 def mcp(
     data: Data = DEFAULT_DATA,
-    toolsets: Annotated[str, Option(help="The toolsets to list, with commas between.")] = "core",
+    toolsets: Annotated[
+        str | None, Option(help="The toolsets to list, with commas between. By default core, and scene with --project.")
+    ] = None,
     canvas: Canvas = None,
     token: Token = None,
+    project: Annotated[
+        Path | None, Option(exists=True, file_okay=False, help="The one folder that the scene tools read and write.")
+    ] = None,
 ) -> None:
     """Serve MCP over stdio. Starts the server in the background if it is not running."""
     import asyncio
 
     from impasto.cli.bridge import Bridge
 
-    asyncio.run(Bridge(DataFolder(data), token, canvas, toolsets).run())
+    listed = toolsets or ("core" if project is None else "core,scene")
+    asyncio.run(Bridge(DataFolder(data), token, canvas, listed, project).run())
 
 
 class McpClient(StrEnum):

@@ -1,0 +1,1 @@
+"""Scoped edits of an .excalidraw file. Nothing here touches a disk."""

@@ -1,0 +1,1 @@
+"""Scoped edits of an .excalidraw file in a project, each with a receipt."""
