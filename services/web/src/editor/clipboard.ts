@@ -1,7 +1,7 @@
 import { toast } from "sonner";
 import { messageOf } from "../api/http";
 import { DEFAULTS, MAX_FILE_BYTES, MAX_TEXT, OUTLINES } from "../generated/model";
-import { copiesOf } from "../model/copies";
+import { animationsOf, carrying, copiesOf } from "../model/copies";
 import { between, bounds, centreOf, roundedBox, union } from "../model/geometry";
 import { refitted } from "../model/lettering";
 import type { Element, Fields, Point } from "../model/records";
@@ -20,7 +20,8 @@ let lastCopied = "";
 /** Gives whether the elements were few enough to be pasted again. */
 export function copyToClipboard(editor: Editor, elements: Element[], data?: DataTransfer): boolean {
   const stored = elements.map((element) => ({ ...(creation(element) as { fields: Fields }).fields, id: element.id }));
-  const text = `${PREFIX},${JSON.stringify({ canvasId: editor.canvasId, elements: stored }).slice(1)}`;
+  const animations = animationsOf(elements, editor.replica.records.animations);
+  const text = `${PREFIX},${JSON.stringify({ canvasId: editor.canvasId, elements: stored, animations }).slice(1)}`;
   if (text.length > MAX_FILE_BYTES) return (toast.error("At most 32 MiB can be copied at once. Select less."), false);
   lastCopied = text;
   if (data) data.setData("text/plain", text);
@@ -107,7 +108,7 @@ async function pasteElements(editor: Editor, text: string, at: Point): Promise<v
 /** Checked enough to be drawn. The server checks the rest. */
 function read(text: string): { canvasId: string; elements: Element[] } | undefined {
   try {
-    const { canvasId, elements } = JSON.parse(text);
+    const { canvasId, elements, animations } = JSON.parse(text);
     const filled: Element[] = elements.map((fields: Element) => ({ ...DEFAULTS[fields.kind], ...fields }));
     const isSound = (element: Element) =>
       Object.entries(DEFAULTS[element.kind]).every(
@@ -117,7 +118,7 @@ function read(text: string): { canvasId: string; elements: Element[] } | undefin
       (element.kind !== "shape" || element.shape in OUTLINES) &&
       (element.kind !== "image" || /^[0-9a-f]*$/.test(element.src));
     return /^[\w-]+$/.test(canvasId) && filled.length && filled.every(isSound)
-      ? { canvasId, elements: filled }
+      ? { canvasId, elements: carrying(filled, animations) }
       : undefined;
   } catch {
     return undefined;
