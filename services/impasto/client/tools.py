@@ -21,12 +21,14 @@ EFFECTS = {
     "describe_tools": "read",
     "duplicate_canvas": "write",
     "edit_canvas": "write",
+    "edit_scene": "write",
     "export_animation": "read",
     "export_canvas": "read",
     "fork_canvas": "write",
     "get_canvas_snapshot": "read",
     "get_changes": "read",
     "import_file": "write",
+    "inspect_scene": "read",
     "list_canvases": "read",
     "list_comments": "read",
     "list_named_revisions": "read",
@@ -34,6 +36,7 @@ EFFECTS = {
     "name_revision": "write",
     "read_canvas": "read",
     "read_log": "read",
+    "read_preview": "read",
     "remove_comment": "write",
     "reply_to_comment": "write",
     "resolve_comment": "write",
@@ -154,6 +157,28 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("edit_canvas", {"operations": operations, "propose": propose, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def edit_scene(self, *, input_path: str, base_hash: str, operations: Sequence[Mapping[str, Any]], request_id: str, content: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Edit a copy of an .excalidraw file, and get a receipt with before and after PNGs. The file itself never changes.
+
+        Up to 100 operations, all or nothing:
+        {op:"setStyle",targetId,style:{backgroundColor?,strokeColor?}} (hex or transparent),
+        {op:"setLabel",targetId,text} (a shape's label; it wraps, and must fit),
+        {op:"move",targetId,x,y} (a shape; its label and arrows follow),
+        {op:"addNode",id,type:rectangle|ellipse|diamond,x,y,width,height,region:{x,y,width,height,containerId?},
+        label?:{id,text,fontSize?,fontFamily?,lineHeight?},style?} (it must fit the region and hit nothing),
+        {op:"connect",id,fromId,toId,gap?,style?:{strokeColor}} (straight; it must cross nothing),
+        {op:"remove",targetId,connections?:detach|remove}, {op:"disconnect",targetId,end:start|end|both}.
+        Give each new edit a new requestId. An identical retry gets the same receipt. Look at the PNGs, and if they are
+        right, copy the receipt's after.excalidraw over the file.
+
+        input_path: An .excalidraw file, from the project.
+        base_hash: The baseHash that inspect_scene gave.
+        content: The file's text. `impasto mcp --project` fills it in.
+
+        Toolset: scene. Takes SUPERVISED.
+        """
+        return self._run("edit_scene", {"inputPath": input_path, "baseHash": base_hash, "operations": operations, "requestId": request_id, "content": content, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "expectedRevision": expected_revision})
+
     def export_animation(self, *, format: Literal['gif', 'mp4', 'webp'] | None = OMITTED, page: str | None = OMITTED, board: str | None = OMITTED, fps: int | None = OMITTED, scale: float | None = OMITTED, max_size: int | None = OMITTED, transparent: bool = OMITTED, export_id: str | None = OMITTED, wait_seconds: float = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Export a page's animation as WebP, GIF or, where the server has ffmpeg, MP4.
 
@@ -214,6 +239,19 @@ class Tools(ABC, Generic[R]):
         Toolset: core. Takes SUPERVISED.
         """
         return self._run("import_file", {"name": name, "content": content, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def inspect_scene(self, *, input_path: str, cursor: str = OMITTED, content: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the elements of an .excalidraw file in the project, with the baseHash that edit_scene needs.
+
+        inputPath is relative to the project. A long list has a nextCursor, to pass as cursor.
+
+        input_path: An .excalidraw file, from the project.
+        cursor: The nextCursor of the previous page.
+        content: The file's text. `impasto mcp --project` fills it in.
+
+        Toolset: scene. Takes STUDENT.
+        """
+        return self._run("inspect_scene", {"inputPath": input_path, "cursor": cursor, "content": content, "canvasId": canvas_id, "agentId": agent_id})
 
     def list_canvases(self, *, query: str = OMITTED, cursor: str = OMITTED, archived: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List canvases, newest first. query searches names and text.
@@ -286,6 +324,17 @@ class Tools(ABC, Generic[R]):
         Toolset: history. Takes STUDENT.
         """
         return self._run("read_log", {"actor": actor, "turn": turn, "tool": tool, "element": element, "failures": failures, "order": order, "limit": limit, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
+    def read_preview(self, *, request_id: str, content: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Verify the receipt of an earlier edit_scene, and get its before and after PNGs.
+
+        inLog says whether this server has the canvas on which that edit was made.
+
+        content: The file's text. `impasto mcp --project` fills it in.
+
+        Toolset: scene. Takes STUDENT.
+        """
+        return self._run("read_preview", {"requestId": request_id, "content": content, "canvasId": canvas_id, "agentId": agent_id})
 
     def remove_comment(self, *, id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Remove a comment of your own. One that others have replied to stays.

@@ -10,12 +10,14 @@ export interface ToolArguments {
   describe_tools: { names: string[]; canvasId?: string; agentId?: string };
   duplicate_canvas: { name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_canvas: { operations: Record<string, unknown>[]; propose?: boolean; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  edit_scene: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId: string; expectedRevision?: number; inputPath: string; baseHash: string; operations: Record<string, unknown>[]; content?: string };
   export_animation: { format?: "gif" | "mp4" | "webp"; page?: string; board?: string; fps?: number; scale?: number; maxSize?: number; transparent?: boolean; exportId?: string; waitSeconds?: number; canvasId?: string; agentId?: string };
   export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
   fork_canvas: { at?: number; name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   get_canvas_snapshot: { page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; maxSize?: number; at?: number; canvasId?: string; agentId?: string };
   get_changes: { since: number; waitSeconds?: number; cursor?: string; canvasId?: string; agentId?: string };
   import_file: { name: string; content: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
+  inspect_scene: { canvasId?: string; agentId?: string; inputPath: string; cursor?: string; content?: string };
   list_canvases: { query?: string; cursor?: string; archived?: boolean; canvasId?: string; agentId?: string };
   list_comments: { includeResolved?: boolean; cursor?: string; canvasId?: string; agentId?: string };
   list_named_revisions: { cursor?: string; canvasId?: string; agentId?: string };
@@ -23,6 +25,7 @@ export interface ToolArguments {
   name_revision: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; name: string; revision?: number };
   read_canvas: { ids?: string[]; page?: string; board?: string; region?: { x: number; y: number; width: number; height: number }; query?: string; at?: number; cursor?: string; detail?: "full" | "outline"; canvasId?: string; agentId?: string };
   read_log: { actor?: string; turn?: string; tool?: string; element?: string; failures?: boolean; order?: "newest" | "oldest"; limit?: number; cursor?: string; canvasId?: string; agentId?: string };
+  read_preview: { canvasId?: string; agentId?: string; requestId: string; content?: string };
   remove_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string };
   reply_to_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; text: string; resolve?: boolean };
   resolve_comment: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number; id: string; resolved?: boolean };
