@@ -9,6 +9,9 @@ import secrets
 
 from impasto.eventlog.keyvalue import Bucket
 
+COPIED = "copied"
+"""A key of the settings: the log is a copy with sequences of its own, and the read models have not been reset since."""
+
 
 class Epochs:
     def __init__(self, settings: Bucket, line: str) -> None:
@@ -29,11 +32,18 @@ class Epochs:
         """A backup taken while serving knows the epoch that it was taken in, but not that epoch's later edits."""
         await settings.put("line", secrets.token_hex(8).encode())
 
+    @staticmethod
+    async def disown_copies_of(settings: Bucket, canvas: str) -> None:
+        """Some ids are made again after an erasure. A copy of the erased canvas must not merge into the new one."""
+        await settings.put(f"salt-{canvas}", secrets.token_hex(8).encode())
+
+    async def meet(self, canvas: str, epoch: str) -> tuple[str, bool]:
+        """This epoch as a canvas's browsers know it, and whether the one that a browser names is of this log's past."""
+        salt = int(await self._settings.get(f"salt-{canvas}") or "0", 16)
+        current = f"{int(self.current, 16) ^ salt:016x}"
+        if epoch == current or not re.fullmatch("[0-9a-f]{16}", epoch):
+            return current, epoch == current
+        return current, await self._settings.get(f"epoch.{int(epoch, 16) ^ salt:016x}") == self._line.encode()
+
     async def includes(self, epoch: str) -> bool:
-        if not re.fullmatch("[0-9a-f]{16}", epoch):
-            return False
-        return epoch == self.current or await self._settings.get(f"epoch.{epoch}") == self._line.encode()
-
-
-COPIED = "copied"
-"""A key of the settings: the log is a copy with sequences of its own, and the read models have not been reset since."""
+        return (await self.meet("-", epoch))[1]
