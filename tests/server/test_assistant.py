@@ -11,7 +11,7 @@ from tests.support.provider_formats import SIGNATURE
 from tests.support.providers import Chat, Fail, MockProvider, Say, draw, provider, save_provider, use
 from tests.support.server import eventually
 
-APIS = ["anthropic", "openai", "gemini"]
+APIS = ["anthropic", "openai", "reasoning", "gemini"]
 PNG = "iVBORw0KGgo"
 
 

@@ -1,9 +1,12 @@
 """The three providers' HTTP APIs, as their documentation gives them: what they refuse, and how they stream.
 
-platform.claude.com/docs/build-with-claude/streaming, OpenAI's Chat Completions reference, and Gemini's
-streamGenerateContent. A stream is a list of (text that it carries, server-sent event), ending in those that close it.
+platform.claude.com/docs/build-with-claude/streaming, OpenAI's Chat Completions and Responses references, and
+Gemini's streamGenerateContent.
+
+A stream is a list of (text that it carries, server-sent event), ending in those that close it.
 """
 
+import itertools
 import json
 import re
 
@@ -137,6 +140,46 @@ class OpenAi:
                 yield chunk({"tool_calls": [{"index": index, "function": {"arguments": half}}]})
         yield chunk({}, "length" if is_too_long else "tool_calls" if calls else "stop")
         yield "", "data: [DONE]\n\n"
+
+
+class Responses(OpenAi):
+    closing = 1
+
+    def check(self, body):
+        assert (body["stream"], body["store"]) == (True, False)
+        for tool in body.get("tools", ()):
+            check_tool(tool["name"], tool["parameters"])
+            assert tool["strict"] is False, "Strict mode is the default here, and forbids optional fields."
+        made = [item["call_id"] for item in body["input"] if item.get("type") == "function_call"]
+        assert made == [item["call_id"] for item in body["input"] if item.get("type") == "function_call_output"]
+
+    def stream(self, words, calls, serial, is_too_long):
+        numbers, output = itertools.count(), []
+
+        def named(kind, word="", **fields):
+            kind = f"response.{kind}"
+            return word, event({"type": kind, "sequence_number": next(numbers), **fields}, kind)
+
+        def item(opening, kind, pieces, whole, **place):
+            place |= {"item_id": opening["id"], "output_index": len(output)}
+            yield named("output_item.added", output_index=len(output), item=opening | {"status": "in_progress"})
+            for piece in pieces:
+                yield named(f"{kind}.delta", piece if kind == "output_text" else "", delta=piece, **place)
+            output.append(opening | whole | {"status": "completed"})
+            yield named("output_item.done", output_index=len(output) - 1, item=output[-1])
+
+        response = {"id": f"resp_{serial}", "object": "response", "created_at": 1, "model": "mock", "output": output}
+        yield named("created", response=response | {"status": "in_progress"})
+        if words:
+            message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "content": []}
+            content = [{"type": "output_text", "text": "".join(words), "annotations": []}]
+            yield from item(message, "output_text", words, {"content": content}, content_index=0, logprobs=[])
+        for index, (name, arguments) in enumerate(calls):
+            call = {"id": f"fc_{serial}_{index}", "call_id": f"call_{serial}_{index}", "type": "function_call"}
+            whole = {"arguments": "".join(halves(arguments))}
+            yield from item(call | {"name": name, "arguments": ""}, "function_call_arguments", halves(arguments), whole)
+        status, why = ("incomplete", {"reason": "max_output_tokens"}) if is_too_long else ("completed", None)
+        yield named(status, response=response | {"status": status, "incomplete_details": why})
 
 
 class Gemini:

@@ -9,11 +9,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.provider_formats import Anthropic, Gemini, OpenAi
+from tests.support.provider_formats import Anthropic, Gemini, OpenAi, Responses
 from tests.support.server import eventually
 
 KEY = "sk-test-9f3b7c1d5e8a2046-not-a-real-key"
-MODELS = {"anthropic": "claude-sonnet-4-5", "gemini": "gemini-3-pro-preview", "openrouter": "google/gemini-2.5-pro"}
+MODELS = {
+    "reasoning": "gpt-5.6",
+    "anthropic": "claude-sonnet-4-5",
+    "gemini": "gemini-3-pro-preview",
+    "openrouter": "google/gemini-2.5-pro",
+}
 
 
 @dataclass
@@ -60,7 +65,9 @@ class Handler(BaseHTTPRequestHandler):
             return
         mock.requests.append(body)
         try:
-            assert re.search(r"^/v1/(messages|chat/completions)|^/v1beta/models/.+:streamGenerateContent", self.path)
+            assert re.search(
+                r"^/v1/(messages|responses|chat/completions)|^/v1beta/models/.+:streamGenerateContent", self.path
+            )
             mock.api.check(body)
             step = mock.script.popleft()
         except Exception as error:
@@ -114,9 +121,10 @@ class MockProvider(ThreadingHTTPServer):
     block_on_close = False
 
     def __init__(self, kind, key=KEY):
+        """The kind "reasoning" is OpenAI with a model that is asked through the Responses API."""
         super().__init__(("127.0.0.1", 0), Handler)
-        self.kind, self.key, self.model = kind, key, MODELS.get(kind, "gpt-4.1")
-        self.api = {"anthropic": Anthropic, "gemini": Gemini}.get(kind, OpenAi)()
+        self.kind, self.key, self.model = "openai" if kind == "reasoning" else kind, key, MODELS.get(kind, "gpt-4.1")
+        self.api = {"anthropic": Anthropic, "gemini": Gemini, "reasoning": Responses}.get(kind, OpenAi)()
         self.url = f"http://127.0.0.1:{self.server_port}{self.api.base}"
         self.script, self.requests, self.keys, self.problems, self.sent = deque(), [], [], [], []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()

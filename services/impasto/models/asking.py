@@ -60,7 +60,7 @@ def _check_whole(response: ai.ModelResponse) -> None:
         raise EndedEarlyError("malformed")
     if response.finish_reason in ("length", "content_filter", "error"):
         raise EndedEarlyError(response.finish_reason)
-    if response.finish_reason is None and stated is None:
+    if response.state != "complete" or (response.finish_reason is None and stated is None):
         raise EndedEarlyError("cut")
 
 

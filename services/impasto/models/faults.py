@@ -99,7 +99,7 @@ def _refused(error: Exception, question: Ask | Browse) -> Fault:
         return Fault("UNKNOWN_MODEL", f"{name} has {wanted} at its base URL.", hint)
     if isinstance(error, ai.ModelUnavailableError | ai.ModelServerError) or (isinstance(status, int) and status >= 500):
         return Fault("PROVIDER_FAILED", f"{name} is busy or has a fault.{said}", "Retry in a moment.", wait or 2)
-    if isinstance(status, int) or isinstance(error, ai.UserError):
+    if isinstance(status, int) or isinstance(error, ai.UserError | ai.ModelRequestRejectedError):
         return Fault("PROVIDER_FAILED", f"{name} refused the request.{said}", _SETTINGS.format("the model"))
     reason = f"The answer from {name} is empty, or not in its API's format ({type(error).__name__})."
     return Fault("PROVIDER_FAILED", reason, "Retry. " + _SETTINGS.format("the kind of provider and the base URL"))

@@ -1,10 +1,10 @@
-"""The Chat Completions API: OpenAI, OpenRouter, Ollama, LM Studio and other servers."""
+"""OpenAI's APIs. OpenRouter, Ollama, LM Studio and other servers speak its Chat Completions."""
 
 import httpx2
 from openai import AsyncOpenAI
 from pydantic_ai.models import Model
 from pydantic_ai.models.ollama import OllamaModel
-from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIResponsesModelSettings
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.ollama import OllamaProvider
@@ -26,6 +26,10 @@ def _client(endpoint: Endpoint, http: httpx2.AsyncClient) -> AsyncOpenAI:
 def model(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
     name, client = endpoint.model, _client(endpoint, http)
     match endpoint.kind:
+        case "openai" if (OpenAIProvider.model_profile(name) or {}).get("supports_thinking"):
+            # The newer reasoning models refuse tools in Chat Completions. Responses are kept by OpenAI unless told.
+            unkept = OpenAIResponsesModelSettings(openai_store=False)
+            return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=client), settings=unkept)
         case "openai":
             return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client), profile=_PROFILE)
         case "openrouter":
