@@ -19,6 +19,8 @@ export interface AgentNotice {
   ids: string[];
   /** Whether it waits in get_changes, and so would hear a comment. */
   waiting: boolean;
+  /** Set if the call looked at its view, or moved it. */
+  view: { page: string; board: string; selection: string[]; zoom: number; playhead: number } | null;
 }
 
 export type Binary = { type: (typeof SYNC_TYPES)[number] | "presence"; payload: Uint8Array };
