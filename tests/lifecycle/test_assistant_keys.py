@@ -1,8 +1,11 @@
 """API keys, and chats across a crash and a restore."""
 
 import base64
+import io
 import json
+import shutil
 import threading
+import zipfile
 
 import psutil
 
@@ -16,6 +19,11 @@ PROVIDERS = "/api/assistant/providers"
 def model_processes(server):
     children = psutil.Process(server.process.pid).children()
     return [child for child in children if "impasto.models.process" in child.cmdline()]
+
+
+def unzipped(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return b"".join(map(archive.read, archive.namelist()))
 
 
 def holds_key(content):
@@ -61,12 +69,25 @@ def test_l2_a_key_is_in_no_stored_byte_log_line_or_answer_and_chats_outlast_a_cr
         assert interrupted["problem"]["code"] == "INTERRUPTED"
         canvas.undo(interrupted)
         assert set(canvas.elements()) == {"a"}
-        mock.will("The key still opens.")
-        assert chat.retry()["status"] == "done"
+        assert server.owner.get(PROVIDERS)["providers"][0]["key"] == "saved"
 
-    canvas.request("GET", f"/api/canvases/{canvas.id}/export.json").raise_for_status()
+    bundle = canvas.request("GET", f"/api/canvases/{canvas.id}/bundle").content
+    backup = tmp_path / "backup.zip"
+    assert cli(server.path, "backup", backup).returncode == 0
     server.stop()
-    files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert any(b"Never" in path.read_bytes() or b"The key still opens" in path.read_bytes() for path in files)
-    assert [path for path in files if holds_key(path.read_bytes())] == []
-    assert not holds_key(b"".join(answers))
+    files = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    stored = files | {"backup": unzipped(backup.read_bytes()), "bundle": unzipped(bundle), "answers": b"".join(answers)}
+    assert [place for place, content in stored.items() if holds_key(content)] == []
+    # The search does see what is stored, and a bundle holds no chat.
+    with_chat = {place for place, content in stored.items() if b"My key is [key]" in content}
+    assert with_chat > {"backup"}
+    assert "bundle" not in with_chat
+    assert (server.path / "secret.key").read_bytes().strip() not in stored["backup"]
+
+    assert cli(tmp_path / "moved", "restore", backup).returncode == 0
+    moved = own_server(name="moved")
+    chat = Chat(moved.owner.on(canvas), chat.id)
+    assert "save the key again" in chat.retry()["problem"]["hint"]
+    assert moved.owner.get(PROVIDERS)["providers"][0]["key"] == "unreadable"
+    shutil.copy(server.path / "secret.key", moved.path)
+    assert moved.owner.get(PROVIDERS)["providers"][0]["key"] == "saved"

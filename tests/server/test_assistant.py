@@ -6,10 +6,11 @@ import threading
 import pytest
 
 from impasto.client.design_guide import DESIGN_GUIDE
+from impasto.eventlog.log import EventLog
 from tests.support.operations import box, remove, update
 from tests.support.provider_formats import SIGNATURE
 from tests.support.providers import Chat, Fail, MockProvider, Say, draw, provider, save_provider, use
-from tests.support.server import eventually
+from tests.support.server import eventually, run_async
 
 APIS = ["anthropic", "openai", "reasoning", "gemini"]
 PNG = "iVBORw0KGgo"
@@ -167,6 +168,25 @@ def test_a_response_ends_at_its_step_limit_on_stop_on_undo_and_with_its_token(se
         ended = f'"turn":"{turn}","outcome":"UNAUTHENTICATED"'
         eventually(lambda: ended in server.log.read_text())
     assert set(server.owner.on(person).elements()) == {"stopped", "revoked"}
+
+
+def test_a_response_under_way_leaves_no_chat_of_an_erased_canvas(server):
+    canvas, gate = server.owner.create(), threading.Event()
+    with provider(server) as mock:
+        mock.will(Say("Too late", gate=gate))
+        Chat(canvas).send()
+        eventually(lambda: mock.sent, 150)
+        assert canvas.request("DELETE", f"/api/canvases/{canvas.id}", params={"confirm": canvas.id}).json()["ok"]
+        gate.set()
+        eventually(lambda: f'"canvas":"{canvas.id}","cause":"UNKNOWN_CANVAS"' in server.log.read_text())
+
+    async def kept():
+        log = await EventLog.open(server.nats_url)
+        keys = await (await log.bucket("chats")).keys(canvas.id)
+        await log.close()
+        return keys
+
+    assert run_async(kept()) == []
 
 
 def test_the_last_30_chats_are_kept_for_their_user_alone(server, canvas, person, agent):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from impasto.assistant.chat import Chat, Exchange, Problem
 from impasto.canvas.refusal import invalid
+from impasto.engine.rights import unknown_canvas
 from impasto.eventlog.keyvalue import Bucket
 from impasto.eventlog.log import EventLog
 
@@ -63,6 +64,8 @@ class ChatStore:
         async with self._lock(shelf):
             if chat.is_removed:
                 return
+            if not await self._log.last_sequence(canvas := shelf.split(".")[0]):
+                raise unknown_canvas(canvas)  # It has been erased, and its chats with it.
             await (await self._bucket()).put(f"{chat.key}.{len(chat.exchanges) - 1}", msgspec.msgpack.encode(chat.last))
             title = " ".join(chat.exchanges[0].text.split())[:_TITLE]
             entry, listed = Listed(chat.id, title, chat.last.time, len(chat.exchanges)), await self.listed(shelf)
