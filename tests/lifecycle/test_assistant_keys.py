@@ -11,7 +11,7 @@ import psutil
 
 from tests.support.operations import box
 from tests.support.providers import KEY, Chat, Fail, MockProvider, Say, draw, save_provider
-from tests.support.server import eventually
+from tests.support.server import cli, eventually
 
 PROVIDERS = "/api/assistant/providers"
 
