@@ -35,7 +35,7 @@ def test_properties_come_from_the_schema_for_one_element_several_or_the_canvas(o
         return panel.get_by_role("textbox", name=name, exact=True)
 
     panel.get_by_role("radio", name="Cream").click()
-    panel.get_by_role("combobox", name="Size").select_option("Square")
+    panel.get_by_role("combobox", name="Size").select_option("Square post")
     enter(field("Height"), "500")
     tab.wait_for("saved")
     assert [person.export()["settings"][name] for name in ("background", "width", "height")] == ["#fdf8ec", 1080, 500]

@@ -18,8 +18,8 @@ _STEP = 256
 _MAX_STEPS = 100
 _LABEL_REACH = 104, 40
 
-SKETCHES = ("line", "freehand")
-"""Kinds that people draw over and between other things on purpose."""
+SKETCHES = ("line", "freehand", "slot")
+"""Kinds that people put over and between other things on purpose."""
 _REGION = 800
 
 

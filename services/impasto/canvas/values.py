@@ -12,10 +12,10 @@ from impasto.canvas.limits import MAX_COORDINATE, MAX_POINTS, MAX_SECONDS, MAX_T
 Record = dict[str, Any]
 """A page, board, element or the settings, as plain fields. A stored record is replaced, never mutated."""
 
-_ONE_LINE = r"^[^\x00-\x1f]*$(?!\n)"  # Python's $ also matches before a last newline.
+ONE_LINE = r"^[^\x00-\x1f]*$(?!\n)"  # Python's $ also matches before a last newline.
 
-Id = Annotated[str, Meta(min_length=1, max_length=128, pattern=_ONE_LINE)]
-Name = Annotated[str, Meta(max_length=200, pattern=_ONE_LINE)]
+Id = Annotated[str, Meta(min_length=1, max_length=128, pattern=ONE_LINE)]
+Name = Annotated[str, Meta(max_length=200, pattern=ONE_LINE)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT, pattern=r"^[^\x00]*$")]
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Length = Annotated[float, Meta(ge=0, le=MAX_COORDINATE)]

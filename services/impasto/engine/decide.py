@@ -119,15 +119,15 @@ class Decider:
         """Taking it again renews it, in the same turn."""
         answer = {"locked": command.locked, "autoUnlockMinutes": LOCK_MINUTES if command.locked else None}
         if not command.locked:
-            return self._event(_Effect("unlocked", [], answer), own and own.turn, opens_turn=False)
+            return self._event(_Effect("unlocked", [], answer), own.turn if own else None, opens_turn=False)
         turn, opens_turn = self._turn(own)
         event = self._event(_Effect("locked", [], answer), turn, opens_turn)
-        event.lock = Lock(event.actor, self._now + LOCK_MINUTES * 60, turn, event.label or (own and own.label))
+        event.lock = Lock(event.actor, self._now + LOCK_MINUTES * 60, turn, event.label or (own.label if own else None))
         return event
 
     def _turn(self, own_lock: Lock | None) -> tuple[str, bool]:
         """The turn that the call is in, and whether it opens it (rule U1)."""
-        joined = self._joined_turn() or (own_lock and own_lock.turn)
+        joined = self._joined_turn() or (own_lock.turn if own_lock else None)
         return joined or self._world.new_id(10), not joined
 
     def _joined_turn(self) -> str | None:
@@ -324,7 +324,8 @@ class Decider:
             raise invalid("UNKNOWN_PROPOSAL", reason, "Someone may have decided it already.")
         approver, event = self._request.actor, self._accepted(proposal) if command.accept else None
         if command.preview:
-            return self._preview(event.changes) if event else {"ok": True, "stale": True, "records": []}
+            records = self._after(event.changes[:_PREVIEWED] if event else [])
+            return {"ok": True, "stale": event is None, "reason": proposal.reason, "records": records}
         if event is not None:
             event.decision = Decision(proposal.id, "accepted", approver)
         else:
@@ -336,12 +337,11 @@ class Decider:
         event.outcome = {**(event.outcome or {}), "proposalId": proposal.id, "outcome": event.decision.outcome}
         return event
 
-    def _preview(self, changes: list[Change]) -> Record:
-        records = [
+    def _after(self, changes: list[Change]) -> list[Record]:
+        return [
             {"root": change.root, "id": change.id, "fields": change.applied_to(self._canvas.get(change.key))}
-            for change in changes[:_PREVIEWED]
+            for change in changes
         ]
-        return {"ok": True, "stale": False, "records": records}
 
     def _accepted(self, proposal: Proposal) -> Event | None:
         """The proposer's event, or None if the proposal is stale."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record, rounded
 from impasto.engine.tape import recorded
-from impasto.tools.call import Call
+from impasto.tools.call import Call, Services
 from impasto.tools.files import load_image, store_image
 
 _HASH = re.compile(r"[0-9a-f]{64}")
@@ -33,7 +33,7 @@ async def take_image(call: Call, src: str) -> StoredImage:
     services = call.services
     await call.engine.writer(call.canvas, call.caller)  # Nothing is fetched or stored for a canvas out of reach.
     if _URL.match(src):
-        return await recorded("image", lambda: _fetched(call, src), StoredImage)
+        return await recorded("image", lambda: fetch_image(services, call.canvas, src), StoredImage)
     if src.startswith("data:"):
         image = await services.workers.run("impasto.formats.images:from_data_url", src)
         src = await store_image(services, call.canvas, image)
@@ -45,8 +45,8 @@ async def take_image(call: Call, src: str) -> StoredImage:
     return StoredImage(src, image.width, image.height)
 
 
-async def _fetched(call: Call, url: str) -> StoredImage:
+async def fetch_image(services: Services, canvas: str, url: str) -> StoredImage:
     from impasto.outside.fetch import fetch_public
 
-    image = await call.services.workers.run(_READ, (await fetch_public(url)).content)
-    return StoredImage(await store_image(call.services, call.canvas, image), image.width, image.height)
+    image = await services.workers.run(_READ, (await fetch_public(url)).content)
+    return StoredImage(await store_image(services, canvas, image), image.width, image.height)

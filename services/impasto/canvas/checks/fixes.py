@@ -23,6 +23,7 @@ Fix = list[Record]
 _GAP = 20
 _MAX_CONTENTS = 8
 _COMPARED = 50
+_UNMENDED = ("OFF_BOARD", "NEAR_EDGE", "NARROW_TEXT")
 _MINOR = ("TIGHT_SPACING", "NEAR_MISS")
 
 
@@ -34,6 +35,8 @@ class Mender:
         self._offered: list[tuple[Issue, Fix]] = []
 
     def fix(self, issue: Issue) -> Fix | None:
+        if issue.code in _UNMENDED or (issue.code in _MINOR and not any(issue.offset)):
+            return None
         related = [fix for _, fix in self._offered if any(op.get("id") in issue.ids for op in fix)]
         ranked = []
         for fix in (*related, *self._candidates(issue)):

@@ -21,8 +21,11 @@ Code = Literal[
     "TEXT_COVERED",
     "ARROW_THROUGH",
     "CROSSES_BOARD",
+    "OFF_BOARD",
     "LOW_CONTRAST",
     "TIGHT_SPACING",
+    "NEAR_EDGE",
+    "NARROW_TEXT",
     "NEAR_MISS",
 ]
 

@@ -38,6 +38,7 @@ class TableFields(Labelled):
     header: Annotated[bool, Meta(description="The first row is a heading.")] = True
     header_fill: Color = "#eef1f6"
     auto_size: Annotated[bool, Meta(description="The width follows the cells. Otherwise they wrap to fit it.")] = False
+    least_height: Annotated[Length, Meta(description="The rows grow to fill it.")] = 0
     column_widths: Annotated[list[Length], Meta(max_length=grid.MAX_COLUMNS, description="Derived.")] = []
 
 
@@ -80,7 +81,7 @@ class _Layout(NamedTuple):
 class Table(Kind):
     name = "table"
     fields = TableFields
-    inputs = FONT_FIELDS | {"width", "height", "autoSize", "header", "columnWidths"}
+    inputs = FONT_FIELDS | {"width", "height", "autoSize", "header", "leastHeight", "columnWidths"}
     computed = frozenset({"height", "columnWidths"})
 
     def __init__(self) -> None:
@@ -180,7 +181,8 @@ def _layout(table: Record, typeset: Typesetter) -> _Layout:
         for row, unwrapped, font in zip(rows, natural, fonts, strict=True)
     ]
     heights = [max((block.height for block in row), default=0) + 2 * _PADDING_Y * size for row in blocks]
-    return _Layout(widths, heights, fonts, blocks)
+    spare = max(0, table["leastHeight"] - sum(heights))
+    return _Layout(widths, [height + spare / len(heights) for height in heights], fonts, blocks)
 
 
 def _shared(total: float, wanted: Sequence[float]) -> list[float]:

@@ -105,7 +105,7 @@ def _checked(editor: Editor, kind: Kind, fields: Record) -> Record:
 
 
 def _check_complete(kind: Kind, fields: Record) -> None:
-    if kind.name == "image" and not fields.get("src"):
+    if kind.name == "image" and "src" not in fields:
         raise invalid("INVALID_FIELD", "An image needs a src.", "Give a data: URL, or the hash of an upload.")
     if kind.name == "freehand" and "points" not in fields:
         raise invalid("INVALID_FIELD", "A freehand stroke needs points.", "Give absolute [x, y] pairs.")

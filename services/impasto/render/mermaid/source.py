@@ -15,6 +15,7 @@ MAX_MERMAID = 50_000
 TYPES = ("flowchart", "graph", "sequenceDiagram", "classDiagram", "erDiagram", "pie", "mindmap", "requirementDiagram")
 _TYPES = {name.lower(): name for name in (*TYPES, "stateDiagram")}
 _HEADER = re.compile(r"\s*([A-Za-z0-9]+)(-v2|-elk|-beta)?")
+_OPENING = re.compile(r"\s*[\w-]+[ \t]*(?:$|[\n;:]|[ \t](?:TB|TD|BT|LR|RL|showData|title)\b)", re.IGNORECASE)
 _ASIDE = re.compile(
     r"%%\{(?:[^%]|%(?!%))*+%%|^[ \t]*(?:%%|acc(?:Title|Descr)[ \t]*:)[^\n]*|^[ \t]*accDescr\s*\{[^}]*\}", re.M | re.S
 )
@@ -41,6 +42,14 @@ class Source(NamedTuple):
 
     def broken(self, line: int, cause: str, hint: str = "") -> Refusal:
         return broken("Mermaid", self.lines, line, cause, hint)
+
+
+def is_mermaid(text: str) -> bool:
+    """Whether it starts as Mermaid does. "pie chart of sales" does not, though its first word is a type."""
+    try:
+        return _OPENING.match(read_source(text).body) is not None
+    except Refusal:
+        return "```mermaid" in text or text.lstrip().startswith(("---", "%%"))
 
 
 def read_source(text: str) -> Source:

@@ -1,3 +1,4 @@
+import { toast } from "sonner";
 import { createStore } from "zustand";
 import { shallow } from "zustand/shallow";
 import { type Session, canEdit } from "../api/session";
@@ -23,6 +24,8 @@ export class Editor {
   readonly presence: Presence;
   readonly uploads: Uploads;
   readonly canEdit: boolean;
+  /** A press that began before a lock may still end in an edit (rule P1). */
+  isInGesture = false;
   private connectionStatus: Status = "connecting";
 
   constructor(
@@ -73,12 +76,23 @@ export class Editor {
 
   /** The part of the selection that may be changed. */
   unlocked(): Element[] {
-    return this.canEdit ? this.selected().filter(({ locked }) => !locked) : [];
+    return this.canEdit && !this.isFrozen ? this.selected().filter(({ locked }) => !locked) : [];
+  }
+
+  /** Whether a lock keeps this person from starting an edit. One that is under way can be finished. */
+  get isFrozen(): boolean {
+    const { lock, editing, cropping } = this.state;
+    return lock !== null && !this.isInGesture && !editing && !cropping;
+  }
+
+  sayLocked(): void {
+    toast(`${this.state.lock?.holder.name} has locked the canvas. Unlock it to edit.`, { id: "locked" });
   }
 
   /** Write edits as one event, and end the gesture that led to them. */
   commit(edits: Edit[]): void {
-    if (this.canEdit && edits.length) this.replica.edit(edits);
+    if (this.isFrozen && edits.length) this.sayLocked();
+    else if (this.canEdit && edits.length) this.replica.edit(edits);
     rememberStyle(this.element(this.state.selection[0] ?? ""), edits);
     if (this.state.preview.size) this.set({ preview: new Map() });
   }
@@ -91,6 +105,10 @@ export class Editor {
 
   private follow(state: EditorState, before: EditorState): void {
     const { page, selection, preview, others, cropping } = state;
+    if (state.lock && !this.isInGesture && ((state.editing && !before.editing) || (cropping && !before.cropping))) {
+      this.set({ editing: null, cropping: null, preview: new Map() });
+      return this.sayLocked();
+    }
     if (page !== before.page || selection !== before.selection) this.presence.set({ page, selection });
     if (page !== before.page && state.editing) this.set({ editing: null });
     if (cropping && (state.tool !== "select" || !shallow(selection, [cropping]))) this.set({ cropping: null });

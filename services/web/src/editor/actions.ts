@@ -86,7 +86,9 @@ export function stopEditing(editor: Editor): void {
   const element = editor.element(editor.state.editing ?? "");
   if (!editor.state.editing) return;
   editor.set({ editing: null });
-  editor.commit(element?.kind === "text" && !element.text.trim() ? [set(element.id, { removed: true })] : []);
+  // Not through `commit`: this ends an edit, which a lock does not stop.
+  if (element?.kind === "text" && !element.text.trim()) editor.replica.edit([set(element.id, { removed: true })]);
+  editor.commit([]);
 }
 
 export const focusStage = () => document.querySelector<HTMLElement>(".stage")?.focus({ preventScroll: true });

@@ -1,3 +1,4 @@
+import type { Actor } from "../api/history";
 import { DEFAULTS } from "../generated/model";
 import type { Box } from "../model/geometry";
 import type { Element, Filled } from "../model/records";
@@ -16,11 +17,15 @@ export interface EditorState {
   pages: Filled<"pages">[];
   page: string;
   boards: Filled<"boards">[];
+  /** The board that was last pressed on, or `primary`. */
+  board: string;
   /** The page's visible elements, from back to front, without gestures in progress. */
   elements: Element[];
   /** Elements as anyone's gesture has them, with the arrows that follow. `Editor.element` looks here first. */
   live: Map<string, Element>;
   camera: Camera;
+  /** In seconds, on a page that is animated. */
+  playhead: number;
   tool: string;
   selection: string[];
   /** The element whose text is being typed. */
@@ -34,6 +39,8 @@ export interface EditorState {
   /** Elements to point out: the one that an arrow would bind to, or those that a proposal would remove. */
   marked: { ids: string[]; tone: "target" | "loss" } | null;
   others: Participant[];
+  /** `until` is on the clock of `performance.now`. */
+  lock: { holder: Actor; label: string | null; until: number } | null;
   /** Rises whenever the list of turns or proposals may have changed. */
   historyVersion: number;
   /** How many pixels of the stage lie under panels at each side. Zooming to fit keeps clear of them. */
@@ -49,9 +56,11 @@ export const initialState = (): EditorState => ({
   pages: [],
   page: "",
   boards: [],
+  board: "primary",
   elements: [],
   live: new Map(),
   camera: { x: 0, y: 0, zoom: 1 },
+  playhead: 0,
   tool: "select",
   selection: [],
   editing: null,
@@ -61,6 +70,7 @@ export const initialState = (): EditorState => ({
   guides: [],
   marked: null,
   others: [],
+  lock: null,
   historyVersion: 0,
   covered: { left: 0, right: innerWidth >= 1000 ? 300 : 0 },
   dialog: null,

@@ -52,7 +52,7 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
         setActive(cell);
       }}
     >
-      <div role="table" aria-label={element.name || "Table"}>
+      <div role="table" aria-label={element.name || "Table"} style={{ minHeight: element.leastHeight }}>
         {rows.map((row, index) => (
           <div key={row} role="row" style={element.header && !index ? heading : undefined}>
             {columns.map((column) => (

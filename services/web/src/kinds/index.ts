@@ -4,6 +4,7 @@ import { Freehand } from "./Freehand";
 import { Image } from "./Image";
 import { Line } from "./Line";
 import { Shape } from "./Shape";
+import { Slot } from "./Slot";
 import { Table } from "./Table";
 import { Text } from "./Text";
 import { BLOCK_KINDS } from "./blocks";
@@ -21,6 +22,7 @@ export const KINDS: Views = {
   freehand: { View: Freehand, hasLabel: false },
   image: { View: Image, hasLabel: false },
   table: { View: Table, hasLabel: true },
+  slot: { View: Slot, hasLabel: false },
   math: { View: Figure, hasLabel: true },
   diagram: { View: Figure, hasLabel: true },
   ...BLOCK_KINDS,

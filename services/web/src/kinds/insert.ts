@@ -7,7 +7,7 @@ import { goodPicture } from "./Figure";
 import { type FigureElement, sizeFor } from "./figures";
 import { filledFrom } from "./grid";
 
-const EXAMPLES = {
+export const EXAMPLES = {
   math: "e^{i\\pi} + 1 = 0",
   diagram: "sequenceDiagram\n  Client->>Server: Request\n  Server-->>Client: Reply",
 };

@@ -1,4 +1,5 @@
 import { OUTLINES } from "../generated/model";
+import { cornersOf } from "./outlines";
 import type { Element, Point } from "./records";
 
 export interface Box {
@@ -55,7 +56,7 @@ export const holds = (box: Placed, point: Point) => {
 };
 
 export const outlineOf = (element: Element): Point[] =>
-  OUTLINES[element.kind === "shape" ? element.shape : "rectangle"].map((corner) => onPage(element, corner));
+  (element.kind === "shape" ? cornersOf(element) : OUTLINES.rectangle).map((corner) => onPage(element, corner));
 
 /** The first point where the ray from `start` through `towards` meets a closed outline. */
 export function firstCrossing(start: Point, towards: Point, outline: Point[]): Point | undefined {

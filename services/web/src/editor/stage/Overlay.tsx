@@ -36,7 +36,14 @@ export function Overlay() {
   const pointedOut = marked?.ids.slice(0, MAX_OUTLINES).flatMap((id) => editor.element(id) ?? []) ?? [];
   const isLocked = selected.some(({ locked }) => locked);
   const hasHandles =
-    frame && editor.canEdit && tool === "select" && !isLocked && !editing && !marquee && !(preview.size > 1);
+    frame &&
+    editor.canEdit &&
+    !editor.isFrozen &&
+    tool === "select" &&
+    !isLocked &&
+    !editing &&
+    !marquee &&
+    !(preview.size > 1);
   if (!frame && !marked && !marquee && !guides.length) return null;
   return (
     <svg className="overlay" aria-hidden>

@@ -97,7 +97,15 @@ export class Input {
       this.spaceHeld ||
       event.button === MIDDLE_BUTTON ||
       (this.isTouch && !editor.canEdit && editor.state.tool === "select");
-    const gesture = (pans ? pan : toolInHand(editor).start)(editor, this.pointerAt(at), target);
+    const [tool, pointer] = [toolInHand(editor), this.pointerAt(at)];
+    const isHeldOff = !pans && editor.isFrozen && tool.writes && tool.tool !== "comment";
+    if (isHeldOff) editor.sayLocked();
+    if (!pans)
+      editor.set({
+        board: editor.state.boards.find((board) => holds({ ...board, rotation: 0 }, pointer.page))?.id ?? "primary",
+      });
+    const gesture = (pans || isHeldOff ? pan : tool.start)(editor, pointer, target);
+    editor.isInGesture = !pans && !editor.isFrozen;
     this.active = { gesture, pointerId: event.pointerId, start: at, at, hasMoved: false };
   }
 
@@ -190,6 +198,7 @@ export class Input {
 
   private finish(): void {
     this.active = undefined;
+    this.editor.isInGesture = false;
     cancelAnimationFrame(this.frame);
     // A new text is a preview until its first letter is typed.
     if (!this.editor.state.editing) this.editor.commit([]);

@@ -1,31 +1,36 @@
+import { PRESETS } from "../../../generated/model";
+import type { Fields } from "../../../model/records";
 import { useEditor, useEditorState } from "../../context";
 import { Control } from "./Control";
 import { type Subject, fieldsOf } from "./fields";
 
-const SIZES: Record<string, [number, number]> = {
-  "Slide, 16:9": [1920, 1080],
-  "Slide, 4:3": [1440, 1080],
-  Square: [1080, 1080],
-  "Story, 9:16": [1080, 1920],
-  A4: [794, 1123],
-  Letter: [816, 1056],
-};
+const OF_THE_BOARD = ["width", "height", "radius", "bleed", "showMargins", "showGrid", "gridRows", "gridColumns"];
 
 export function CanvasSettings() {
+  const editor = useEditor();
   const settings = useEditorState((state) => state.settings);
   const subject = { root: "settings", record: { ...settings } } as const;
-  // The name is in the top bar, and an endless canvas has no size.
-  const fields = fieldsOf([subject]).filter(({ name, value }) => name !== "name" && value !== null);
-  const [sizes, others] = [true, false].map((is) => fields.filter(({ name }) => /^(width|height)$/.test(name) === is));
+  // The name is in the top bar.
+  const fields = fieldsOf([subject]).filter(({ name }) => name !== "name");
+  const controls = (isWanted: (name: string) => boolean) =>
+    fields.filter(({ name }) => isWanted(name)).map((field) => <Control key={field.name} field={field} />);
+  const { width, flipbook, showGrid } = settings;
+  const fold = () => {
+    const folded = { flipbook: !flipbook, width: Math.min(1e6, Math.max(1, width! * (flipbook ? 0.5 : 2))) };
+    editor.commit([{ type: "set", root: "settings", id: settings.id, fields: folded }]);
+  };
   return (
     <div className="controls">
-      {others?.map((field) => (
-        <Control key={field.name} field={field} />
-      ))}
+      {controls((name) => !OF_THE_BOARD.includes(name))}
       <SizePicker subject={subject} />
-      {sizes?.map((field) => (
-        <Control key={field.name} field={field} />
-      ))}
+      {width !== null && (
+        <>
+          {controls((name) => OF_THE_BOARD.includes(name) && (showGrid || !name.startsWith("grid")))}
+          <label className="check">
+            <input type="checkbox" checked={flipbook} onChange={fold} /> Flipbook
+          </label>
+        </>
+      )}
     </div>
   );
 }
@@ -33,12 +38,13 @@ export function CanvasSettings() {
 /** Sets the width and height together. Only the canvas can be endless. */
 export function SizePicker({ subject: { root, record } }: { subject: Subject }) {
   const editor = useEditor();
-  const sizes: Record<string, unknown[]> = { ...(root === "settings" && { Endless: [null, null] }), ...SIZES };
-  const current = Object.keys(sizes).find((name) => `${sizes[name]}` === `${[record.width, record.height]}`);
-  const choose = (name: string) => {
-    const [width, height] = sizes[name]!;
-    editor.commit([{ type: "set", root, id: record.id, fields: { width, height } }]);
-  };
+  const sizes: Record<string, Fields> = root === "settings" ? { Endless: { width: null, height: null } } : {};
+  for (const [preset, [width, height, mode]] of Object.entries(PRESETS))
+    sizes[preset] = { width: width * (record.flipbook ? 2 : 1), height, ...(root === "settings" && { preset, mode }) };
+  const current = Object.keys(sizes).find((name) =>
+    ["width", "height"].every((side) => sizes[name]![side] === record[side]),
+  );
+  const choose = (name: string) => editor.commit([{ type: "set", root, id: record.id, fields: sizes[name]! }]);
   return (
     <label className="field wide">
       <span>Size</span>

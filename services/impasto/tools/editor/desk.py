@@ -1,0 +1,97 @@
+"""The caller's active page, as this toolset sees it."""
+
+from functools import cached_property
+
+from impasto.canvas.geometry import Box, box_of
+from impasto.canvas.lookup import near_matches, unknown_id
+from impasto.canvas.paper import PRESETS
+from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ELEMENTS, PRIMARY_BOARD
+from impasto.canvas.slots import contents_of
+from impasto.canvas.values import Record
+from impasto.canvas.views import View
+
+USUAL_BOARD = Box(0, 0, *PRESETS["A4"][:2])
+"""It stands in for the main board of an endless canvas, where a tool needs an area to fill."""
+_SMALL = 200
+
+
+class Desk:
+    """A slot and its content count as one object, which has the slot's id and bounds."""
+
+    def __init__(self, scene: Scene, view: View) -> None:
+        self.scene, self.view, self.page = scene, view, view.page
+        self.elements = scene.records[ELEMENTS]
+        self.is_large = len(self.elements) > _SMALL
+
+    @cached_property
+    def boards(self) -> dict[str, Record]:
+        """The secondary ones."""
+        return dict(self.scene.boards(self.page))
+
+    @cached_property
+    def shown(self) -> dict[str, Record]:
+        page = self.page
+        return {key: e for key, e in self.elements.items() if e["page"] == page and not e.get("removed")}
+
+    @cached_property
+    def contents(self) -> dict[str, str]:
+        """The id of each filled slot's content."""
+        return contents_of(self.shown)
+
+    @cached_property
+    def slots(self) -> dict[str, str]:
+        """The reverse of `contents`."""
+        return {content: slot for slot, content in self.contents.items()}
+
+    @cached_property
+    def objects(self) -> list[str]:
+        """From back to front."""
+        slots = self.slots
+        return [key for _, key in sorted([(e["z"], key) for key, e in self.shown.items() if key not in slots])]
+
+    @cached_property
+    def by_board(self) -> dict[str, list[str]]:
+        """A board owns the objects whose centre it holds, secondary boards first. Some may be on none."""
+        frames = [(key, box_of(board)) for key, board in self.boards.items()]
+        frames.append((PRIMARY_BOARD, self.scene.primary_box() or Box(-1e18, -1e18, 2e18, 2e18)))
+        owned: dict[str, list[str]] = {key: [] for key, _ in frames}
+        edges = [(owned[key], box.x, box.y, box.right, box.bottom) for key, box in frames]
+        for key in self.objects:
+            element = self.shown[key]
+            x, y = element["x"] + element["width"] / 2, element["y"] + element["height"] / 2
+            for objects, left, top, right, bottom in edges:
+                if left <= x <= right and top <= y <= bottom:
+                    objects.append(key)
+                    break
+        return owned
+
+    def content(self, key: str) -> Record:
+        """What an object shows."""
+        return self.shown[self.contents.get(key, key)]
+
+    def board_box(self, board: str) -> Box | None:
+        """None for the main board of an endless canvas."""
+        if board == PRIMARY_BOARD:
+            return self.scene.primary_box()
+        if board not in self.boards:
+            near = near_matches(board, [PRIMARY_BOARD, *self.boards])
+            hint = f"Did you mean {near[0]!r}?" if near else "list_boards gives the ids."
+            raise invalid("BOARD_NOT_FOUND", f"The active page has no board {quoted(board)}.", hint)
+        return box_of(self.boards[board])
+
+    def area(self) -> Box:
+        """Of the active board."""
+        return self.board_box(self.view.board) or USUAL_BOARD
+
+    def object_id(self, key: str) -> str:
+        if key not in self.shown:
+            near = unknown_id(ELEMENTS, key, self.shown).details["near"]
+            hint = f"Did you mean {near[0]!r}?" if near else "capture_canvas gives the ids."
+            raise invalid("ELEMENT_NOT_FOUND", f"The active page has no element {quoted(key)}.", hint)
+        return self.slots.get(key, key)
+
+    def position(self) -> Record:
+        pages = [key for key, _ in self.scene.pages()] or [self.page]
+        return {"id": self.page, "index": pages.index(self.page), "count": len(pages)}
