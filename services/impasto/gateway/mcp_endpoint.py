@@ -12,7 +12,7 @@ from impasto.tools.schemas import listing
 from impasto.tools.toolbox import Toolbox
 
 
-def session_manager(toolbox: Toolbox) -> StreamableHTTPSessionManager:
+def session_manager(toolbox: Toolbox, *, for_design: bool) -> StreamableHTTPSessionManager:
     """It checks neither Host nor Origin, because the guard in front of it has."""
 
     async def list_tools(context: Context) -> list[Record]:
@@ -21,7 +21,8 @@ def session_manager(toolbox: Toolbox) -> StreamableHTTPSessionManager:
     async def call_tool(context: Context, name: str, arguments: Record) -> Record:
         return await toolbox.call(name, arguments, connection_of(_request(context).scope))
 
-    return StreamableHTTPSessionManager(build_server(list_tools, call_tool), json_response=True, stateless=True)
+    server = build_server(list_tools, call_tool, for_design=for_design)
+    return StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
 
 def _request(context: Context) -> Any:

@@ -11,6 +11,7 @@ from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
 from impasto.canvas.refusal import invalid
+from impasto.client.design_guide import is_for_design
 from impasto.tools.registry import tools_in
 from impasto.tools.toolbox import Toolbox
 
@@ -26,9 +27,10 @@ class McpRoute:
         async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
             if scope.get("method") != "POST":
                 raise invalid("METHOD_NOT_ALLOWED", "This server pushes no MCP messages.", "POST each request.")
-            tools_in(",".join(parse_qs(scope["query_string"].decode("latin-1")).get("toolsets", ())).split(","))
+            toolsets = ",".join(parse_qs(scope["query_string"].decode("latin-1")).get("toolsets", ()))
+            tools_in(toolsets.split(","))
             self._task = self._task or asyncio.create_task(self._run(), context=contextvars.Context())
-            await (await asyncio.shield(self._manager)).handle_request(scope, receive, send)
+            await (await asyncio.shield(self._manager))[is_for_design(toolsets)].handle_request(scope, receive, send)
 
         return mcp
 
@@ -38,7 +40,8 @@ class McpRoute:
         except ImportError as error:
             self._manager.set_exception(error)
             return
-        manager = endpoint.session_manager(self._toolbox)
-        async with manager.run():
-            self._manager.set_result(manager)
+        # A server's instructions are fixed, and those for design are longer.
+        managers = [endpoint.session_manager(self._toolbox, for_design=design) for design in (False, True)]
+        async with managers[0].run(), managers[1].run():
+            self._manager.set_result(managers)
             await asyncio.Event().wait()

@@ -76,6 +76,11 @@ export function snapper(editor: Editor, moving: Element[] = []) {
       .map((other) => ({ other, far: distance(centre, centreOf(other)) }))
       .sort((a, b) => a.far - b.far);
     const boxes = nearest.slice(0, MOST_MAGNETS).map(({ other }) => other);
+    if (preferences.snap) {
+      const { x, y, width, height } = inView(camera);
+      boxes.push(...settings.verticalGuides.map((at) => ({ x: at, y: y - height, width: 0, height: 4 * height })));
+      boxes.push(...settings.horizontalGuides.map((at) => ({ x: x - width, y: at, width: 4 * width, height: 0 })));
+    }
     const { by, guides } = snap(
       placed,
       { boxes, reach: SNAP_PIXELS / camera.zoom, grid: preferences.grid },

@@ -2,10 +2,11 @@ import { angleOf, between, centreOf, onPage, plus, rotated } from "../../model/g
 import type { Element, Point } from "../../model/records";
 import { frameOf, resized, stretched, turned } from "../../model/transforms";
 import type { Editor } from "../Editor";
+import { usePreferences } from "../preferences";
 import { type Gesture, type Pointer, reshaping, snapper } from "./gesture";
 
 export const SMALLEST = 4;
-const PROPORTIONED = ["image", "math", "diagram", "text"];
+const PROPORTIONED = ["image", "math", "diagram", "text", "icon", "qr", "phone"];
 
 export const keepsProportions = ({ kind }: Element) => PROPORTIONED.includes(kind);
 
@@ -22,9 +23,10 @@ export function resize(editor: Editor, start: Pointer, elements: Element[], hand
   // Stretching something that is turned would shear it.
   const wouldShear = elements.some(({ rotation }) => (rotation - frame.rotation) % 90);
   const keeps = elements.every(keepsProportions) && (isCorner || !isText);
+  const { keepAspect } = usePreferences.getState();
 
   return reshaping(editor, elements, (pointer) => {
-    const isUniform = wouldShear || (isText && isCorner) || pointer.shift !== keeps;
+    const isUniform = wouldShear || (isText && isCorner) || pointer.shift !== (keeps || keepAspect);
     const axes = ([0, 1] as const).filter(
       (axis) => [u, v][axis] !== 0.5 && !frame.rotation && !(isUniform && isCorner),
     );
