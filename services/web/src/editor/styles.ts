@@ -5,7 +5,7 @@ import type { Edit } from "../sync/edits";
 
 /** The fields that say how an element looks, and not what or where it is. */
 export const STYLE =
-  "fill stroke opacity strokeWidth strokeStyle color fontSize fontFamily bold radius align path startHead endHead roughness fillStyle".split(
+  "fill stroke opacity strokeWidth strokeStyle color fontSize fontFamily bold fontWeight italic underline lineHeight letterSpacing justify radius align path startHead endHead roughness fillStyle".split(
     " ",
   );
 

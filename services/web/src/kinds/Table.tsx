@@ -1,7 +1,8 @@
 import { type CSSProperties, memo, useLayoutEffect, useRef, useState } from "react";
-import { LINE_HEIGHT, type TableFields } from "../generated/model";
+import type { TableFields } from "../generated/model";
 import { fontStack, printable } from "../ui/fonts";
 import { type Cell, CellInput } from "./CellInput";
+import { textStyle } from "./Label";
 import { cellKey, gridOf, valueOf } from "./grid";
 import { paint } from "./marks";
 import type { ViewProps } from "./view";
@@ -34,11 +35,9 @@ export function Table({ element, editor: input }: ViewProps<"table">) {
     "--half": `${-element.strokeWidth / 2}px`,
     background: paint(element.fill),
     color: element.color === "none" ? "transparent" : element.color,
-    fontSize: element.fontSize,
-    fontWeight: element.bold ? 700 : 400,
-    lineHeight: LINE_HEIGHT,
+    ...textStyle(element),
   } as CSSProperties;
-  const heading = { background: paint(element.headerFill), fontWeight: 700 };
+  const heading = { background: paint(element.headerFill), fontWeight: Math.max(700, element.fontWeight) };
   return (
     <div
       ref={table}
