@@ -2,6 +2,7 @@ import { generateKeyBetween } from "fractional-indexing";
 import { toast } from "sonner";
 import { DEFAULTS, type KindName, LINE_HEIGHT, MAX_ELEMENTS } from "../generated/model";
 import { KINDS } from "../kinds";
+import { animationsOfCopies } from "../model/copies";
 import { type Box, bounds, centreOf, encloses, rounded, union } from "../model/geometry";
 import { type Element, type Fields, type Point, newId } from "../model/records";
 import type { Edit } from "../sync/edits";
@@ -52,7 +53,11 @@ export function add(editor: Editor, elements: Element[]): void {
     toast.error(`A canvas holds at most ${MAX_ELEMENTS.toLocaleString("en")} elements.`);
     return editor.commit([]);
   }
-  editor.commit(elements.map(creation));
+  const animations = animationsOfCopies(elements, editor.replica.records.animations);
+  editor.commit([
+    ...elements.map(creation),
+    ...animations.map(({ id, ...fields }): Edit => ({ type: "create", root: "animations", id, fields })),
+  ]);
   const tool = usePreferences.getState().keepTool ? editor.state.tool : "select";
   editor.set({ selection: elements.map(({ id }) => id), tool });
 }

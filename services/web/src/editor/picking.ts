@@ -1,3 +1,4 @@
+import { atFullSize } from "../model/animation/posing";
 import { bounds, encloses, grown } from "../model/geometry";
 import { hasSurface, hits } from "../model/hits";
 import type { Element, Point } from "../model/records";
@@ -10,7 +11,7 @@ export const slackOf = (editor: Editor) => SLACK_PIXELS / editor.state.camera.zo
 
 /** The elements that may lie at a point, from back to front. */
 export const around = (editor: Editor, [x, y]: Point) =>
-  editor.sheet.within(grown({ x, y, width: 0, height: 0 }, slackOf(editor)));
+  editor.sheet.shown(grown({ x, y, width: 0, height: 0 }, slackOf(editor))).map(atFullSize);
 
 /** The topmost element at a point. A pointer passes through locked ones. */
 export function elementAt(editor: Editor, point: Point, lockedToo = false): Element | undefined {

@@ -49,7 +49,7 @@ function marquee(editor: Editor, start: Pointer): Gesture {
     scrolls: true,
     move({ page }) {
       const box = boxAround([start.page, page]);
-      const inside = editor.sheet.within(box).filter((element) => !element.locked && encloses(box, bounds(element)));
+      const inside = editor.sheet.shown(box).filter((element) => !element.locked && encloses(box, bounds(element)));
       editor.set({ marquee: box, selection: [...new Set([...kept, ...withGroups(editor, inside)])] });
     },
     end() {},

@@ -7,11 +7,13 @@ import type { Editor } from "../Editor";
 
 type Summary = Omit<Turn, "id" | "actor" | "time" | "revision">;
 
-const NOUNS: Record<string, string> = { pages: "page", boards: "board" };
+const NOUNS: Record<string, string> = { pages: "page", boards: "board", animations: "animation" };
 const MOVES = ["x", "y", "waypoints"];
 const PHRASES: [RegExp, string][] = [
   [/^text$/, "Edited text"],
   [/^(cell|row|column):/, "Edited a table"],
+  [/^(start|track|position|duration)$/, "Changed the timing"],
+  [/^(method|ease|properties|fromProperties|keyframes|position|duration)$/, "Changed an animation"],
   [/^z$/, "Changed the order"],
   [/^groups$/, "Changed grouping"],
   [/^(from|to|fromAnchor|toAnchor|waypoints)$/, "Changed an arrow"],
@@ -32,7 +34,8 @@ export function describe(turn: Summary): string {
       "Commented"
     );
   const noun = NOUNS[roots[0] ?? ""];
-  const things = (count: number) => (noun && count === 1 ? `a ${noun}` : counted(count, noun ? "item" : "element"));
+  const things = (count: number) =>
+    noun && count === 1 ? `${noun.startsWith("a") ? "an" : "a"} ${noun}` : counted(count, noun ? "item" : "element");
   // The typing that follows a new text is part of its turn.
   const isTyped = fields.length === 1 && fields[0] === "text" && !tool;
   if (added) return `Added ${things(added)}${(changed && !isTyped) || removed ? ", and more" : ""}`;
