@@ -28,8 +28,11 @@ SCHEMAS = {name: kind.schema for name, kind in KINDS.items()} | PLAIN_SCHEMAS
 def typescript(schema: Record) -> str:
     if "enum" in schema:
         return " | ".join(map(json.dumps, schema["enum"]))
+    if "type" not in schema:
+        return " | ".join(typescript(choice) for choice in schema["anyOf"])
     if schema["type"] == "array":
         item = typescript(schema["items"])
+        item = f"({item})" if "anyOf" in schema["items"] and "type" not in schema["items"] else item
         return f"[{item}, {item}]" if schema.get("minItems") == schema.get("maxItems") == 2 else f"{item}[]"
     if schema["type"] != "object":
         return {"integer": "number"}.get(schema["type"], schema["type"])

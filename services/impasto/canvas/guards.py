@@ -92,6 +92,7 @@ def losses(canvas: Canvas, changes: Iterable[Change], actor: Actor | None) -> li
 _VISIBILITY_FIELDS = frozenset(
     {"hidden", "opacity", "text", "color", "fill", "stroke", "strokeWidth", "width", "height", "waypoints", "src"}
     | {"padding", "html", "clip", "blur", "brightness", "contrast", "invert", "art", "data", "samples"}
+    | {"fields", "items", "tasks", "nodes", "activeViews", "canvasGuidance"}
 )
 
 

@@ -39,7 +39,7 @@ class Removable(Fields):
 
 
 class Settings(Fields):
-    internal = ("archived", "backdrop", "verticalGuides", "horizontalGuides", "preset", "mode", "flipbook")
+    internal = ("archived", "session", "backdrop", "verticalGuides", "horizontalGuides", "preset", "mode", "flipbook")
 
     name: Name = "Untitled"
     width: Extent | None = None
@@ -60,6 +60,7 @@ class Settings(Fields):
     grid_rows: Annotated[int, Meta(ge=1, le=1000)] = 12
     grid_columns: Annotated[int, Meta(ge=1, le=1000)] = 12
     archived: Annotated[bool, Meta(description="Left out of the list of canvases. It still opens.")] = False
+    session: Annotated[Name, Meta(description="The session_id that the present toolset made it for.")] | None = None
 
 
 class Page(Removable):

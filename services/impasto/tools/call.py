@@ -43,6 +43,8 @@ class Services:
     exports: Path
     """The folder that exported pictures are saved in."""
     models: "Models | None" = None
+    people: Callable[[Caller], dict[str, str]] = lambda _: {}
+    """The names, by user id, of those whom a caller may present to."""
     comment_listeners: list[Callable[[Caller, str, str, Record], Awaitable[None]]] = field(default_factory=list)
     """Each is told of a stored comment: its author, canvas and text, and the call's answer."""
 

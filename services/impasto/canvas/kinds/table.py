@@ -172,7 +172,7 @@ def _layout(table: Record, typeset: Typesetter) -> _Layout:
     longest = [max(block.width for block in column) + margin + 1 for column in zip(*natural, strict=True)]
     widths: list[float] = [math.ceil(min(max(width, _NARROWEST * size), _WIDEST * size)) for width in longest]
     if not table["autoSize"]:
-        widths = _shared(table["width"], widths)
+        widths = shared_widths(table["width"], widths)
     blocks = [
         [
             block if block.width <= width - margin else _block(typeset, text, font, max(width - margin, 1))
@@ -185,7 +185,7 @@ def _layout(table: Record, typeset: Typesetter) -> _Layout:
     return _Layout(widths, [height + spare / len(heights) for height in heights], fonts, blocks)
 
 
-def _shared(total: float, wanted: Sequence[float]) -> list[float]:
+def shared_widths(total: float, wanted: Sequence[float]) -> list[float]:
     """Spare room is shared in proportion. When room is short, only the widest columns give way."""
     if total >= sum(wanted):
         return [rounded(total * width / sum(wanted)) for width in wanted]
