@@ -51,7 +51,8 @@ async def _converse(scope: Scope, canvas: str, peer: Peer, epoch: str, receive: 
     try:
         with gateway.tokens.while_in_force(caller, lambda: peer.refuse(unauthenticated())):
             session = Session(await gateway.engine.writer(canvas, caller), peer)
-            await session.join(gateway.epochs.current, continues=await gateway.epochs.includes(epoch))
+            current, continues = await gateway.epochs.meet(canvas, epoch)
+            await session.join(current, continues=continues)
             while not peer.closing:
                 # Only while this task has nothing in hand, so that messages keep their order.
                 scope["state"][SHORTCUT] = session.take

@@ -42,6 +42,9 @@ class Thumbnails:
             self._drawn.popitem(last=False)
         return self._drawn[canvas]
 
+    def forget(self, canvas: str) -> None:
+        self._drawn.pop(canvas, None)
+
     def _holds(self, canvas: str, revision: int) -> bool:
         return canvas in self._drawn and self._drawn[canvas][0] >= revision
 
