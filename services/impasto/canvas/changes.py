@@ -33,7 +33,12 @@ class Change(Struct, omit_defaults=True, gc=False):
     def applied_to(self, record: Record | None) -> Record:
         if record is None:
             return self.after
-        record = {**record, **self.after}
+        record = record.copy()
+        self.write_into(record)
+        return record
+
+    def write_into(self, record: Record) -> None:
+        """Only for a record that nothing else holds. It is quicker than a copy, which counts in a long replay."""
+        record.update(self.after)
         if self.splices:
             record["text"] = spliced(record["text"], self.splices)
-        return record

@@ -13,6 +13,8 @@ from impasto.canvas.values import Record
 Records = dict[str, dict[str, Record]]
 Origins = dict[str, dict[str, Origin]]
 
+_INDEXED = frozenset({"removed", "z", *(name for kind in KINDS.values() for name in kind.bindings)})
+
 
 class Canvas:
     def __init__(self, revision: int = 0, records: Records | None = None, origins: Origins | None = None) -> None:
@@ -24,6 +26,8 @@ class Canvas:
         """For each element, the arrows bound to it."""
         self.live_elements = 0
         self.top_z: str | None = None
+        self.is_private = False
+        """Set while nothing else holds its records, so that they can be changed in place."""
         self._places = Index()
         self.unfiled: dict[str, None] = {}
         """The elements that changed since the last search. Loading and replay need no index, and so pay for none."""
@@ -57,21 +61,31 @@ class Canvas:
 
     def apply(self, changes: Iterable[Change], actor: Actor, turn: str, *, imported: bool = False) -> None:
         self.revision += 1
-        stamp, author = Stamp(self.revision, turn, actor.label), actor.key
+        stamp = Stamp(self.revision, turn, actor.label)
         for change in changes:
             records, origins = self.records[change.root], self.origins[change.root]
             before = records.get(change.id)
-            after = records[change.id] = change.applied_to(before)
+            is_plain = before is not None and _INDEXED.isdisjoint(change.after)
+            if before is not None and is_plain and self.is_private:
+                change.write_into(after := before)
+            else:
+                after = records[change.id] = change.applied_to(before)
             if before is None:
-                origins[change.id] = Origin(stamp, None if imported else author, self.revision)
+                origins[change.id] = Origin(stamp, None if imported else actor.key, self.revision)
             else:
                 origin = origins[change.id]
                 origin.touched = self.revision
                 if authored := change.authored():
-                    origin.stamps = (origin.stamps or {}) | dict.fromkeys(authored, stamp)
-                    if origin.sole_author != author:
+                    stamps = origin.stamps = origin.stamps or {}
+                    for name in authored:
+                        stamps[name] = stamp
+                    if origin.sole_author is not None and origin.sole_author != actor.key:
                         origin.sole_author = None
-            if change.root == ELEMENTS:
+            if change.root != ELEMENTS:
+                continue
+            if is_plain:
+                self.unfiled[change.id] = None
+            else:
                 self._index(change.id, before, after)
 
     def _index(self, element_id: str, before: Record | None, after: Record) -> None:

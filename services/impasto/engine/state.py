@@ -13,7 +13,7 @@ from impasto.canvas.state import Canvas, Origins, Records
 from impasto.canvas.views import View
 from impasto.eventlog.events import Decision, Event, Proposal
 from impasto.eventlog.log import EventLog, Head, Stored
-from impasto.pacing import Pacer, compute
+from impasto.pacing import Pacer
 from impasto.projections.queries import ReadModels
 from impasto.sync.document import Document, SavedDocument
 
@@ -112,7 +112,10 @@ class Loader:
     ) -> None:
         async def evolve(stored: Stored) -> None:
             for event in stored.append.events:
-                await compute(len(event.changes) > 1_000, state.evolve, event)
+                if len(event.changes) > 1_000:
+                    await asyncio.to_thread(state.evolve, event)
+                else:
+                    state.evolve(event)
             state.head = stored.head
             if seen is not None:
                 seen(stored)
@@ -121,7 +124,9 @@ class Loader:
 
     async def state(self, until: int | None = None) -> CanvasState:
         state = await self.snapshot_state()
+        state.canvas.is_private = True
         await self.catch_up(state, until)
+        state.canvas.is_private = False
         return state
 
     async def document(self, until: int | None = None) -> Document:
