@@ -12,11 +12,19 @@ from impasto.client.answers import OMITTED
 R = TypeVar("R")
 
 EFFECTS = {
+    "add_board": "write",
     "add_comment": "write",
     "add_diagram": "write",
+    "add_element": "write",
+    "add_math": "write",
+    "add_page": "write",
+    "add_table": "write",
+    "analyze_current_layout": "read",
     "call_tool": "write",
+    "capture_canvas": "read",
     "check_layout": "read",
     "compare_revisions": "read",
+    "configure_canvas": "write",
     "create_canvas": "write",
     "describe_tools": "read",
     "duplicate_canvas": "write",
@@ -25,24 +33,37 @@ EFFECTS = {
     "export_animation": "read",
     "export_canvas": "read",
     "fork_canvas": "write",
+    "generate_diagram": "write",
+    "generate_layout": "write",
+    "generate_mind_map": "write",
     "get_canvas_snapshot": "read",
+    "get_canvas_text": "read",
     "get_changes": "read",
+    "get_layout_template": "read",
     "import_file": "write",
+    "inspect_board": "read",
     "inspect_scene": "read",
+    "list_boards": "read",
     "list_canvases": "read",
     "list_comments": "read",
+    "list_layout_templates": "read",
     "list_named_revisions": "read",
     "list_tools": "read",
+    "load_layout_template": "write",
     "name_revision": "write",
     "read_canvas": "read",
     "read_log": "read",
     "read_preview": "read",
     "remove_comment": "write",
+    "remove_element": "write",
     "reply_to_comment": "write",
     "resolve_comment": "write",
     "restore_revision": "write",
     "search_fonts": "read",
     "search_icons": "read",
+    "search_internet_images": "other",
+    "set_layout_slot_role": "write",
+    "set_ui_lock": "write",
     "set_variables": "write",
     "studio_add_animation": "write",
     "studio_add_keyframe": "write",
@@ -56,10 +77,14 @@ EFFECTS = {
     "studio_set_text": "write",
     "studio_transform": "write",
     "studio_update_animation": "write",
+    "suggest_improvements": "read",
     "undo_turn": "write",
     "who_changed": "read",
+    "zoom_canvas": "write",
 }
 
+TextStyle = TypedDict("TextStyle", {"fontSize": NotRequired["float | None"], "fontWeight": NotRequired["str | None"], "fontFamily": NotRequired["str | None"], "fontStyle": NotRequired["Literal['italic', 'normal'] | None"], "textAlign": NotRequired["Literal['center', 'justify', 'left', 'right'] | None"], "color": NotRequired["str | None"], "lineHeight": NotRequired["float | None"]})
+Vertex = TypedDict("Vertex", {"x": "float", "y": "float"})
 Region = TypedDict("Region", {"x": "float", "y": "float", "width": "float", "height": "float"})
 Variable = TypedDict("Variable", {"name": "str", "value": NotRequired["Any"], "kind": NotRequired["Literal['date', 'multiline', 'text'] | None"], "label": NotRequired["str | None"], "format": NotRequired["Literal['iso', 'long', 'medium', 'short'] | None"]})
 
@@ -67,6 +92,13 @@ Variable = TypedDict("Variable", {"name": "str", "value": NotRequired["Any"], "k
 class Tools(ABC, Generic[R]):
     @abstractmethod
     def _run(self, tool: str, arguments: dict[str, Any]) -> R: ...
+
+    def add_board(self, *, expected_revision: int, name: str | None = OMITTED, x: float | None = OMITTED, y: float = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, background_color: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Add a secondary board, and make it your active one. By default it has the main board's size, right of all else.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("add_board", {"expectedRevision": expected_revision, "name": name, "x": x, "y": y, "width": width, "height": height, "backgroundColor": background_color, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
 
     def add_comment(self, *, text: str, element: str | None = OMITTED, anchor: Sequence[float] = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, page: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Start a thread, pinned to an element or to the point x, y of a page.
@@ -87,12 +119,67 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("add_diagram", {"source": source, "page": page, "near": near, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def add_element(self, *, name: str, x: float, y: float, width: float, height: float, element_type: Literal['image', 'shape', 'text'], expected_revision: int, content: str | None = OMITTED, src: str | None = OMITTED, color: str = OMITTED, text_style: TextStyle | None = OMITTED, shape_type: str = OMITTED, vertices: Sequence[Vertex] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Add a text, a shape or an HTTPS image at absolute x and y, and select it.
+
+        content: Of a text, or a shape's label.
+        src: An https: URL. The server fetches it once, and keeps it.
+        color: A shape's fill. Text takes textStyle.color.
+        shape_type: One of arrow, badge, capsule, chevron, circle, cloud, crescent, cross, cross_sign, custom_polygon, cylinder, decagon, diamond, ellipse, flower, heart, heptagon, hexagon, kite, lightning, minus, nonagon, octagon, parallelogram, pentagon, pic, pie, plus, polygon, rectangle, rhombus, right_triangle, ring, semicircle, shield, speech_bubble, square, star, trapezium, trapezoid, triangle, wave.
+        vertices: A polygon's corners, stretched to fill the bounds.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("add_element", {"name": name, "x": x, "y": y, "width": width, "height": height, "elementType": element_type, "expectedRevision": expected_revision, "content": content, "src": src, "color": color, "textStyle": text_style, "shapeType": shape_type, "vertices": vertices, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def add_math(self, *, name: str, x: float, y: float, width: float, height: float, formula: str, expected_revision: int, font_size: float = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Add a formula, and select it. Commands that link to or load something are refused.
+
+        formula: LaTeX.
+        font_size: The formula shrinks if it would not fit the bounds.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("add_math", {"name": name, "x": x, "y": y, "width": width, "height": height, "formula": formula, "expectedRevision": expected_revision, "fontSize": font_size, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def add_page(self, *, expected_revision: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Add a blank page after the last, and make it your active page.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("add_page", {"expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def add_table(self, *, name: str, x: float, y: float, width: float, height: float, rows: int, cols: int, headers: Sequence[str], data: Sequence[Sequence[str]], expected_revision: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Add a table, with one header for each column and rows - 1 rows of data, and select it.
+
+        rows: With the header row.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("add_table", {"name": name, "x": x, "y": y, "width": width, "height": height, "rows": rows, "cols": cols, "headers": headers, "data": data, "expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def analyze_current_layout(self, *, focus_area: Literal['all', 'balance', 'overlaps', 'readability', 'spacing'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Check the active page for overlaps, tight spacing, things off their board and hard reading. It lists the worst 5.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("analyze_current_layout", {"focusArea": focus_area, "canvasId": canvas_id, "agentId": agent_id})
+
     def call_tool(self, *, name: str, arguments: Mapping[str, Any] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Call any tool by name.
 
         Toolset: core. Takes STUDENT.
         """
         return self._run("call_tool", {"name": name, "arguments": arguments, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def capture_canvas(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read the active page: its revision, format, selection, lock and objects.
+
+        To edit: set_ui_lock, capture_canvas, then pass its revision as expectedRevision. Each write returns the next one.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("capture_canvas", {"offset": offset, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
 
     def check_layout(self, *, page: str | None = OMITTED, board: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Find overlaps, clipped text, arrows through elements and the like. Pass an issue's fix to edit_canvas.
@@ -112,6 +199,17 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("compare_revisions", {"from": from_, "to": to, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
+    def configure_canvas(self, *, expected_revision: int, width: float | None = OMITTED, height: float | None = OMITTED, mode: Literal['custom', 'page', 'slide'] | None = OMITTED, preset_name: str | None = OMITTED, is_flipbook: bool | None = OMITTED, border_radius: float | None = OMITTED, background_color: str | None = OMITTED, bleed: float | None = OMITTED, show_guides: bool | None = OMITTED, grid_rows: int | None = OMITTED, grid_cols: int | None = OMITTED, show_grid: bool | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Set the format of every page, all or nothing: size or preset, background, flipbook, border, bleed, guides, grid.
+
+        width: Of one page.
+        preset_name: One of A3, A4, A5, Letter, Slide (16:9), Slide (4:3), Full HD, Square, Square post, Portrait post, Story, or a name for your size.
+        is_flipbook: Two facing pages, which doubles the width.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("configure_canvas", {"expectedRevision": expected_revision, "width": width, "height": height, "mode": mode, "presetName": preset_name, "isFlipbook": is_flipbook, "borderRadius": border_radius, "backgroundColor": background_color, "bleed": bleed, "showGuides": show_guides, "gridRows": grid_rows, "gridCols": grid_cols, "showGrid": show_grid, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
     def create_canvas(self, *, name: str, width: float | None = OMITTED, height: float | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a canvas. It is endless unless given a width and height. Give people its url.
 
@@ -119,12 +217,14 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("create_canvas", {"name": name, "width": width, "height": height, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
-    def describe_tools(self, *, names: Sequence[str], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+    def describe_tools(self, *, names: Sequence[str] | str, kinds: Sequence[str] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get tools' full schemas.
 
-        Toolset: core. Takes STUDENT.
+        kinds: With edit_canvas, the kinds and records to give the fields of.
+
+        Toolset: core, editor. Takes STUDENT.
         """
-        return self._run("describe_tools", {"names": names, "canvasId": canvas_id, "agentId": agent_id})
+        return self._run("describe_tools", {"names": names, "kinds": kinds, "canvasId": canvas_id, "agentId": agent_id})
 
     def duplicate_canvas(self, *, name: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a new canvas with this one's pages, boards, elements and images, and none of its history or comments.
@@ -209,6 +309,37 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("fork_canvas", {"at": at, "name": name, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def generate_diagram(self, *, prompt: str, expected_revision: int, diagram_type: Literal['auto', 'classDiagram', 'erDiagram', 'flowchart', 'mindmap', 'pie', 'requirementDiagram', 'sequenceDiagram'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Draw a diagram in a free part of your active board, and select it. Mermaid is used as it stands.
+
+        prompt: Mermaid or, if a model is set up, plain words.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("generate_diagram", {"prompt": prompt, "expectedRevision": expected_revision, "diagramType": diagram_type, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def generate_layout(self, *, layout_description: str, layout_style: str, expected_revision: int, primary_element: str | None = OMITTED, element_count: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Plan a layout of your active board, for a person to review. It removes nothing, and never applies itself.
+
+        It answers APPROVAL_REQUIRED at once, with a proposalId. get_changes reports what they decide.
+
+        layout_style: Such as grid, sidebar, hero or stack.
+        primary_element: The id, name or text of what gets the largest place.
+        element_count: Places beyond the existing objects are empty slots.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("generate_layout", {"layoutDescription": layout_description, "layoutStyle": layout_style, "expectedRevision": expected_revision, "primaryElement": primary_element, "elementCount": element_count, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def generate_mind_map(self, *, topic: str, expected_revision: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Deprecated: use generate_diagram with diagramType mindmap.
+
+        topic: Mermaid or, if a model is set up, plain words.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("generate_mind_map", {"topic": topic, "expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
     def get_canvas_snapshot(self, *, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, max_size: int | None = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Look at a page, board or region as a PNG. No browser needs to be open.
 
@@ -217,6 +348,13 @@ class Tools(ABC, Generic[R]):
         Toolset: core, blocks. Takes STUDENT.
         """
         return self._run("get_canvas_snapshot", {"page": page, "board": board, "region": region, "maxSize": max_size, "at": at, "canvasId": canvas_id, "agentId": agent_id})
+
+    def get_canvas_text(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read the active page's text elements: a preview of each, its bounds and its typography.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("get_canvas_text", {"offset": offset, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
 
     def get_changes(self, *, since: int, wait_seconds: float = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Who changed or commented on what after revision since, and how proposals ended.
@@ -230,6 +368,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("get_changes", {"since": since, "waitSeconds": wait_seconds, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
+    def get_layout_template(self, *, template_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Get a template's slots, as fractions of a board.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("get_layout_template", {"templateId": template_id, "canvasId": canvas_id, "agentId": agent_id})
+
     def import_file(self, *, name: str, content: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a canvas from the text of an .excalidraw file. For a large file run `impasto import FILE`.
 
@@ -239,6 +384,13 @@ class Tools(ABC, Generic[R]):
         Toolset: core. Takes SUPERVISED.
         """
         return self._run("import_file", {"name": name, "content": content, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def inspect_board(self, *, board_id: str, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read the objects whose centre a board holds. Secondary boards come before the main one.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("inspect_board", {"boardId": board_id, "offset": offset, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
 
     def inspect_scene(self, *, input_path: str, cursor: str = OMITTED, content: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List the elements of an .excalidraw file in the project, with the baseHash that edit_scene needs.
@@ -252,6 +404,13 @@ class Tools(ABC, Generic[R]):
         Toolset: scene. Takes STUDENT.
         """
         return self._run("inspect_scene", {"inputPath": input_path, "cursor": cursor, "content": content, "canvasId": canvas_id, "agentId": agent_id})
+
+    def list_boards(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the active page's boards, the main one first as `primary`, with how many objects each has.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("list_boards", {"offset": offset, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
 
     def list_canvases(self, *, query: str = OMITTED, cursor: str = OMITTED, archived: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List canvases, newest first. query searches names and text.
@@ -275,6 +434,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("list_comments", {"includeResolved": include_resolved, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
+    def list_layout_templates(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the built-in and the saved layouts. One that is not `compatible` with your active board is stretched.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("list_layout_templates", {"offset": offset, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
+
     def list_named_revisions(self, *, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List the revisions that have names, the latest first.
 
@@ -287,9 +453,16 @@ class Tools(ABC, Generic[R]):
     def list_tools(self, *, toolset: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List every toolset's tools.
 
-        Toolset: core. Takes STUDENT.
+        Toolset: core, editor. Takes STUDENT.
         """
         return self._run("list_tools", {"toolset": toolset, "canvasId": canvas_id, "agentId": agent_id})
+
+    def load_layout_template(self, *, template_id: str, expected_revision: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Add a template's empty slots to your active board. set_layout_slot_role fills them.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("load_layout_template", {"templateId": template_id, "expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
 
     def name_revision(self, *, name: str, revision: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Give a revision a name to find it by. The canvas and its revision do not change.
@@ -343,6 +516,18 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("remove_comment", {"id": id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def remove_element(self, *, expected_revision: int, element_id: str | None = OMITTED, element_name: str | None = OMITTED, reason: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Ask a person to remove an element.
+
+        It answers APPROVAL_REQUIRED at once, with a proposalId. get_changes reports what they decide.
+
+        element_name: Used if there is no elementId. Any letter case.
+        reason: Shown to the person.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("remove_element", {"expectedRevision": expected_revision, "elementId": element_id, "elementName": element_name, "reason": reason, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
     def reply_to_comment(self, *, id: str, text: str, resolve: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Answer in a thread. Pass the turnId of your fix, so that people see the two together.
 
@@ -392,6 +577,38 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes STUDENT.
         """
         return self._run("search_icons", {"query": query, "sets": sets, "limit": limit, "canvasId": canvas_id, "agentId": agent_id})
+
+    def search_internet_images(self, *, query: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Search openly licensed images. People see all the results in the editor, and you get three.
+
+        Pass a url to add_element as src, and show its credit with it.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("search_internet_images", {"query": query, "canvasId": canvas_id, "agentId": agent_id})
+
+    def set_layout_slot_role(self, *, element_id: str, role: Literal['diagram', 'image', 'math', 'table', 'text'], expected_revision: int, replace_content: bool = OMITTED, content: str | None = OMITTED, src: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
+        """Fill a slot with text, an image, a table, math or a diagram. It keeps its id and bounds.
+
+        Replacing what it holds answers APPROVAL_REQUIRED, with a proposalId. get_changes reports what a person decides.
+
+        replace_content: Asks a person to let what the slot holds go.
+        content: Text, LaTeX or Mermaid. By default, a placeholder.
+        src: An https: URL. The server fetches it once, and keeps it.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("set_layout_slot_role", {"elementId": element_id, "role": role, "expectedRevision": expected_revision, "replaceContent": replace_content, "content": content, "src": src, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def set_ui_lock(self, *, locked: bool, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Take or release the lock, which this toolset's writes need.
+
+        It holds off other agents and new hand edits for five minutes; take it again to renew it. A person can unlock it.
+        All that you do under it is one turn.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("set_ui_lock", {"locked": locked, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def set_variables(self, *, variables: Sequence[Variable] = OMITTED, remove: Sequence[str] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make, fill or remove variables, as one undo step.
@@ -532,6 +749,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("studio_update_animation", {"animationId": animation_id, "position": position, "duration": duration, "ease": ease, "properties": properties, "fromProperties": from_properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def suggest_improvements(self, *, improvement_type: Literal['alignment', 'balance', 'hierarchy', 'spacing', 'typography'], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Say how to mend the active page's 5 worst issues, of any type. `fixes` are operations for edit_canvas.
+
+        Toolset: editor. Takes STUDENT.
+        """
+        return self._run("suggest_improvements", {"improvementType": improvement_type, "canvasId": canvas_id, "agentId": agent_id})
+
     def undo_turn(self, *, turn_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Take back any past turn. What later turns changed or built on is kept. Undo an undo to redo.
 
@@ -551,3 +775,10 @@ class Tools(ABC, Generic[R]):
         Toolset: history. Takes STUDENT.
         """
         return self._run("who_changed", {"id": id, "at": at, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
+    def zoom_canvas(self, *, direction: Literal['in', 'out', 'reset'], steps: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Zoom your view in steps of 0.1, between 0.2 and 3. Whoever follows you sees it. It needs the lock.
+
+        Toolset: editor. Takes SUPERVISED.
+        """
+        return self._run("zoom_canvas", {"direction": direction, "steps": steps, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})

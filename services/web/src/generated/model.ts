@@ -607,6 +607,50 @@ export interface ShapeFields {
   seed: number;
 }
 
+export interface SlotFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "slot";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  template: string;
+  templateSlot: string;
+}
+
 export interface TableFields {
   removed: boolean;
   radius: number;
@@ -663,6 +707,7 @@ export interface TableFields {
   header: boolean;
   headerFill: string;
   autoSize: boolean;
+  leastHeight: number;
   columnWidths: number[];
 }
 
@@ -786,6 +831,7 @@ export interface SettingsFields {
   gridRows: number;
   gridColumns: number;
   archived: boolean;
+  session: string | null;
 }
 
 export interface PagesFields {
@@ -856,6 +902,7 @@ export interface FieldsOf {
   phone: PhoneFields;
   qr: QrFields;
   shape: ShapeFields;
+  slot: SlotFields;
   table: TableFields;
   text: TextFields;
   window: WindowFields;
@@ -867,7 +914,7 @@ export interface FieldsOf {
   animations: AnimationsFields;
 }
 
-export type KindName = "arrow" | "code" | "diagram" | "drawing" | "freehand" | "icon" | "image" | "line" | "math" | "phone" | "qr" | "shape" | "table" | "text" | "window";
+export type KindName = "arrow" | "code" | "diagram" | "drawing" | "freehand" | "icon" | "image" | "line" | "math" | "phone" | "qr" | "shape" | "slot" | "table" | "text" | "window";
 
 export const DEFAULTS: FieldsOf = {
   arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
@@ -882,10 +929,11 @@ export const DEFAULTS: FieldsOf = {
   phone: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "phone", "page": "page1", "x": 0, "y": 0, "width": 320, "height": 620, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#f3f4f6", "stroke": "#3a3d45", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "camera": "hole"},
   qr: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "qr", "page": "page1", "x": 0, "y": 0, "width": 150, "height": 150, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "color": "#000000"},
   shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "shape": "rectangle", "sides": 5, "innerRadius": 0.4, "vertices": [], "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
-  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "columnWidths": []},
+  slot: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "slot", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "template": "", "templateSlot": ""},
+  table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "leastHeight": 0, "columnWidths": []},
   text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false},
   window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
-  settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false},
+  settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false, "session": null},
   pages: {"removed": false, "name": "", "z": "a0", "duration": null},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
   variables: {"removed": false, "kind": "text", "value": "", "label": "", "format": "long"},
