@@ -3,16 +3,18 @@
 from typing import Annotated, Any
 
 import msgspec
-from litestar import get, post
+from litestar import delete, get, post
 from msgspec import Meta, Struct
 
 from impasto.canvas.backdrop import Backdrop
 from impasto.canvas.kinds import kind_named
 from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Extent, Record
+from impasto.engine.engine import Engine
+from impasto.engine.rights import Caller, forbidden
 from impasto.gateway.context import AnyRequest, gateway_of, read_body
 from impasto.gateway.guard import connection_of
-from impasto.tools.blocks import icons
+from impasto.tools.blocks import errands, icons
 from impasto.tools.toolbox import decode_json
 
 _DRAWN_KINDS = ("code", "drawing", "icon", "phone", "qr", "window")
@@ -65,4 +67,27 @@ async def find_icons(request: AnyRequest, canvas: str, words: str = "") -> Recor
     return {"ok": True, "icons": [{"name": icon.name, "svg": icon.svg} for icon in found[:_PICKED_ICONS]]}
 
 
-ROUTES = [draw_subjects, find_icons]
+@post("/api/canvases/{canvas:str}/errands", status_code=200, summary="Collect what agents left for your editor")
+async def collect_errands(request: AnyRequest, canvas: str) -> Record:
+    engine, person = await _person_at(request, canvas)
+    return {"ok": True, "errands": await errands.collect(engine, canvas, person)}
+
+
+@delete("/api/canvases/{canvas:str}/errands/{errand:str}", status_code=200, summary="Drop a picture that was offered")
+async def drop_errand(request: AnyRequest, canvas: str, errand: str) -> Record:
+    engine, _ = await _person_at(request, canvas)
+    if not (errand.isascii() and errand.isalnum() and len(errand) < 32):
+        raise invalid("UNKNOWN_ID", "There is no such offer.", "Use the id that came with it.")
+    await errands.drop(engine, canvas, errand)
+    return {"ok": True}
+
+
+async def _person_at(request: AnyRequest, canvas: str) -> tuple[Engine, Caller]:
+    engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
+    if not caller.is_human_editor:
+        raise forbidden("Only a person with an editor's token is offered pictures.")
+    await engine.writer(canvas, caller)
+    return engine, caller
+
+
+ROUTES = [draw_subjects, find_icons, collect_errands, drop_errand]

@@ -28,6 +28,10 @@ class Change:
     hints: list[str] = field(default_factory=list)
     clamped: list[Record] = field(default_factory=list)
 
+    def after(self, kind: str) -> Record:
+        """The element as it will be, but for what is derived."""
+        return (self.before or KINDS[kind].schema.defaults) | self.fields
+
     def clamp(self, name: str, value: float, low: float, high: float) -> float:
         used: float = whole(min(max(value, low), high))
         if used != value:
@@ -58,7 +62,7 @@ class Property:
             raise _wrong(name, value, "a colour, such as #1e293b")
         if self.type != "enum":
             return value
-        if (found := next((choice for choice in self.choices if _plain(choice) == _plain(value)), None)) is None:
+        if (found := next((choice for choice in self.choices if _plain(choice) == _plain(value[:99])), None)) is None:
             raise _wrong(name, value, f"one of {', '.join(self.choices)}")
         return found
 
@@ -136,10 +140,13 @@ class BlockType:
     max_size: ClassVar[Size] = (8000, 8000)
     properties: ClassVar[Mapping[str, Property]] = {}
     """Beside the common ones, which it may replace."""
+    shown_as: ClassVar[str | None] = None
+    """The type that replies give. An element that is no block has its kind there."""
 
     def __init_subclass__(cls) -> None:
+        _BY_KIND[cls.kind] = cls()
         if "type" in vars(cls):
-            BLOCK_TYPES[cls.type] = _BY_KIND[cls.kind] = cls()
+            BLOCK_TYPES[cls.type], cls.shown_as = _BY_KIND[cls.kind], cls.type
 
     def __init__(self) -> None:
         self.all_properties = {**COMMON, **self.properties}
@@ -164,6 +171,16 @@ class BlockType:
     async def prepare(self, call: Call, change: Change) -> None:
         """Runs before the write. It may do slow work, refuse, add hints and change `change.fields`."""
 
+    def keep_proportions(self, change: Change) -> None:
+        """A new block that is given one side gets the other from its default size."""
+        (width, height), fields = self.default_size, change.fields
+        if change.before is None and ("width" in fields) != ("height" in fields):
+            scale = fields["width"] / width if "width" in fields else fields["height"] / height
+            for side, usual, low, high in zip(
+                ("width", "height"), (width, height), self.min_size, self.max_size, strict=True
+            ):
+                fields.setdefault(side, min(max(round(usual * scale), low), high))
+
     def properties_of(self, element: Record) -> Record:
         """All of them, from an element with its defaults filled in."""
         return {name: own.shown(element[own.field]) for name, own in self.all_properties.items() if own.field}
@@ -173,7 +190,8 @@ _NO_BLOCK = BlockType()
 
 
 def type_named(name: str) -> BlockType:
-    found = BLOCK_TYPES.get(name.lower()) or _BY_KIND.get(name.lower())
+    by_kind = _BY_KIND.get(name.lower(), _NO_BLOCK)
+    found = BLOCK_TYPES.get(by_kind.shown_as or name.lower())
     if found is None:
         raise invalid("UNKNOWN_TYPE", f"There is no block type {quoted(name)}.", f"Use {', '.join(BLOCK_TYPES)}.")
     return found

@@ -68,7 +68,8 @@ def _catalogue() -> tuple[list[_Entry], dict[str, Icon]]:
 
 
 def _ranked(entries: Iterable[_Entry], query: str) -> list[Icon]:
-    words = _spaced(re.sub(r"^(Fa(Reg)?(?=[A-Z0-9])|fa-)", "", query.strip())).split()
+    bare, is_name = re.subn(r"^(Fa(Reg)?(?=[A-Z0-9])|fa-)", "", query.strip())
+    words = _spaced(bare if is_name else bare.lower()).split()
     if not words:
         return [] if query.strip() else [entry.icon for entry in entries]
     whole, scored = f" {' '.join(words)} ", []

@@ -1,7 +1,10 @@
 """Adding and changing one block, and showing it. Every tool that does so goes through here."""
 
+import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
+
+import msgspec
 
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.refusal import Refusal
@@ -11,7 +14,7 @@ from impasto.canvas.values import Record, rounded, whole
 from impasto.engine.writer import Writer
 from impasto.render.typesetting import typeset
 from impasto.tools.blocks.block_type import BlockType, Change, type_of
-from impasto.tools.call import Call
+from impasto.tools.call import Call, Extras
 from impasto.tools.layout import submit_edit
 
 SIDES = ("width", "height")
@@ -24,9 +27,12 @@ _claimed: set[tuple[str, str]] = set()
 """The canvas and id of each block that is on its way to the writer."""
 
 
+def settings_in(at: Writer) -> Record:
+    return PLAIN_SCHEMAS[SETTINGS].filled(at.state.canvas.records[SETTINGS][SETTINGS_ID])
+
+
 async def settings_of(call: Call) -> Record:
-    stored = await call.engine.read(call.canvas, call.caller, lambda at: at.state.canvas.get((SETTINGS, SETTINGS_ID)))
-    return PLAIN_SCHEMAS[SETTINGS].filled(stored or {})
+    return await call.engine.read(call.canvas, call.caller, settings_in)
 
 
 async def element_of(call: Call, block_id: str) -> Record:
@@ -40,8 +46,9 @@ async def element_of(call: Call, block_id: str) -> Record:
 
 async def add(call: Call, block_type: BlockType, properties: Record, fields: Record) -> Record:
     """`fields` are the element's own, such as x, width and name. Those that are None count as left out."""
-    change = await _prepared(call, block_type, Change(None, await settings_of(call)), properties, fields)
-    fields = change.fields
+    settings, view = await call.look(settings_in)
+    change = await _prepared(call, block_type, Change(None, settings), properties, fields)
+    fields = {"page": view.page} | change.fields
     if not fields.get("autoSize"):
         fields = dict(zip(SIDES, block_type.default_size, strict=True)) | fields
     if "x" not in fields or "y" not in fields:
@@ -49,24 +56,27 @@ async def add(call: Call, block_type: BlockType, properties: Record, fields: Rec
     for attempt in range(1, _TRIES + 1):
         block_id = await call.engine.read(call.canvas, call.caller, lambda at: _claim(call, at, block_type.type))
         try:
-            answer = await submit_edit(call, [{"op": "add", "id": block_id, "kind": block_type.kind, **fields}])
+            operation = {"op": "add", "id": block_id, "kind": block_type.kind, **fields}
+            selected = msgspec.structs.replace(view, selection=(block_id,))
+            answer = await submit(call, [operation], view=selected, report=_notes(change))
             break
         except Refusal as refusal:
             if refusal.code != "DUPLICATE_ID" or attempt == _TRIES:
-                raise _unplaced(refusal) from None
+                raise
         finally:
             _claimed.discard((call.canvas, block_id))
-    return await _answered(call, answer, answer["ids"][0], change)
+    return await _answered(call, answer, answer["ids"][0])
 
 
 async def update(call: Call, block_id: str, properties: Record, fields: Record) -> Record:
     before = await element_of(call, block_id)
     change = await _prepared(call, type_of(before), Change(before, await settings_of(call)), properties, fields)
     try:
-        answer = await submit_edit(call, [{"op": "update", "id": block_id, **change.fields}])
+        answer = await submit(call, [{"op": "update", "id": block_id, **change.fields}], report=_notes(change))
     except Refusal as refusal:
-        raise _unplaced(refusal, change) from None
-    return await _answered(call, answer, block_id, change)
+        refusal.details |= _notes(change)  # They may be why nothing changed.
+        raise
+    return await _answered(call, answer, block_id)
 
 
 async def _prepared(call: Call, block_type: BlockType, change: Change, properties: Record, fields: Record) -> Change:
@@ -105,18 +115,24 @@ def _centred(kind_name: str, fields: Record, settings: Record) -> Record:
     return {name: rounded(round((settings[side] - element[side]) / 2)) for name, side in zip("xy", SIDES, strict=True)}
 
 
-def _unplaced(refusal: Refusal, change: Change | None = None) -> Refusal:
-    """The caller sent no operations, so a refusal must not speak of them."""
-    details = refusal.details | ({"clamped": change.clamped} if change and change.clamped else {})
-    return Refusal(refusal.kind, refusal.code, refusal.reason.removeprefix("operations[0]: "), refusal.hint, details)
+async def submit(call: Call, operations: list[Record], **extras: Unpack[Extras]) -> Record:
+    """The caller sent no operations, so a refusal does not speak of them."""
+    try:
+        return await submit_edit(call, operations, **extras)
+    except Refusal as refusal:
+        reason = re.sub(r"^operations\[\d+\]: ", "", refusal.reason)
+        raise Refusal(refusal.kind, refusal.code, reason, refusal.hint, dict(refusal.details)) from None
 
 
-async def _answered(call: Call, answer: Record, block_id: str, change: Change) -> Record:
-    if not answer.get("ok", True):
+def _notes(change: Change) -> Record:
+    return {name: notes for name, notes in (("hints", change.hints), ("clamped", change.clamped)) if notes}
+
+
+async def _answered(call: Call, answer: Record, block_id: str) -> Record:
+    if not answer["ok"]:
         return answer
     element = await call.engine.read(call.canvas, call.caller, lambda at: at.state.canvas.elements[block_id])
-    notes = {"hints": change.hints, "clamped": change.clamped}
-    return answer | block_of(block_id, element) | {name: note for name, note in notes.items() if note}
+    return answer | block_of(block_id, element)
 
 
 def block_of(block_id: str, stored: Record) -> Record:
@@ -128,12 +144,12 @@ def block_of(block_id: str, stored: Record) -> Record:
         for name, value in block_type.properties_of(element).items()
         if value != known[name].default
     }
-    if not hasattr(block_type, "type") and element["text"]:
+    if block_type.shown_as is None and element["text"]:
         properties["text"] = _shortened(element["text"])
     crop = dict(zip(CROP_SIDES, (rounded(share * 100) for share in element["clip"]), strict=True))
     return {
         "id": block_id,
-        "type": getattr(block_type, "type", element["kind"]),
+        "type": block_type.shown_as or element["kind"],
         "name": element["name"],
         "parentId": next(iter(element["groups"]), None),
         "visible": not element["hidden"],

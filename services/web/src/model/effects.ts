@@ -48,7 +48,9 @@ function transformOf({ flipX, flipY, tiltX, tiltY }: Element): string {
 /** A kind that draws corners of its own has a default radius above 0. */
 function cutOf({ kind, clip, radius }: Element): string {
   const round = radius && !DEFAULTS[kind].radius && hasCorners(kind) ? radius : 0;
-  return round || clip.some(Boolean) ? `inset(${clip.map((share) => `${share * 100}%`).join(" ")} round ${round}px)` : "";
+  return round || clip.some(Boolean)
+    ? `inset(${clip.map((share) => `${share * 100}%`).join(" ")} round ${round}px)`
+    : "";
 }
 
 const treated = new WeakMap<Element, boolean>();

@@ -16,7 +16,11 @@ interface Props extends Field {
 export function Control({ field }: { field: Field }) {
   const editor = useEditor();
   const { name, schema, value } = field;
-  const props = { ...field, label: labelOf(name), write: (next: unknown) => editor.commit(writing(field, next)) };
+  const props = {
+    ...field,
+    label: labelOf(name, field.subjects[0]?.record.kind),
+    write: (next: unknown) => editor.commit(writing(field, next)),
+  };
   if (schema.format === "color") return <ColorControl {...props} value={value as string} onChange={props.write} />;
   if (schema.enum) return <ChoiceControl {...props} />;
   if (schema.type === "boolean") return <Checkbox {...props} />;
@@ -68,7 +72,9 @@ const Checkbox = ({ label, schema, value, write }: Props) => (
   </label>
 );
 
-function NumberControl({ label, schema, value, write }: Props) {
+type NumberProps = Pick<Props, "label" | "schema" | "value"> & { write: (value: number) => void };
+
+export function NumberControl({ label, schema, value, write }: NumberProps) {
   const isFraction = schema.minimum === 0 && schema.maximum === 1;
   const scale = isFraction ? 100 : 1;
   const shown = (number: number) => `${Math.round(number * 100) / 100}${isFraction ? "%" : ""}`;

@@ -1,4 +1,6 @@
 import { type MouseEvent, memo, useDeferredValue, useMemo } from "react";
+import { BlockControls } from "../../../features/design/BlockControls";
+import { EFFECT_FIELDS } from "../../../model/effects";
 import { counted, inWords } from "../../../ui/words";
 import { Slot } from "../../Slot";
 import { focusStage } from "../../actions";
@@ -7,6 +9,7 @@ import { useRecords } from "../useRecords";
 import { Arrange } from "./Arrange";
 import { CanvasSettings } from "./CanvasSettings";
 import { Control } from "./Control";
+import { Effects } from "./Effects";
 import { type Field, OPEN_WHILE_LOCKED, type Subject, fieldsOf } from "./fields";
 import { OTHER_SECTION, SECTIONS } from "./looks";
 import "./properties.css";
@@ -56,13 +59,15 @@ function Sections({ subjects }: { subjects: Subject[] }) {
     <>
       {isLocked && <p className="note">Unlock it to change it.</p>}
       {!isLocked && <Arrange />}
-      {inSections(fields).map(([title, fields]) => (
+      {!isLocked && <BlockControls elements={subjects.map(({ record }) => record as never)} />}
+      {inSections(fields.filter(({ name }) => !EFFECT_FIELDS.includes(name))).map(([title, fields]) => (
         <div key={title} className="controls" role="group" aria-label={title}>
           {fields.map((field) => (
             <Control key={field.name} field={field} />
           ))}
         </div>
       ))}
+      {!isLocked && <Effects subjects={subjects} fields={fields} />}
     </>
   );
 }

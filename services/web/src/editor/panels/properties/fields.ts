@@ -1,4 +1,6 @@
+import type { KindName } from "../../../generated/model";
 import { SCHEMAS } from "../../../generated/schemas";
+import { hasCorners } from "../../../model/effects";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
 
@@ -41,6 +43,7 @@ export function fieldsOf(subjects: Subject[]): Field[] {
   for (const [schemas, alike] of Map.groupBy(subjects, schemasOf)) {
     for (const [name, schema] of Object.entries(schemas)) {
       if (schema.readOnly || schema.internal || !TYPES.includes(schema.type ?? "")) continue;
+      if (hasNoEffect(name, alike[0]!)) continue;
       const known = fields.get(name) ?? { name, schema, value: alike[0]!.record[name], subjects: [] };
       const choices = schema.enum && [...new Set([...(known.schema.enum ?? []), ...schema.enum])];
       fields.set(name, {
@@ -52,6 +55,13 @@ export function fieldsOf(subjects: Subject[]): Field[] {
     }
   }
   return [...fields.values()];
+}
+
+function hasNoEffect(name: string, { root, record }: Subject): boolean {
+  if (root === "elements") return name === "radius" && !hasCorners(record.kind as KindName);
+  // Under a backdrop, the background only holds its average colour.
+  const backdrop = record.backdrop as { type?: string } | null | undefined;
+  return name === "background" && Boolean(record.width) && (backdrop?.type ?? "color") !== "color";
 }
 
 /** Give each subject the value, or the nearest that its own schema allows. A locked element keeps how it looks. */

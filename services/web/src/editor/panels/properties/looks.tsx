@@ -31,7 +31,7 @@ export const SECTIONS: Record<string, string[]> = {
     "underline",
     "justify",
   ],
-  Layout: ["x", "y", "width", "height", "rotation", "autoSize"],
+  Layout: ["x", "y", "width", "height", "rotation", "autoSize", "autoHeight"],
   Layer: ["name", "locked", "hidden"],
 };
 
@@ -42,9 +42,31 @@ const LABELS: Record<string, string> = {
   avoid: "Avoid shapes",
   radius: "Corners",
   text: "Content",
+  flipX: "Flip across",
+  flipY: "Flip upside down",
+  focalX: "Focus across",
+  focalY: "Focus down",
+  grayscale: "Greyscale",
+  hueRotate: "Hue",
+  saturate: "Saturation",
+  shadowColor: "Shadow colour",
+  shadowX: "Shadow across",
+  shadowY: "Shadow down",
+  tiltX: "Tilt back",
+  tiltY: "Tilt sideways",
 };
 
-export const labelOf = (name: string) => LABELS[name] ?? inWords(name);
+const LABELS_BY_KIND: Record<string, Record<string, string>> = {
+  code: { text: "Code", autoSize: "Fit to code", autoHeight: "Fit height", tab: "Title as a tab", fill: "Background" },
+  drawing: { data: "Path" },
+  icon: { color: "Colour", fill: "Tile" },
+  phone: { fill: "Screen", stroke: "Frame" },
+  qr: { color: "Colour", fill: "Background", text: "Text or link" },
+  window: { text: "Title", url: "Address" },
+};
+
+export const labelOf = (name: string, kind?: unknown) =>
+  LABELS_BY_KIND[`${kind}`]?.[name] ?? LABELS[name] ?? inWords(name);
 
 const line = (path: string, dashes?: string) => (
   <svg width={16} height={16} fill="none" stroke="currentColor" strokeWidth={1.75} strokeLinecap="round" aria-hidden>
@@ -86,6 +108,15 @@ const INKS = {
   Blue: "#1971c2",
   Violet: "#7048e8",
 };
+const SHADES = {
+  Faint: "#00000026",
+  Medium: "#00000059",
+  Strong: "#000000a6",
+  Black: "#000000",
+  White: "#ffffff99",
+  Blue: "#1971c299",
+  Violet: "#7048e899",
+};
 const PAPERS = {
   White: "#ffffff",
   Grey: "#f3f4f6",
@@ -98,5 +129,6 @@ const PAPERS = {
 
 export function paletteOf(name: string): Record<string, string> {
   if (name === "background") return PAPERS;
+  if (name === "shadowColor") return SHADES;
   return /fill/i.test(name) ? FILLS : INKS;
 }
