@@ -1,8 +1,9 @@
-import { type ComponentType, memo, useLayoutEffect, useMemo, useRef } from "react";
+import { type ComponentType, memo, useCallback, useLayoutEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import { useShallow } from "zustand/react/shallow";
 import type { KindName } from "../../generated/model";
 import { KINDS } from "../../kinds";
 import type { ViewProps } from "../../kinds/view";
+import type { Posed } from "../../model/animation/posing";
 import { effectsOf } from "../../model/effects";
 import { bounds, touches } from "../../model/geometry";
 import type { Element } from "../../model/records";
@@ -22,6 +23,10 @@ export function Elements() {
   const elements = useEditorState((state) => state.elements);
   const live = useEditorState((state) => state.live);
   const editing = useEditorState((state) => state.editing);
+  const poses = useSyncExternalStore(
+    useCallback((changed) => (editor.sheet.on("posed", changed), () => editor.sheet.off("posed", changed)), [editor]),
+    () => editor.sheet.poses,
+  );
   const region = useEditorState(useShallow((state) => nearView(state.camera)));
   const isCrowded = useMemo(
     () => elements.length > CROWD && editor.sheet.countWithin(region) > CROWD,
@@ -31,9 +36,11 @@ export function Elements() {
 
   const near = isCrowded
     ? unpaintable
-        .map((element) => live.get(element.id) ?? element)
+        .flatMap((element) =>
+          poses.has(element.id) ? (poses.get(element.id) ?? []) : (live.get(element.id) ?? element),
+        )
         .filter((element) => touches(region, bounds(element)))
-    : editor.sheet.within(region);
+    : editor.sheet.shown(region);
   const edited = editor.element(editing ?? "");
   const shown = edited && !near.some(({ id }) => id === editing) ? [...near, edited] : near;
   return (
@@ -56,13 +63,26 @@ function Overview() {
   return <div ref={holder} className="tiles" aria-hidden />;
 }
 
-const ElementView = memo(function ElementView({ element, isEditing }: { element: Element; isEditing: boolean }) {
+const ElementView = memo(function ElementView({ element, isEditing }: { element: Posed; isEditing: boolean }) {
+  const { x, y, width, height, rotation, opacity, scale = 1, look = element } = element;
+  const transform = `translate(${x}px, ${y}px) rotate(${rotation}deg)${scale === 1 ? "" : ` scale(${scale})`}`;
+  return (
+    <div
+      className="element"
+      data-id={element.id}
+      data-kind={element.kind}
+      data-editing={isEditing || undefined}
+      data-moving={look !== element || undefined}
+      style={{ width, height, opacity, transform }}
+    >
+      <Look element={look} isEditing={isEditing} />
+    </div>
+  );
+});
+
+const Look = memo(function Look({ element, isEditing }: { element: Element; isEditing: boolean }) {
   const { canvasId } = useEditor();
   const View = KINDS[element.kind].View as ComponentType<ViewProps<KindName>>;
-  const { x, y, width, height, rotation, opacity } = element;
-  const { scale = 1 } = element as { scale?: number }; // Only an animation's pose has one.
-  const transform = `translate(${x}px, ${y}px) rotate(${rotation}deg)${scale === 1 ? "" : ` scale(${scale})`}`;
-  const style = { width, height, opacity, transform };
   const effects = effectsOf(element);
   const view = (
     <View
@@ -71,23 +91,12 @@ const ElementView = memo(function ElementView({ element, isEditing }: { element:
       editor={isEditing && <TextInput id={element.id} />}
     />
   );
+  if (!effects) return view;
   return (
-    <div
-      className="element"
-      data-id={element.id}
-      data-kind={element.kind}
-      data-editing={isEditing || undefined}
-      style={style}
-    >
-      {effects ? (
-        <div className="effects" style={effects[0]}>
-          <div className="effects" style={effects[1]}>
-            {view}
-          </div>
-        </div>
-      ) : (
-        view
-      )}
+    <div className="effects" style={effects[0]}>
+      <div className="effects" style={effects[1]}>
+        {view}
+      </div>
     </div>
   );
 });
