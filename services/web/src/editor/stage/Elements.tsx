@@ -63,7 +63,7 @@ function Overview() {
   return <div ref={holder} className="tiles" aria-hidden />;
 }
 
-const ElementView = memo(function ElementView({ element, isEditing }: { element: Posed; isEditing: boolean }) {
+export const ElementView = memo(function ElementView({ element, isEditing }: { element: Posed; isEditing: boolean }) {
   const { x, y, width, height, rotation, opacity, scale = 1, look = element } = element;
   const transform = `translate(${x}px, ${y}px) rotate(${rotation}deg)${scale === 1 ? "" : ` scale(${scale})`}`;
   return (
