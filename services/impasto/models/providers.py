@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Struct
 
-from impasto.canvas.refusal import blocked, invalid
+from impasto.canvas.refusal import Refusal, blocked, invalid
 from impasto.canvas.values import Id, Name, Record
 from impasto.eventlog.log import EventLog
 from impasto.models.presets import PRESETS, ProviderKind
@@ -18,7 +18,7 @@ from impasto.models.vault import Vault
 from impasto.models.wire import Endpoint
 
 MAX_PROVIDERS = 50
-IN_SETTINGS = "in the assistant's settings"
+_IN_SETTINGS = "in the assistant's settings"
 
 _HOSTED = {urlsplit(preset.base_url).hostname for preset in PRESETS.values() if preset.key == "required"}
 _SHORTEST_REAL_KEY = 16
@@ -106,14 +106,14 @@ class Providers:
 
     async def chosen(self, provider_id: str | None) -> Provider:
         if not (providers := await self.all()):
-            raise blocked("NO_MODEL", "No model is set up.", f"The owner can add a provider {IN_SETTINGS}.")
+            raise no_model()
         return providers[0] if provider_id is None else _among(providers, provider_id)
 
     async def endpoint(self, provider: Provider) -> Endpoint:
         key = await self._key(provider)
         if provider.sealed_key and key is None:
             reason = f"The key for {provider.name} was saved under a secret.key that this server does not have."
-            raise blocked("NO_KEY", reason, f"The owner can save the key again {IN_SETTINGS}.")
+            raise blocked("NO_KEY", reason, f"The owner can save the key again {_IN_SETTINGS}.")
         return _complete(Endpoint(provider.kind, provider.name, provider.base_url, provider.model, key))
 
     async def trial(self, form: Form) -> Endpoint:
@@ -140,6 +140,10 @@ class Providers:
         await (await self._log.bucket("assistant")).put("providers", msgspec.json.encode(providers))
 
 
+def no_model() -> Refusal:
+    return blocked("NO_MODEL", "No model is set up.", f"The owner can add a provider {_IN_SETTINGS}.")
+
+
 def _among(providers: list[Provider], provider_id: str) -> Provider:
     for provider in providers:
         if provider.id == provider_id:
@@ -155,7 +159,7 @@ def _complete(endpoint: Endpoint) -> Endpoint:
             "Use a local model.",
         )
     if endpoint.key is None and PRESETS[endpoint.kind].key == "required":
-        hint = f"The owner can add one {IN_SETTINGS}. After a change of the base URL it must be saved again."
+        hint = f"The owner can add one {_IN_SETTINGS}. After a change of the base URL it must be saved again."
         raise blocked("NO_KEY", f"{endpoint.name} needs an API key.", hint)
     return endpoint
 

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from impasto.canvas.refusal import Refusal, blocked, failed
+from impasto.canvas.refusal import Refusal, failed
 from impasto.engine.tape import recorded
+from impasto.models.providers import no_model
 from impasto.models.wire import Ask, Message, Reply, Said
 from impasto.tools.call import Call
 
@@ -19,7 +20,9 @@ async def from_prose(call: Call, instructions: str, prompt: str, accept: Callabl
     await call.engine.writer(call.canvas, call.caller)  # Nothing is spent on a canvas that is out of reach.
     messages: list[Message] = [Said(prompt)]
     while True:
-        text = await recorded("model", partial(_answer, call, instructions, messages), str)
+        text = await recorded("model", partial(_answer, call, instructions, messages), str | None)
+        if text is None:  # It is recorded too, so that a rerun takes the same way without a model.
+            raise no_model()
         try:
             return await accept(fenced[1] if (fenced := _FENCED.search(text)) else text.strip())
         except Refusal as refusal:
@@ -31,8 +34,8 @@ async def from_prose(call: Call, instructions: str, prompt: str, accept: Callabl
             messages += [Reply(text.strip() or "(nothing)"), Said(f"That was refused: {refusal} Send all of it again.")]
 
 
-async def _answer(call: Call, instructions: str, messages: list[Message]) -> str:
-    if (models := call.services.models) is None:
-        raise blocked("NO_MODEL", "No model is set up.", "The owner can add a provider in the assistant's settings.")
-    endpoint = await models.providers.endpoint(await models.providers.chosen(None))
+async def _answer(call: Call, instructions: str, messages: list[Message]) -> str | None:
+    if (models := call.services.models) is None or not (providers := await models.providers.all()):
+        return None
+    endpoint = await models.providers.endpoint(providers[0])
     return (await models.ask(Ask(endpoint, instructions, messages))).text
