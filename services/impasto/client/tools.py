@@ -12,6 +12,7 @@ from impasto.client.answers import OMITTED
 R = TypeVar("R")
 
 EFFECTS = {
+    "add_block": "write",
     "add_board": "write",
     "add_comment": "write",
     "add_diagram": "write",
@@ -19,6 +20,7 @@ EFFECTS = {
     "add_math": "write",
     "add_page": "write",
     "add_table": "write",
+    "align_blocks": "write",
     "analyze_current_layout": "read",
     "call_tool": "write",
     "capture_canvas": "read",
@@ -26,12 +28,16 @@ EFFECTS = {
     "compare_revisions": "read",
     "configure_canvas": "write",
     "create_canvas": "write",
+    "create_workspace": "write",
+    "delete_blocks": "write",
     "describe_tools": "read",
+    "distribute_blocks": "write",
     "duplicate_canvas": "write",
     "edit_canvas": "write",
     "edit_scene": "write",
     "export_animation": "read",
     "export_canvas": "read",
+    "export_image": "read",
     "fork_canvas": "write",
     "generate_diagram": "write",
     "generate_layout": "write",
@@ -39,12 +45,16 @@ EFFECTS = {
     "get_canvas_snapshot": "read",
     "get_canvas_text": "read",
     "get_changes": "read",
+    "get_design_guide": "read",
     "get_layout_template": "read",
+    "get_workspace": "read",
     "import_file": "write",
     "inspect_board": "read",
     "inspect_scene": "read",
+    "list_block_types": "read",
     "list_boards": "read",
     "list_canvases": "read",
+    "list_commands": "read",
     "list_comments": "read",
     "list_layout_templates": "read",
     "list_named_revisions": "read",
@@ -56,12 +66,18 @@ EFFECTS = {
     "read_preview": "read",
     "remove_comment": "write",
     "remove_element": "write",
+    "reorder_block": "write",
     "reply_to_comment": "write",
     "resolve_comment": "write",
     "restore_revision": "write",
+    "run_command": "write",
     "search_fonts": "read",
     "search_icons": "read",
     "search_internet_images": "other",
+    "select_blocks": "write",
+    "set_canvas_background": "write",
+    "set_canvas_size": "write",
+    "set_guides": "write",
     "set_layout_slot_role": "write",
     "set_ui_lock": "write",
     "set_variables": "write",
@@ -79,6 +95,7 @@ EFFECTS = {
     "studio_update_animation": "write",
     "suggest_improvements": "read",
     "undo_turn": "write",
+    "update_block": "write",
     "who_changed": "read",
     "zoom_canvas": "write",
 }
@@ -86,12 +103,30 @@ EFFECTS = {
 TextStyle = TypedDict("TextStyle", {"fontSize": NotRequired["float | None"], "fontWeight": NotRequired["str | None"], "fontFamily": NotRequired["str | None"], "fontStyle": NotRequired["Literal['italic', 'normal'] | None"], "textAlign": NotRequired["Literal['center', 'justify', 'left', 'right'] | None"], "color": NotRequired["str | None"], "lineHeight": NotRequired["float | None"]})
 Vertex = TypedDict("Vertex", {"x": "float", "y": "float"})
 Region = TypedDict("Region", {"x": "float", "y": "float", "width": "float", "height": "float"})
+Gradient = TypedDict("Gradient", {"color1": "str", "color2": "str", "angle": NotRequired["float"]})
+Pattern = TypedDict("Pattern", {"name": "str", "color1": NotRequired["str"], "color2": NotRequired["str | None"]})
+Seeded = TypedDict("Seeded", {"style": "str", "colors": NotRequired["Sequence[str] | None"], "seed": NotRequired["int"]})
 Variable = TypedDict("Variable", {"name": "str", "value": NotRequired["Any"], "kind": NotRequired["Literal['date', 'multiline', 'text'] | None"], "label": NotRequired["str | None"], "format": NotRequired["Literal['iso', 'long', 'medium', 'short'] | None"]})
+Crop = TypedDict("Crop", {"top": NotRequired["float"], "right": NotRequired["float"], "bottom": NotRequired["float"], "left": NotRequired["float"]})
 
 
 class Tools(ABC, Generic[R]):
     @abstractmethod
     def _run(self, tool: str, arguments: dict[str, Any]) -> R: ...
+
+    def add_block(self, *, type: str, name: str | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, rotation: float | None = OMITTED, properties: Mapping[str, Any] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Add a block on top, centred unless x and y are given. The answer has its id and its real size.
+
+        Main properties. text: text, textSize, color, fontFamily, fontWeight, textAlign, lineHeight. code: code, lang,
+        theme, wintitle. shape: shape, color, cornerRadius. image, window, phone_mockup: src. icon: icon, iconColor.
+        qr: text. drawing: path. html: html, css, js. All: opacity, borderRadius, shadowY, shadowBlur, blur.
+        Numbers out of range are clamped, and listed under clamped.
+
+        properties: list_block_types gives those of each type.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("add_block", {"type": type, "name": name, "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "properties": properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def add_board(self, *, expected_revision: int, name: str | None = OMITTED, x: float | None = OMITTED, y: float = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, background_color: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
         """Add a secondary board, and make it your active one. By default it has the main board's size, right of all else.
@@ -158,6 +193,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("add_table", {"name": name, "x": x, "y": y, "width": width, "height": height, "rows": rows, "cols": cols, "headers": headers, "data": data, "expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
 
+    def align_blocks(self, *, ids: Sequence[str], alignment: Literal['bottom', 'center', 'left', 'middle', 'right', 'top'], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Line blocks up with each other, or one block with the canvas. Locked and hidden blocks are skipped.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("align_blocks", {"ids": ids, "alignment": alignment, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def analyze_current_layout(self, *, focus_area: Literal['all', 'balance', 'overlaps', 'readability', 'spacing'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Check the active page for overlaps, tight spacing, things off their board and hard reading. It lists the worst 5.
 
@@ -217,6 +259,20 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("create_canvas", {"name": name, "width": width, "height": height, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def create_workspace(self, *, name: str, width: int, height: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Start a design of a fixed size, on a dark ground. Pass on its canvasId, and give people its url.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("create_workspace", {"name": name, "width": width, "height": height, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def delete_blocks(self, *, ids: Sequence[str], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Delete blocks. Deleting what others made or edited waits for a person's approval.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("delete_blocks", {"ids": ids, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def describe_tools(self, *, names: Sequence[str] | str, kinds: Sequence[str] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get tools' full schemas.
 
@@ -225,6 +281,13 @@ class Tools(ABC, Generic[R]):
         Toolset: core, editor. Takes STUDENT.
         """
         return self._run("describe_tools", {"names": names, "kinds": kinds, "canvasId": canvas_id, "agentId": agent_id})
+
+    def distribute_blocks(self, *, ids: Sequence[str], axis: Literal['horizontal', 'vertical'], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Make the gaps between three or more blocks equal. Locked and hidden blocks are skipped.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("distribute_blocks", {"ids": ids, "axis": axis, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def duplicate_canvas(self, *, name: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a new canvas with this one's pages, boards, elements and images, and none of its history or comments.
@@ -300,6 +363,19 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("export_canvas", {"format": format, "page": page, "board": board, "scale": scale, "transparent": transparent, "at": at, "canvasId": canvas_id, "agentId": agent_id})
 
+    def export_image(self, *, format: Literal['jpeg', 'png', 'svg'] = OMITTED, scale: float = OMITTED, transparent: bool = OMITTED, file_name: str = OMITTED, destination: Literal['ask', 'folder', 'return'] = OMITTED, return_image: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Export the design as PNG, JPEG or SVG.
+
+        destination: folder saves it under a free name in the server's export folder, return gives it to you, and ask
+        offers the download to the people on the canvas and returns at once.
+
+        file_name: By default the design's name. It is no path.
+        return_image: Gives the picture back as well.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("export_image", {"format": format, "scale": scale, "transparent": transparent, "fileName": file_name, "destination": destination, "returnImage": return_image, "canvasId": canvas_id, "agentId": agent_id})
+
     def fork_canvas(self, *, at: int | None = OMITTED, name: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a new canvas from this one as it was at a revision. From there, each has a history of its own.
 
@@ -368,12 +444,28 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("get_changes", {"since": since, "waitSeconds": wait_seconds, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
+    def get_design_guide(self, *, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read this before you design: sizes for each platform, layout, type, colour, HTML blocks and a checklist.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("get_design_guide", {"canvasId": canvas_id, "agentId": agent_id})
+
     def get_layout_template(self, *, template_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get a template's slots, as fractions of a board.
 
         Toolset: editor. Takes STUDENT.
         """
         return self._run("get_layout_template", {"templateId": template_id, "canvasId": canvas_id, "agentId": agent_id})
+
+    def get_workspace(self, *, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read the size, background, guides, variables, your selection, and the blocks from back to front.
+
+        cursor: The nextCursor of the previous page.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("get_workspace", {"cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
     def import_file(self, *, name: str, content: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a canvas from the text of an .excalidraw file. For a large file run `impasto import FILE`.
@@ -405,6 +497,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("inspect_scene", {"inputPath": input_path, "cursor": cursor, "content": content, "canvasId": canvas_id, "agentId": agent_id})
 
+    def list_block_types(self, *, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the types of block, with their properties and sizes. Every block has commonProperties too.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("list_block_types", {"canvasId": canvas_id, "agentId": agent_id})
+
     def list_boards(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List the active page's boards, the main one first as `primary`, with how many objects each has.
 
@@ -422,6 +521,13 @@ class Tools(ABC, Generic[R]):
         Toolset: core. Takes STUDENT.
         """
         return self._run("list_canvases", {"query": query, "cursor": cursor, "archived": archived, "canvasId": canvas_id, "agentId": agent_id})
+
+    def list_commands(self, *, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the commands that run_command takes.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("list_commands", {"canvasId": canvas_id, "agentId": agent_id})
 
     def list_comments(self, *, include_resolved: bool = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List the open threads: each comment with the element or point that it is pinned to, then its replies.
@@ -528,6 +634,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("remove_element", {"expectedRevision": expected_revision, "elementId": element_id, "elementName": element_name, "reason": reason, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
 
+    def reorder_block(self, *, id: str, position: Literal['back', 'backward', 'forward', 'front'], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Bring a block to the front or one step forward, or send it to the back or one step backward.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("reorder_block", {"id": id, "position": position, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def reply_to_comment(self, *, id: str, text: str, resolve: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Answer in a thread. Pass the turnId of your fix, so that people see the two together.
 
@@ -555,6 +668,13 @@ class Tools(ABC, Generic[R]):
         Toolset: history. Takes SUPERVISED.
         """
         return self._run("restore_revision", {"revision": revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def run_command(self, *, id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Run an editor command, such as edit.undo, edit.duplicate or arrange.align-left, on your own selection.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("run_command", {"id": id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def search_fonts(self, *, query: str = OMITTED, kind: Literal['display', 'handwriting', 'mono', 'sans', 'serif'] | None = OMITTED, weights: Sequence[int] = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Search Google Fonts by name, kind and weights. Give a family as fontFamily, with one of its weights.
@@ -586,6 +706,42 @@ class Tools(ABC, Generic[R]):
         Toolset: editor. Takes SUPERVISED.
         """
         return self._run("search_internet_images", {"query": query, "canvasId": canvas_id, "agentId": agent_id})
+
+    def select_blocks(self, *, ids: Sequence[str], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Select blocks, for run_command to act on. The selection is your own, and people see it.
+
+        ids: None clears the selection.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("select_blocks", {"ids": ids, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def set_canvas_background(self, *, type: Literal['color', 'dynamic', 'gradient', 'image', 'texture'] | None = OMITTED, color: str | None = OMITTED, gradient: Gradient | None = OMITTED, texture: Pattern | None = OMITTED, wallpaper: str | None = OMITTED, dynamic: Seeded | None = OMITTED, blur: float | None = OMITTED, noise: float | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Set the background. Each type takes the argument of its name, but image takes wallpaper.
+
+        A dynamic one is the same for the same seed, and its first colour is the ground. blur and noise run from 0 to 100,
+        and stay as they are if left out. For a photo, send an image block to the back.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("set_canvas_background", {"type": type, "color": color, "gradient": gradient, "texture": texture, "wallpaper": wallpaper, "dynamic": dynamic, "blur": blur, "noise": noise, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def set_canvas_size(self, *, width: int, height: int, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Resize the canvas. The blocks stay where they are, and the answer names those that are left outside it.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("set_canvas_size", {"width": width, "height": height, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def set_guides(self, *, vertical: Sequence[float] | None = OMITTED, horizontal: Sequence[float] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Set the guides that people's blocks snap to, in canvas pixels. They are in no picture.
+
+        vertical: The x of each. Left out they stay, and [] clears them.
+        horizontal: The y of each.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("set_guides", {"vertical": vertical, "horizontal": horizontal, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def set_layout_slot_role(self, *, element_id: str, role: Literal['diagram', 'image', 'math', 'table', 'text'], expected_revision: int, replace_content: bool = OMITTED, content: str | None = OMITTED, src: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
         """Fill a slot with text, an image, a table, math or a diagram. It keeps its id and bounds.
@@ -762,6 +918,16 @@ class Tools(ABC, Generic[R]):
         Toolset: core. Takes SUPERVISED.
         """
         return self._run("undo_turn", {"turnId": turn_id, "canvasId": canvas_id, "agentId": agent_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def update_block(self, *, id: str, name: str | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, rotation: float | None = OMITTED, properties: Mapping[str, Any] = OMITTED, visible: bool | None = OMITTED, locked: bool | None = OMITTED, crop: Crop | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Change a block's name, place, size, rotation, crop, visibility, lock or properties. The rest stays as it is.
+
+        properties: list_block_types gives those of each type.
+        crop: What to cut off each side, in percent.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("update_block", {"id": id, "name": name, "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "properties": properties, "visible": visible, "locked": locked, "crop": crop, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def who_changed(self, *, id: str, at: int | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Find who last wrote each field of an element, in which turn and by which call.
