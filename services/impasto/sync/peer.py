@@ -20,6 +20,10 @@ _CLOSE_CODES = {
 }
 
 
+def close_code(refusal: Refusal) -> int:
+    return protocol.RECONNECT if refusal.kind == "failed" else _CLOSE_CODES.get(refusal.code, protocol.REFUSED)
+
+
 class Peer:
     def __init__(self, actor: Actor, *, can_write: bool, wants_notices: bool) -> None:
         self.actor = actor
@@ -69,7 +73,7 @@ class Peer:
             self.notify("refused", code=refusal.code, reason=refusal.reason, hint=refusal.hint, update=update)
         else:
             self.send(protocol.denial(str(refusal)))
-        self.close(_CLOSE_CODES.get(refusal.code, protocol.REFUSED), refusal.reason)
+        self.close(close_code(refusal), refusal.reason)
 
     def close(self, code: int, reason: str) -> None:
         self.closing = self.closing or (code, reason.encode()[:_CLOSE_REASON_BYTES].decode(errors="ignore"))

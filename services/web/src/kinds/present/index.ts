@@ -1,3 +1,16 @@
 import type { Views } from "../view";
+import { Card } from "./Card";
+import { Markdown } from "./Markdown";
 
-export const PRESENT_KINDS = {} satisfies Partial<Views>;
+const card = { View: Card, hasLabel: false };
+
+export const PRESENT_KINDS = {
+  chart: card,
+  form: card,
+  markdown: { View: Markdown, hasLabel: true },
+  status: card,
+  terminal: card,
+  tracker: card,
+  views: card,
+  workflow: card,
+} satisfies Partial<Views>;

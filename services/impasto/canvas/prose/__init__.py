@@ -1,0 +1,1 @@
+"""Laying out Markdown as marks."""

@@ -1,0 +1,46 @@
+"""Making room under a component that an update makes taller."""
+
+from impasto.canvas.geometry import Box, bounds
+from impasto.canvas.kinds import filled
+from impasto.canvas.schema import ELEMENTS
+from impasto.canvas.values import Record
+from impasto.engine.writer import Writer
+from impasto.pacing import compute
+from impasto.tools.call import Call
+from impasto.tools.present.components import COMPONENTS, live
+
+_GAP, _MOST_MOVED, _LONG_TEXT, _MOST_ELEMENTS = 30, 200, 1_500, 5_000
+
+
+def movable_below(writer: Writer, key: str, actor: str) -> dict[str, Box]:
+    """The open components further down, apart from any that someone else has put where it is."""
+    canvas = writer.state.canvas
+    element, found = canvas.elements[key], {}
+    if "height" not in COMPONENTS[element["kind"]].computed or len(canvas.elements) > _MOST_ELEMENTS:
+        return {}
+    for other_id, other in live(canvas.elements):
+        if other["y"] >= element["y"] + element["height"] and other["page"] == element["page"]:
+            origin = canvas.origin((ELEMENTS, other_id))
+            is_placed = {origin.stamp(side).actor for side in "xy"} - {origin.created.actor, actor}
+            if not (is_placed or other.get("hidden") or other.get("locked")):
+                found[other_id] = bounds(other)
+    return found
+
+
+async def moves_for(call: Call, element: Record, fields: Record, below: dict[str, Box]) -> list[Record]:
+    kind = COMPONENTS[element["kind"]]
+
+    def grown() -> Box:
+        after = filled(element | kind.stored_form(element, fields))
+        return bounds(after | {"height": kind.height_of(after, call.engine.world.typeset)})
+
+    is_slow = kind.name == "form" or len(element["text"]) + len(call.body) > _LONG_TEXT
+    pushing, moves = [await compute(is_slow, grown)], []
+    if pushing[0].bottom <= bounds(element).bottom:
+        return []
+    for key, box in sorted(below.items(), key=lambda pair: pair[1].y)[:_MOST_MOVED]:
+        floors = [above.bottom + _GAP for above in pushing if above.x < box.right and box.x < above.right]
+        if floors and max(floors) > box.y:
+            pushing.append(box._replace(y=max(floors)))
+            moves.append({"op": "update", "id": key, "y": max(floors)})
+    return moves
