@@ -25,11 +25,13 @@ EFFECTS = {
     "call_tool": "write",
     "capture_canvas": "read",
     "check_layout": "read",
+    "close_canvas": "write",
     "compare_revisions": "read",
     "configure_canvas": "write",
     "create_canvas": "write",
     "create_workspace": "write",
     "delete_blocks": "write",
+    "delete_canvas_component": "write",
     "describe_tools": "read",
     "distribute_blocks": "write",
     "duplicate_canvas": "write",
@@ -43,6 +45,7 @@ EFFECTS = {
     "generate_layout": "write",
     "generate_mind_map": "write",
     "get_canvas_snapshot": "read",
+    "get_canvas_state": "read",
     "get_canvas_text": "read",
     "get_changes": "read",
     "get_design_guide": "read",
@@ -61,6 +64,14 @@ EFFECTS = {
     "list_tools": "read",
     "load_layout_template": "write",
     "name_revision": "write",
+    "present_chart": "write",
+    "present_form": "write",
+    "present_markdown": "write",
+    "present_operation_tracker": "write",
+    "present_status_panel": "write",
+    "present_terminal": "write",
+    "present_view_orchestrator": "write",
+    "present_workflow": "write",
     "read_canvas": "read",
     "read_log": "read",
     "read_preview": "read",
@@ -93,9 +104,12 @@ EFFECTS = {
     "studio_set_text": "write",
     "studio_transform": "write",
     "studio_update_animation": "write",
+    "submit_form": "write",
     "suggest_improvements": "read",
     "undo_turn": "write",
     "update_block": "write",
+    "update_canvas": "write",
+    "wait_for_form": "read",
     "who_changed": "read",
     "zoom_canvas": "write",
 }
@@ -103,6 +117,21 @@ EFFECTS = {
 TextStyle = TypedDict("TextStyle", {"fontSize": NotRequired["float | None"], "fontWeight": NotRequired["str | None"], "fontFamily": NotRequired["str | None"], "fontStyle": NotRequired["Literal['italic', 'normal'] | None"], "textAlign": NotRequired["Literal['center', 'justify', 'left', 'right'] | None"], "color": NotRequired["str | None"], "lineHeight": NotRequired["float | None"]})
 Vertex = TypedDict("Vertex", {"x": "float", "y": "float"})
 Region = TypedDict("Region", {"x": "float", "y": "float", "width": "float", "height": "float"})
+DataPoint = TypedDict("DataPoint", {"x": "str | float", "y": "float", "label": NotRequired["str"], "series": NotRequired["str"]})
+AxesLabels = TypedDict("AxesLabels", {"x": NotRequired["str"], "y": NotRequired["str"]})
+Option = TypedDict("Option", {"value": "str | float", "label": NotRequired["str"]})
+Validation = TypedDict("Validation", {"pattern": NotRequired["str"], "min": NotRequired["float | None"], "max": NotRequired["float | None"], "custom": NotRequired["str"]})
+Question = TypedDict("Question", {"name": "str", "type": NotRequired["Literal['checkbox', 'email', 'number', 'select', 'text', 'textarea']"], "label": NotRequired["str"], "placeholder": NotRequired["str"], "defaultValue": NotRequired["str | float | bool | None"], "required": NotRequired["bool"], "options": NotRequired["Sequence[Option | str]"], "validation": NotRequired["Validation | None"]})
+FormSchema = TypedDict("FormSchema", {"fields": "Sequence[Question]"})
+Context = TypedDict("Context", {"what": NotRequired["str"], "why": NotRequired["str"], "next": NotRequired["str"]})
+StatusItem = TypedDict("StatusItem", {"label": "str", "value": "str | float", "trend": NotRequired["str"]})
+CursorPos = TypedDict("CursorPos", {"row": "int", "col": "int"})
+ActiveView = TypedDict("ActiveView", {"view_id": "str", "view_type": "Literal['app', 'browser', 'canvas', 'terminal']", "title": "str", "status": NotRequired["Literal['active', 'background', 'closed']"], "url": NotRequired["str"], "command": NotRequired["str"]})
+Control = TypedDict("Control", {"label": "str", "action": "str"})
+Guidance = TypedDict("Guidance", {"message": "str", "what_youre_seeing": NotRequired["str"], "controls": NotRequired["Sequence[Control]"], "agent_id": NotRequired["str"]})
+Task = TypedDict("Task", {"title": "str", "status": NotRequired["Literal['completed', 'failed', 'pending', 'running', 'skipped', 'waiting']"], "id": NotRequired["str"], "assignee": NotRequired["str"]})
+Node = TypedDict("Node", {"id": "str", "label": NotRequired["str"], "status": NotRequired["Literal['completed', 'failed', 'pending', 'running', 'skipped', 'waiting']"]})
+Link = TypedDict("Link", {"from": "str", "to": "str", "label": NotRequired["str"]})
 Gradient = TypedDict("Gradient", {"color1": "str", "color2": "str", "angle": NotRequired["float"]})
 Pattern = TypedDict("Pattern", {"name": "str", "color1": NotRequired["str"], "color2": NotRequired["str | None"]})
 Seeded = TypedDict("Seeded", {"style": "str", "colors": NotRequired["Sequence[str] | None"], "seed": NotRequired["int"]})
@@ -230,6 +259,18 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("check_layout", {"page": page, "board": board, "canvasId": canvas_id, "agentId": agent_id})
 
+    def close_canvas(self, *, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Hide a component or, with no canvas_id, all of a session's. Closing others' work waits for approval.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        canvas_id: The component, as a present tool returned it.
+
+        Toolset: present. Takes INTERN.
+        """
+        return self._run("close_canvas", {"user_id": user_id, "session_id": session_id, "agent_id": agent_id, "canvas_id": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def compare_revisions(self, *, from_: int, to: int | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List what was added, changed and removed between two revisions, with the fields before and after.
 
@@ -272,6 +313,18 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes SUPERVISED.
         """
         return self._run("delete_blocks", {"ids": ids, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def delete_canvas_component(self, *, canvas_id: str, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Delete a component. One that another has made, edited or answered takes AUTONOMOUS, or a person's approval.
+
+        canvas_id: The component, as a present tool returned it.
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+
+        Toolset: present. Takes SUPERVISED.
+        """
+        return self._run("delete_canvas_component", {"canvas_id": canvas_id, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def describe_tools(self, *, names: Sequence[str] | str, kinds: Sequence[str] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get tools' full schemas.
@@ -424,6 +477,21 @@ class Tools(ABC, Generic[R]):
         Toolset: core, blocks. Takes STUDENT.
         """
         return self._run("get_canvas_snapshot", {"page": page, "board": board, "region": region, "maxSize": max_size, "at": at, "canvasId": canvas_id, "agentId": agent_id})
+
+    def get_canvas_state(self, *, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, canvas_id: str | None = OMITTED, cursor: str = OMITTED) -> R:
+        """Read a component's state or, with no canvas_id, the states of a session's open components.
+
+        Long content is cut to fit the reply, and named under truncated.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        canvas_id: The component, as a present tool returned it.
+        cursor: The nextCursor of the previous page.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("get_canvas_state", {"user_id": user_id, "session_id": session_id, "agent_id": agent_id, "canvas_id": canvas_id, "cursor": cursor})
 
     def get_canvas_text(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Read the active page's text elements: a preview of each, its bounds and its typography.
@@ -579,6 +647,110 @@ class Tools(ABC, Generic[R]):
         Toolset: history. Takes SUPERVISED.
         """
         return self._run("name_revision", {"name": name, "revision": revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_chart(self, *, chart_type: Literal['bar_chart', 'line_chart', 'pie_chart'], data: Sequence[DataPoint], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, color: str | None = OMITTED, legend: bool | None = OMITTED, axes_labels: AxesLabels | None = OMITTED, height: float | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user a line, bar or pie chart of rows {x, y, label?, series?}.
+
+        user_id and session_id pick a canvas, which is made on first use. Give the user its url. The canvas_id returned
+        names the chart: pass it to update_canvas, with the same session_id, when the data changes.
+
+        data: Rows of {x, y, label?, series?}.
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("present_chart", {"chart_type": chart_type, "data": data, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "color": color, "legend": legend, "axes_labels": axes_labels, "height": height, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_form(self, *, form_schema: FormSchema, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, submit_label: str | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Ask a user for input. It returns at once: call wait_for_form with its canvas_id for the answers.
+
+        In validation, pattern (RE2) must match the whole text, min and max bound a number or a text's length, and custom is
+        the message. Answers are logged, so never ask for a secret.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes INTERN.
+        """
+        return self._run("present_form", {"form_schema": form_schema, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "submit_label": submit_label, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_markdown(self, *, content: str, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user a Markdown document, with tables and task lists. HTML shows as text, and an image as a link.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("present_markdown", {"content": content, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_operation_tracker(self, *, operation_type: str, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, operation_id: str | None = OMITTED, status: Literal['completed', 'failed', 'running', 'waiting'] | None = OMITTED, current_step: str | None = OMITTED, current_step_index: int | None = OMITTED, total_steps: int | None = OMITTED, progress: float | None = OMITTED, context: Context | None = OMITTED, append_logs: Sequence[str] = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user how a long operation is going. Move it on with update_canvas, where append_logs adds log lines.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+        progress: In percent. Left out, it follows the steps.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("present_operation_tracker", {"operation_type": operation_type, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "operation_id": operation_id, "status": status, "current_step": current_step, "current_step_index": current_step_index, "total_steps": total_steps, "progress": progress, "context": context, "append_logs": append_logs, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_status_panel(self, *, items: Sequence[StatusItem], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user figures at a glance: items of {label, value, trend?}, with a trend such as up, down or +12%.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("present_status_panel", {"items": items, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_terminal(self, *, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, lines: Sequence[str] = OMITTED, working_dir: str | None = OMITTED, cursor_pos: CursorPos | None = OMITTED, height: float | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user a terminal's output, with its ANSI colours. It runs nothing. update_canvas takes append_lines.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("present_terminal", {"user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "lines": lines, "working_dir": working_dir, "cursor_pos": cursor_pos, "height": height, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_view_orchestrator(self, *, active_views: Sequence[ActiveView], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, layout: Literal['grid', 'split_horizontal', 'split_vertical', 'tabs'] | None = OMITTED, current_view: str | None = OMITTED, canvas_guidance: Guidance | None = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user which views you have open, with guidance and buttons. wait_for_form says which one they press.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes INTERN.
+        """
+        return self._run("present_view_orchestrator", {"active_views": active_views, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "layout": layout, "current_view": current_view, "canvas_guidance": canvas_guidance, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def present_workflow(self, *, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, title: str | None = OMITTED, canvas_type: Literal['coding', 'docs', 'email', 'generic', 'orchestration', 'sheets', 'terminal'] | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, tasks: Sequence[Task] = OMITTED, nodes: Sequence[Node] = OMITTED, connections: Sequence[Link] = OMITTED, canvas_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Show a user a workflow: a graph of nodes and connections, a list of tasks, or both, each with its status.
+
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        x: Leave out x and y to have it placed in free space.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("present_workflow", {"user_id": user_id, "session_id": session_id, "agent_id": agent_id, "title": title, "canvas_type": canvas_type, "x": x, "y": y, "width": width, "tasks": tasks, "nodes": nodes, "connections": connections, "canvasId": canvas_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def read_canvas(self, *, ids: Sequence[str] | None = OMITTED, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, query: str | None = OMITTED, at: int | None = OMITTED, cursor: str = OMITTED, detail: Literal['full', 'outline'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Read a canvas, or the elements that pass the filters.
@@ -905,6 +1077,19 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("studio_update_animation", {"animationId": animation_id, "position": position, "duration": duration, "ease": ease, "properties": properties, "fromProperties": from_properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def submit_form(self, *, canvas_id: str, form_data: Mapping[str, Any], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Fill in a form and submit it. The submission says whether a person or an agent made it.
+
+        canvas_id: The component, as a present tool returned it.
+        form_data: The answers, by field name.
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+
+        Toolset: present. Takes SUPERVISED.
+        """
+        return self._run("submit_form", {"canvas_id": canvas_id, "form_data": form_data, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def suggest_improvements(self, *, improvement_type: Literal['alignment', 'balance', 'hierarchy', 'spacing', 'typography'], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Say how to mend the active page's 5 worst issues, of any type. `fixes` are operations for edit_canvas.
 
@@ -928,6 +1113,37 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes SUPERVISED.
         """
         return self._run("update_block", {"id": id, "name": name, "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "properties": properties, "visible": visible, "locked": locked, "crop": crop, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def update_canvas(self, *, canvas_id: str, updates: Mapping[str, Any], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Change a component in place, such as {"data": [...], "title": "New"}. What is left out stays as it is.
+
+        A terminal also takes append_lines, an operation tracker append_logs, and any component closed: false to reopen it.
+
+        canvas_id: The component, as a present tool returned it.
+        updates: Arguments of the tool that presented it.
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+
+        Toolset: present. Takes INTERN.
+        """
+        return self._run("update_canvas", {"canvas_id": canvas_id, "updates": updates, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def wait_for_form(self, *, canvas_id: str, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, wait_seconds: float = OMITTED, since: int | None = OMITTED) -> R:
+        """Get a form's latest submission, waiting up to wait_seconds for one. With submitted: false, call again.
+
+        submitted_by is human or agent. To get each submission in turn, pass the last submission_revision as since.
+
+        canvas_id: The component, as a present tool returned it.
+        user_id: A user's id or name. By default, whoever made your token.
+        session_id: Each session has a canvas of its own.
+        agent_id: The same as agentId.
+        wait_seconds: How long to wait if there is none yet.
+        since: Asks for the first submission after this revision.
+
+        Toolset: present. Takes STUDENT.
+        """
+        return self._run("wait_for_form", {"canvas_id": canvas_id, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "wait_seconds": wait_seconds, "since": since})
 
     def who_changed(self, *, id: str, at: int | None = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Find who last wrote each field of an element, in which turn and by which call.

@@ -69,6 +69,56 @@ export interface ArrowFields {
   drawn: [number, number][];
 }
 
+export interface ChartFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "chart";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  chartType: "bar_chart" | "line_chart" | "pie_chart";
+  data: { x: string | number; y: number; label?: string; series?: string }[];
+  color: string;
+  legend: boolean;
+  axesLabels: { x?: string; y?: string } | null;
+}
+
 export interface CodeFields {
   removed: boolean;
   radius: number;
@@ -214,6 +264,55 @@ export interface DrawingFields {
   viewHeight: number;
   thinning: number;
   closed: boolean;
+}
+
+export interface FormFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "form";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  submission: string;
+  submittedBy: "agent" | "human" | null;
+  fields: { name: string; type?: "checkbox" | "email" | "number" | "select" | "text" | "textarea"; label?: string; placeholder?: string; defaultValue?: string | number | boolean; required?: boolean; options?: (string | { value: string | number; label?: string })[]; validation?: { pattern?: string; min?: number; max?: number; custom?: string } }[];
+  submitLabel: string;
 }
 
 export interface FreehandFields {
@@ -404,6 +503,51 @@ export interface LineFields {
   roughness: number;
   fillStyle: "cross-hatch" | "hachure" | "solid" | "zigzag";
   seed: number;
+}
+
+export interface MarkdownFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "markdown";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
 }
 
 export interface MathFields {
@@ -651,6 +795,52 @@ export interface SlotFields {
   templateSlot: string;
 }
 
+export interface StatusFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "status";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  items: { label: string; value: string | number; trend?: string }[];
+}
+
 export interface TableFields {
   removed: boolean;
   radius: number;
@@ -711,6 +901,53 @@ export interface TableFields {
   columnWidths: number[];
 }
 
+export interface TerminalFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "terminal";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  workingDir: string;
+  cursorPos: { row: number; col: number } | null;
+}
+
 export interface TextFields {
   removed: boolean;
   radius: number;
@@ -767,6 +1004,116 @@ export interface TextFields {
   autoSize: boolean;
 }
 
+export interface TrackerFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "tracker";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  operationId: string;
+  agentId: string;
+  agentName: string;
+  operationType: string;
+  status: "completed" | "failed" | "running" | "waiting";
+  currentStep: string;
+  currentStepIndex: number;
+  totalSteps: number | null;
+  progress: number;
+  context: { what?: string; why?: string; next?: string } | null;
+  logs: string[];
+  logsCount: number;
+  startedAt: string;
+  completedAt: string | null;
+}
+
+export interface ViewsFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "views";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  submission: string;
+  submittedBy: "agent" | "human" | null;
+  layout: "grid" | "split_horizontal" | "split_vertical" | "tabs";
+  currentView: string;
+  activeViews: { view_id: string; view_type: "app" | "browser" | "canvas" | "terminal"; title: string; status?: "active" | "background" | "closed"; url?: string; command?: string }[];
+  canvasGuidance: { message: string; what_youre_seeing?: string; controls?: { label: string; action: string }[]; agent_id?: string } | null;
+}
+
 export interface WindowFields {
   removed: boolean;
   radius: number;
@@ -811,6 +1158,54 @@ export interface WindowFields {
   url: string;
   windowStyle: "gnome" | "gtk" | "konsole" | "mac" | "paper" | "pixel" | "retro" | "windows";
   windowType: "browser" | "normal";
+}
+
+export interface WorkflowFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "workflow";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  strokeWidth: number;
+  strokeStyle: "dashed" | "dotted" | "solid";
+  canvasType: "coding" | "docs" | "email" | "generic" | "orchestration" | "sheets" | "terminal";
+  tasks: { title: string; status?: "completed" | "failed" | "pending" | "running" | "skipped" | "waiting"; id?: string; assignee?: string }[];
+  nodes: { id: string; label?: string; status?: "completed" | "failed" | "pending" | "running" | "skipped" | "waiting" }[];
+  connections: { from: string; to: string; label?: string }[];
 }
 
 export interface SettingsFields {
@@ -891,21 +1286,29 @@ export interface AnimationsFields {
 
 export interface FieldsOf {
   arrow: ArrowFields;
+  chart: ChartFields;
   code: CodeFields;
   diagram: DiagramFields;
   drawing: DrawingFields;
+  form: FormFields;
   freehand: FreehandFields;
   icon: IconFields;
   image: ImageFields;
   line: LineFields;
+  markdown: MarkdownFields;
   math: MathFields;
   phone: PhoneFields;
   qr: QrFields;
   shape: ShapeFields;
   slot: SlotFields;
+  status: StatusFields;
   table: TableFields;
+  terminal: TerminalFields;
   text: TextFields;
+  tracker: TrackerFields;
+  views: ViewsFields;
   window: WindowFields;
+  workflow: WorkflowFields;
   settings: SettingsFields;
   pages: PagesFields;
   boards: BoardsFields;
@@ -914,25 +1317,33 @@ export interface FieldsOf {
   animations: AnimationsFields;
 }
 
-export type KindName = "arrow" | "code" | "diagram" | "drawing" | "freehand" | "icon" | "image" | "line" | "math" | "phone" | "qr" | "shape" | "slot" | "table" | "text" | "window";
+export type KindName = "arrow" | "chart" | "code" | "diagram" | "drawing" | "form" | "freehand" | "icon" | "image" | "line" | "markdown" | "math" | "phone" | "qr" | "shape" | "slot" | "status" | "table" | "terminal" | "text" | "tracker" | "views" | "window" | "workflow";
 
 export const DEFAULTS: FieldsOf = {
   arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
+  chart: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "chart", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 340, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "chartType": "line_chart", "data": [], "color": "#4f46e5", "legend": true, "axesLabels": null},
   code: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "code", "page": "page1", "x": 0, "y": 0, "width": 460, "height": 140, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "title": "", "language": "jsx", "theme": "coldarkDark", "windowStyle": "mac", "fontSize": 14, "tab": false, "lineNumbers": false, "wrap": false, "autoSize": false, "autoHeight": false},
   diagram: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "diagram", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "padding": 8},
   drawing: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "drawing", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 6, "strokeStyle": "solid", "data": "", "samples": [], "viewWidth": 100, "viewHeight": 100, "thinning": 0.5, "closed": false},
+  form: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "form", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "submission": "", "submittedBy": null, "fields": [], "submitLabel": "Submit"},
   freehand: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "points": [], "pressures": [], "fillStyle": "solid", "seed": 0},
   icon: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "icon", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 120, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "color": "#1f2430", "icon": "FaRocket", "art": "", "padding": 0},
   image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "crop": [0, 0, 1, 1], "fit": "fill", "focalX": 0.5, "focalY": 0.5, "zoom": 1},
   line: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight", "roughness": 0, "fillStyle": "solid", "seed": 0},
+  markdown: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "markdown", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic"},
   math: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "math", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "padding": 8, "color": "#1f2430", "fontSize": 24},
   phone: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "phone", "page": "page1", "x": 0, "y": 0, "width": 320, "height": 620, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#f3f4f6", "stroke": "#3a3d45", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "camera": "hole"},
   qr: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "qr", "page": "page1", "x": 0, "y": 0, "width": 150, "height": 150, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "color": "#000000"},
   shape: {"removed": false, "radius": 8, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "shape", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 60, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 16, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "shape": "rectangle", "sides": 5, "innerRadius": 0.4, "vertices": [], "padding": 12, "align": "center", "verticalAlign": "middle", "autoSize": false, "minHeight": null, "overflow": false, "roughness": 0, "fillStyle": "solid", "seed": 0},
   slot: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "slot", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "template": "", "templateSlot": ""},
+  status: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "status", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "items": []},
   table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "leastHeight": 0, "columnWidths": []},
+  terminal: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "terminal", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 340, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#171a23", "stroke": "#171a23", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "terminal", "workingDir": "", "cursorPos": null},
   text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false},
+  tracker: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "tracker", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "operationId": "", "agentId": "", "agentName": "", "operationType": "", "status": "running", "currentStep": "", "currentStepIndex": 0, "totalSteps": null, "progress": 0, "context": null, "logs": [], "logsCount": 0, "startedAt": "", "completedAt": null},
+  views: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "views", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "submission": "", "submittedBy": null, "layout": "grid", "currentView": "", "activeViews": [], "canvasGuidance": null},
   window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
+  workflow: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "workflow", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "orchestration", "tasks": [], "nodes": [], "connections": []},
   settings: {"name": "Untitled", "width": null, "height": null, "background": "#ffffff", "backdrop": null, "verticalGuides": [], "horizontalGuides": [], "preset": "", "mode": "page", "flipbook": false, "radius": 0, "bleed": 0, "showMargins": false, "showGrid": false, "gridRows": 12, "gridColumns": 12, "archived": false, "session": null},
   pages: {"removed": false, "name": "", "z": "a0", "duration": null},
   boards: {"removed": false, "page": "page1", "name": "", "x": 0, "y": 0, "width": 800, "height": 600, "z": "a0", "fill": "#ffffff"},
