@@ -1,10 +1,11 @@
 """The service that keeps PostgreSQL up with the log and has snapshots taken. It runs in a process of its own."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
 
 import structlog
@@ -13,8 +14,9 @@ import uvloop
 from impasto.eventlog.log import EventLog, Stored
 from impasto.logs import configure_logs
 from impasto.memory import release_memory, tune_collector
-from impasto.projections import database, writing
+from impasto.projections import database, indexes, writing
 from impasto.projections.queries import REACH, REBUILD
+from impasto.projections.records import EditedRows
 from impasto.tether import tethered
 
 _LINGER_SECONDS = 0.25
@@ -22,6 +24,9 @@ _LINGER_SECONDS = 0.25
 _SNAPSHOT_SECONDS = 20
 _BACKLOG_BYTES = 16_000_000
 """After this much, as after a rebuild, snapshots do not wait for their time."""
+_BATCHES_AT_ONCE, _RECORDS_AT_ONCE = 12, 20_000
+_LONG_REBUILD = 4
+"""In batches."""
 
 _Reply = Callable[[bytes], Awaitable[None]]
 _log = structlog.get_logger()
@@ -33,7 +38,7 @@ class Projector:
         self._waiting: list[tuple[int, _Reply]] = []
         self._rebuilds: list[tuple[str, _Reply]] = []
         """Each with the one canvas whose rows are to go or, for all of them, nothing."""
-        self._since_snapshots = 0
+        self._since_snapshots = self._damage_before = 0
         self._snapshots_wanted = asyncio.Event()
         self._hurry = asyncio.Event()
 
@@ -68,16 +73,45 @@ class Projector:
                     if self._rebuilds:
                         return
                     if batch:
-                        await writing.project(connection, position, batch)
-                        position = batch[-1].head.sequence
-                        self._since_snapshots += sum(stored.size for stored in batch)
-                    elif await writing.position(connection, self._log.identity) != position:
-                        raise writing.MovedError
-                    await self._answer(position)
-                    if batch and batch[-1].pending == 0:
-                        await self._linger(position)
+                        last = await self._take(connection, position, batch, batches)
+                        await self._answer(position := last.head.sequence)
+                        if last.pending == 0:
+                            await self._linger(position)
+                    else:
+                        if await writing.position(connection, self._log.identity) != position:
+                            raise writing.MovedError
+                        await indexes.build(connection)  # An erasure may have taken the rest of a backlog.
+                        await self._answer(position)
                     if self._rebuilds:
                         return
+
+    async def _take(
+        self, connection: database.Connection, position: int, batch: list[Stored], more: AsyncIterator[list[Stored]]
+    ) -> Stored:
+        """One transaction, which during a backlog spans several batches. Gives the last message that it took."""
+        self._since_snapshots += sum(stored.size for stored in batch)
+        if batch[-1].pending < len(batch) or position < self._damage_before:
+            await writing.project(connection, position, batch)
+            return batch[-1]
+        if position == 0 and batch[-1].pending > _LONG_REBUILD * len(batch):
+            await indexes.put_off(connection)
+        edited, last = EditedRows(connection), batch[-1]
+        try:
+            async with connection.transaction():
+                for left in reversed(range(_BATCHES_AT_ONCE)):
+                    await writing.project(connection, position, batch, edited)
+                    position = last.head.sequence
+                    is_awaited = self._rebuilds or any(sequence <= position for sequence, _ in self._waiting)
+                    is_full = not left or len(edited) > _RECORDS_AT_ONCE
+                    if is_awaited or is_full or not last.pending or not (batch := await anext(more)):
+                        break
+                    last = batch[-1]
+                    self._since_snapshots += sum(stored.size for stored in batch)
+                await edited.write()
+        except writing.UNUSABLE:
+            self._damage_before = last.head.sequence  # The next try goes up to there with care.
+            raise
+        return last
 
     async def _linger(self, position: int) -> None:
         if self._since_snapshots > _BACKLOG_BYTES:
@@ -146,5 +180,6 @@ async def _main() -> None:
 if __name__ == "__main__":
     configure_logs()
     tune_collector()
+    gc.set_threshold(200_000)  # More than a batch holds, or each would be walked while it is still needed.
     os.nice(5)  # Live edits come first.
     uvloop.run(_main())

@@ -153,9 +153,10 @@ class EventLog:
         until = await self.last_sequence(canvas) if until is None else until
         if until == after.sequence:
             return
-        async with aclosing(self._batches(_subject("canvas", canvas), after.sequence)) as batches:
-            async for batch in batches:
-                for stored in batch:
+        async with aclosing(pull(self._client, STREAM, _subject("canvas", canvas), after.sequence)) as pulls:
+            async for pulled in pulls:
+                for message in pulled:  # One at a time, so that each is used while the processor's cache holds it.
+                    stored = await self._stored(*message)
                     if stored.damage is not None:
                         raise stored.damage
                     if stored.append.previous != after.hash:
@@ -164,7 +165,7 @@ class EventLog:
                     yield stored
                     if after.sequence >= until:
                         return
-                if not batch:
+                if not pulled:
                     raise _broken(canvas, after)
 
     def follow(self, after: int, canvas: str = "*", topic: str = "*") -> AsyncGenerator[list[Stored], None]:

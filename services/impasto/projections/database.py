@@ -1,8 +1,9 @@
 """Connecting to PostgreSQL, and its migrations."""
 
 from importlib.resources import files
-from typing import Any
+from typing import Any, LiteralString
 
+import msgspec
 from psycopg import AsyncConnection, OperationalError
 from psycopg.rows import TupleRow
 
@@ -23,6 +24,14 @@ _MIGRATION_LOCK = 0x696D7061
 
 async def connect(url: str) -> Connection:
     return await AsyncConnection.connect(url, **CONNECTION_OPTIONS)
+
+
+async def with_rows(connection: Connection, statement: LiteralString, rows: list[Any]) -> list[tuple[Any, ...]]:
+    """Run a statement whose one parameter is a JSON array. Encoding that is far quicker than adapting each value."""
+    if not rows:
+        return []
+    cursor = await connection.execute(statement, [msgspec.json.encode(rows).decode()])
+    return await cursor.fetchall() if cursor.description else []
 
 
 async def migrate(connection: Connection) -> None:

@@ -43,7 +43,7 @@ class Turn(Struct, rename="camel", omit_defaults=True, gc=False):
         self.toggle = self.toggle or event.toggle
         self.calls += event.tool is not None
         for change in event.changes:
-            if change.root not in (ELEMENTS, COMMENTS, *self.roots):
+            if change.root not in (ELEMENTS, COMMENTS) and change.root not in self.roots:
                 self.roots = [*self.roots, change.root]
             if change.root == COMMENTS:
                 self.comments += 1
@@ -53,7 +53,9 @@ class Turn(Struct, rename="camel", omit_defaults=True, gc=False):
                 self.removed += 1
             elif authored := change.authored():
                 self.changed += 1
-                self.fields = list(dict.fromkeys(self.fields + authored))[:_LISTED_FIELDS]
+                self.fields = (list(dict.fromkeys(self.fields + authored)) if self.fields else authored)[
+                    :_LISTED_FIELDS
+                ]
 
     def toggled_by(self, event: Event) -> None:
         self.undone_by = event.turn if event.toggle and event.toggle.undone else None

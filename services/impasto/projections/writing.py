@@ -1,28 +1,27 @@
 """Projecting appends into rows. A batch and its log position are one transaction (rule L8)."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from contextlib import nullcontext
 from typing import Any, LiteralString
 
 import msgspec
 import psycopg
 import structlog
-from msgspec import Struct
 
-from impasto.canvas.kinds import KINDS
 from impasto.canvas.refusal import Refusal
-from impasto.canvas.schema import ELEMENTS, SETTINGS
 from impasto.canvas.undo import Entry
-from impasto.canvas.values import Record
 from impasto.eventlog.events import Event, encode
 from impasto.eventlog.log import Head, Stored
+from impasto.projections import indexes
 from impasto.projections.audit import addressees
-from impasto.projections.database import Connection
+from impasto.projections.database import Connection, with_rows
+from impasto.projections.records import EditedRows
 from impasto.projections.turns import Turn
 
 _SNAPSHOT_CHANGES = 1_000
 
 _CANVAS_TABLES = ("records", "events", "changes", "turns", "snapshots", "names", "checkpoints")
-_UNUSABLE = (
+UNUSABLE = (
     *(Refusal, LookupError, TypeError, ValueError, AttributeError, AssertionError, RecursionError),
     *(psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded),
 )
@@ -34,18 +33,6 @@ _decode_turn = msgspec.json.Decoder(Turn).decode
 
 class MovedError(Exception):
     """The stored position is not the one that this projector left."""
-
-
-class _CanvasRow(Struct):
-    id: str
-    owner: str
-    name: str
-    revision: int
-    elements: int
-    created: float
-    updated: float
-    sequence: int
-    changes_since_snapshot: int
 
 
 def history_entries(event: Event) -> list[Entry]:
@@ -63,9 +50,11 @@ async def position(connection: Connection, log: str) -> int | None:
 
 async def reset(connection: Connection, log: str) -> None:
     async with connection.transaction():
+        cursor = await connection.execute("SELECT unbuilt FROM log_position")
+        [unbuilt] = await cursor.fetchone() or [[]]
         # The position goes first. Readers lock it first too, so they see all the old rows or none.
         await connection.execute(f"TRUNCATE log_position, canvases, {', '.join(_CANVAS_TABLES)}")
-        await connection.execute("INSERT INTO log_position (log, sequence) VALUES (%s, 0)", [log])
+        await connection.execute("INSERT INTO log_position (log, sequence, unbuilt) VALUES (%s, 0, %s)", [log, unbuilt])
 
 
 async def forget(connection: Connection, canvas: str) -> None:
@@ -77,24 +66,35 @@ async def forget(connection: Connection, canvas: str) -> None:
             await connection.execute(f"DELETE FROM {table} WHERE canvas = %s", [canvas])
 
 
-async def project(connection: Connection, after: int, batch: list[Stored]) -> None:
-    async with connection.transaction():
+async def project(connection: Connection, after: int, batch: list[Stored], edited: EditedRows | None = None) -> None:
+    """With `edited`, the caller has a transaction open, writes those rows before it ends, and meets any damage."""
+    async with connection.transaction() if edited is None else nullcontext():
         moved = await connection.execute(
-            "UPDATE log_position SET sequence = %s WHERE sequence = %s RETURNING damaged",
+            "UPDATE log_position SET sequence = %s WHERE sequence = %s RETURNING damaged, unbuilt <> '{}'",
             [batch[-1].head.sequence, after],
         )
         if (row := await moved.fetchone()) is None:
             raise MovedError
-        await _project_what_is_sound(connection, batch, set(row[0]))
+        if edited is None:
+            await _project_what_is_sound(connection, batch, set(row[0]))
+        else:
+            await _project(connection, _without(batch, row[0]), edited)
+        if row[1] and batch[-1].pending < len(batch):
+            await indexes.build(connection)
+
+
+def _without(batch: list[Stored], damaged: Container[str]) -> list[Stored]:
+    return [stored for stored in batch if stored.is_call or stored.canvas not in damaged]
 
 
 async def _project_what_is_sound(connection: Connection, batch: list[Stored], damaged: set[str]) -> None:
     """A canvas's rows stop at an append that cannot be used, and those of the others go on. Halving finds it."""
-    batch = [stored for stored in batch if stored.is_call or stored.canvas not in damaged]
+    batch = _without(batch, damaged)
     try:
         async with connection.transaction():
-            await _project(connection, batch)
-    except _UNUSABLE as error:
+            await _project(connection, batch, rows := EditedRows(connection))
+            await rows.write()
+    except UNUSABLE as error:
         if len(batch) > 1:
             for half in (batch[: len(batch) // 2], batch[len(batch) // 2 :]):
                 await _project_what_is_sound(connection, half, damaged)
@@ -112,7 +112,7 @@ async def _project_what_is_sound(connection: Connection, batch: list[Stored], da
             )
 
 
-async def _project(connection: Connection, batch: list[Stored]) -> None:
+async def _project(connection: Connection, batch: list[Stored], edited: EditedRows) -> None:
     for stored in batch:
         if stored.damage is not None:
             raise stored.damage
@@ -126,7 +126,7 @@ async def _project(connection: Connection, batch: list[Stored]) -> None:
         rows = ((c, e.change.root, e.change.id, e.revision, e.turn, encode(e).decode()) for c, e in entries)
         await _copy(connection, "changes", "text text text int8 text text", rows)
         await _project_turns(connection, edits)
-        await _project_records(connection, own)
+        await edited.take(own)
         await _project_names(connection, edits)
 
 
@@ -154,19 +154,11 @@ async def _project_names(connection: Connection, edits: list[tuple[str, Event]])
                 await connection.execute("INSERT INTO names VALUES (%s, %s, %s, %s, %s)", row)
 
 
-async def _with_rows(connection: Connection, statement: LiteralString, rows: list[Any]) -> list[tuple[Any, ...]]:
-    """Run a statement whose one parameter is a JSON array. Encoding that is far quicker than adapting each value."""
-    if not rows:
-        return []
-    cursor = await connection.execute(statement, [encode(rows).decode()])
-    return await cursor.fetchall() if cursor.description else []
-
-
 async def _project_turns(connection: Connection, edits: list[tuple[str, Event]]) -> None:
     turns = {(canvas, event.turn): Turn.opened_by(event) for canvas, event in edits if event.opens_turn}
     opened = set(turns)
     named = {(canvas, turn) for canvas, e in edits for turn in (e.turn, e.toggle and e.toggle.turn) if turn}
-    earlier = await _with_rows(
+    earlier = await with_rows(
         connection,
         """SELECT canvas, id, (SELECT summary FROM turns t WHERE (t.canvas, t.id) = (k.canvas, k.id))
            FROM json_to_recordset(%s) k(canvas text, id text)""",
@@ -180,74 +172,13 @@ async def _project_turns(connection: Connection, edits: list[tuple[str, Event]])
             turns[canvas, event.toggle.turn].toggled_by(event)
     rows = {key: (*key, t.revision, t.undone_by is not None, encode(t).decode()) for key, t in turns.items()}
     await _copy(connection, "turns", "text text int8 bool text", (row for key, row in rows.items() if key in opened))
-    await _with_rows(
+    await with_rows(
         connection,
         """INSERT INTO turns SELECT r->>0, r->>1, (r->>2)::bigint, (r->>3)::boolean, r->>4
            FROM jsonb_array_elements(%s) r ON CONFLICT (canvas, id) DO UPDATE
            SET (revision, undone, summary) = (excluded.revision, excluded.undone, excluded.summary)""",
         [row for key, row in rows.items() if key not in opened],
     )
-
-
-async def _project_records(connection: Connection, batch: list[Stored]) -> None:
-    changes = [
-        (stored.canvas, change) for stored in batch for event in stored.append.events for change in event.changes
-    ]
-    edited = {(canvas, *change.key) for canvas, change in changes if change.before is not None}
-    found = await _with_rows(
-        connection,
-        """SELECT k->>0, k->>1, k->>2,
-                  (SELECT fields::text FROM records WHERE (canvas, root, id) = (k->>0, k->>1, k->>2))
-           FROM jsonb_array_elements(%s) k""",
-        list(edited),
-    )
-    records: dict[tuple[str, ...], Record] = {row[:3]: msgspec.json.decode(row[3]) for row in found if row[3]}
-    rows = await connection.execute("SELECT * FROM canvases WHERE id = ANY(%s)", [list({s.canvas for s in batch})])
-    canvases = {row[0]: _CanvasRow(*row) async for row in rows}
-    for stored in batch:
-        for event in stored.append.events:
-            if event.owner is not None:
-                canvases[stored.canvas] = _CanvasRow(stored.canvas, event.owner, "", 0, 0, event.time, event.time, 0, 0)
-            _take(canvases[stored.canvas], records, stored, event)
-    await _with_rows(
-        connection,
-        """INSERT INTO records SELECT r->>0, r->>1, r->>2, r->3, r->>4 FROM jsonb_array_elements(%s) r
-           ON CONFLICT (canvas, root, id) DO UPDATE SET (fields, search) = (excluded.fields, excluded.search)""",
-        [(*key, record, _search_text(record)) for key, record in records.items()],
-    )
-    await _with_rows(
-        connection,
-        """INSERT INTO canvases SELECT * FROM json_populate_recordset(NULL::canvases, %s)
-           ON CONFLICT (id) DO UPDATE SET (name, revision, elements, updated, sequence, changes_since_snapshot) =
-           (excluded.name, excluded.revision, excluded.elements, excluded.updated, excluded.sequence,
-            excluded.changes_since_snapshot)""",
-        list(canvases.values()),
-    )
-
-
-def _take(canvas: _CanvasRow, records: dict[tuple[str, ...], Record], stored: Stored, event: Event) -> None:
-    canvas.sequence = stored.head.sequence
-    # A catch-up has no changes, but its Yjs bytes are as slow to replay as a few hundred.
-    canvas.changes_since_snapshot += 250 if event.type == "caught_up" else max(1, len(event.changes))
-    if event.revision is not None:
-        if event.revision != canvas.revision + 1:
-            raise ValueError(f"revision {event.revision} follows {canvas.revision}")
-        canvas.revision, canvas.updated = event.revision, event.time
-    for change in event.changes:
-        key = (canvas.id, *change.key)
-        before = records.get(key)
-        after = records[key] = change.applied_to(before)
-        if change.root == ELEMENTS:
-            canvas.elements += (not after.get("removed")) - (before is not None and not before.get("removed"))
-        elif change.root == SETTINGS:
-            canvas.name = after["name"]
-
-
-def _search_text(record: Record) -> str:
-    if record.get("removed"):
-        return ""
-    words = KINDS[record["kind"]].words(record) if "kind" in record else ""
-    return f"{record.get('name', '')}\n{words}".casefold()
 
 
 async def due_for_snapshot(connection: Connection) -> list[tuple[str, int, int]]:

@@ -3,6 +3,10 @@ TRUNCATE log_position, canvases, records, events, changes, turns, snapshots;
 
 -- For each canvas whose rows stop at an append that could not be used, the cause.
 ALTER TABLE log_position ADD damaged jsonb NOT NULL DEFAULT '{}';
+-- The indexes that a rebuild has put off. It can do so with any that is not unique.
+ALTER TABLE log_position ADD unbuilt text[] NOT NULL DEFAULT '{}';
+ALTER TABLE changes DROP CONSTRAINT changes_pkey;
+CREATE INDEX ON changes (canvas, root, id, revision);
 
 ALTER TABLE events
     ADD number integer NOT NULL, -- Its place in its append.

@@ -84,7 +84,12 @@ async def _origin(engine: Engine, canvas: str, caller: Caller, asked: WhoChanged
         held = writer.state.canvas
         key = _key_of(asked.id, held.records)
         origin = held.origin(key)
-        return held.revision, key, held.records[key[0]][key[1]], Origin(origin.created, None, 0, origin.stamps)
+        return (
+            held.revision,
+            key,
+            held.records[key[0]][key[1]],
+            Origin(origin.created, None, 0, dict(origin.stamps or {})),
+        )
 
     if asked.at is None:
         return await engine.read(canvas, caller, from_memory)

@@ -129,7 +129,9 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
         <div className="panel">
           <IconButton icon={X} label="Close the history" shortcut="Esc" onClick={closeHistory} />
           <p className="position clipped" role="status" aria-live={isPlaying ? "off" : "polite"}>
-            <strong>Revision {wanted.toLocaleString("en")}</strong>{" "}
+            <strong>
+              <span className="roomy">Revision</span> {wanted.toLocaleString("en")}
+            </strong>{" "}
             <span className="muted">of {latest.toLocaleString("en")}</span>
           </p>
           {names.length > 0 && <Names names={names} revision={wanted} onPick={visit} />}

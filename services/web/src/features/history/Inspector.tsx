@@ -29,7 +29,7 @@ export function Inspector({ past, step, details, revision, onPick }: Props) {
       {element && (
         <section aria-label="Who did this">
           <header>
-            <h3 className="clipped">Who did “{titleOf(element)}”</h3>
+            <h3 className="clipped">Who did this: {titleOf(element)}</h3>
             <IconButton small icon={X} label="Deselect" onClick={() => editor.set({ selection: [] })} />
           </header>
           <PastWrites key={element.id} canvas={editor.canvasId} element={element.id} at={revision} onPick={onPick} />

@@ -9,7 +9,7 @@ import { type Box, bounds } from "../../model/geometry";
 import type { Point } from "../../model/records";
 import type { Difference } from "./api";
 
-const [CLICK_PIXELS, MARGIN, MOST_MARKS] = [4, 4, 500];
+const [CLICK_PIXELS, MARGIN, LETTER, MOST_MARKS] = [4, 4, 6, 500];
 
 /** The drawing, which pans and zooms. A click selects, to ask who made something. */
 export function PastStage({ touched, differences }: { touched: string[]; differences?: Difference[] }) {
@@ -95,24 +95,26 @@ function Marks({ touched, differences }: { touched: string[]; differences?: Diff
   const { camera, page, selection } = useEditorState((state) => state);
   const around = (ids: string[], mark: string) =>
     ids.flatMap((id) => editor.element(id) ?? []).map((element) => ({ id: element.id, mark, box: bounds(element) }));
-  const marks: { id: string; mark: string; box: Box }[] = [
+  const marks: { id: string; mark: string; box: Box; title?: string }[] = [
     ...(differences?.flatMap(({ id, change, box, ...at }) =>
-      box && at.page === page ? { id, mark: change, box } : [],
+      box && at.page === page ? { id, mark: change, box, title: at.title } : [],
     ) ?? around(touched.slice(0, MOST_MARKS), "touched")),
     ...around(selection, "selected"),
   ];
   return (
     <svg className="past-marks" aria-hidden>
-      {marks.map(({ id, mark, box }) => {
+      {marks.map(({ id, mark, box, title }) => {
         const [left, top] = toScreen(camera, [box.x, box.y]);
         const [width, height] = [box.width * camera.zoom + 2 * MARGIN, box.height * camera.zoom + 2 * MARGIN];
         return (
-          <rect
-            key={`${mark} ${id}`}
-            data-change={mark}
-            data-id={id}
-            {...{ x: left - MARGIN, y: top - MARGIN, width, height, rx: 6 }}
-          />
+          <g key={`${mark} ${id}`}>
+            <rect data-change={mark} data-id={id} {...{ x: left - MARGIN, y: top - MARGIN, width, height, rx: 6 }} />
+            {mark === "removed" && title && width > title.length * LETTER && (
+              <text x={left - MARGIN + width / 2} y={top - MARGIN + height / 2}>
+                {title}
+              </text>
+            )}
+          </g>
         );
       })}
     </svg>
