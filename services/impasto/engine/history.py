@@ -18,6 +18,7 @@ from impasto.projections.writing import history_entries
 
 _MAX_EVENTS = 4_096
 _MAX_CHANGES = 12_000
+_ITEMS_PER_CHANGE, _CHARACTERS_PER_CHANGE = 8, 2_000
 
 
 class StaleEvidenceError(Exception):
@@ -51,7 +52,7 @@ class Recent:
         for event in self.unstored:
             event.arguments = NO_ARGUMENTS  # A view that would keep its whole request or append in memory.
             self.stored.append((sequence, event))
-            self._changes += len(event.changes)
+            self._changes += _weight(event)
         self.unstored = []
         while len(self.stored) > _MAX_EVENTS or self._changes > _MAX_CHANGES:
             self._evict()
@@ -82,13 +83,23 @@ class Recent:
     def _evict(self) -> None:
         self.floor, event = self.stored.popleft()
         self.floor_revision = event.revision or self.floor_revision
-        self._changes -= len(event.changes)
+        self._changes -= _weight(event)
         if event.request_id is not None:
             del self.receipts[event.actor.user, event.request_id]
         if event.turn is not None and self.latest_of_turn[event.turn] is event:
             del self.latest_of_turn[event.turn]
         if event.toggle is not None and self.latest_toggle[event.toggle.turn] is event:
             del self.latest_toggle[event.toggle.turn]
+
+
+def _weight(event: Event) -> int:
+    """A change that replaces a long list or text, as each update of a live chart does, takes the memory of many."""
+    weight = len(event.changes)
+    for change in event.changes:
+        if change.before is not None:
+            weight += sum(len(value) for value in change.after.values() if type(value) is list) // _ITEMS_PER_CHANGE
+            weight += sum(len(old) + len(new) for _, old, new in change.splices) // _CHARACTERS_PER_CHANGE
+    return weight
 
 
 @dataclass(slots=True)
