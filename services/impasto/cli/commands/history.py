@@ -76,11 +76,8 @@ def replay(
 
     if rerun and file is not None:
         raise typer.BadParameter("--rerun writes no file.", param_hint="FILE")
+    if rerun:
+        raise typer.Exit(0 if replaying.rerun_history(DataFolder(data), canvas, at, as_json=as_json) else 1)
     remote = Remote(DataFolder(data), canvas)
     revision = None if at is None else remote.revision(at)
-    if not rerun:
-        replaying.write_state(remote, file, {"at": revision, "page": page, "board": board, "scale": scale})
-        return
-    total = remote.get("timeline")["latest"] if revision is None else revision
-    remote.get(f"revisions/{total}")  # Refuses one that the canvas does not have.
-    raise typer.Exit(0 if replaying.report_rerun(remote, revision, total, as_json=as_json) else 1)
+    replaying.write_state(remote, file, {"at": revision, "page": page, "board": board, "scale": scale})

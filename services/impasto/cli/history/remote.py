@@ -1,6 +1,7 @@
 """One canvas's history, as the server of a data folder gives it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
@@ -8,6 +9,7 @@ from urllib.parse import quote
 import msgspec
 
 from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.values import Record
 from impasto.cli import local
 from impasto.cli.exporting import canvas_id
 from impasto.client.api import Api, Envelope
@@ -18,6 +20,19 @@ from impasto.eventlog.events import Event, decode_event
 class Page(msgspec.Struct):
     events: list[msgspec.Raw]
     cursor: str
+
+
+def revision_among(given: str, list_names: Callable[[], list[Record]]) -> int:
+    """From its number or its name."""
+    if re.fullmatch(r"-?[0-9]{1,18}", given := given.strip()):
+        return int(given)
+    names = list_names()
+    for named in names:
+        if named["name"].casefold() == given.casefold():
+            return int(named["revision"])
+    known = ", ".join(quoted(named["name"]) for named in names[:10])
+    hint = f"Give a number, or one of: {known}." if names else "Give a number. `impasto log` shows them."
+    raise invalid("UNKNOWN_REVISION", f"This canvas has no revision named {quoted(given)}.", hint)
 
 
 class Remote:
@@ -38,16 +53,10 @@ class Remote:
         return msgspec.json.decode(self.content(path, **query), type=Envelope)
 
     def revision(self, given: str) -> int:
-        """From its number or its name."""
-        if given.strip().removeprefix("-").isdecimal():
-            return int(given)
-        names = self.get("timeline")["names"]
-        for named in names:
-            if named["name"].casefold() == given.strip().casefold():
-                return int(named["revision"])
-        known = ", ".join(quoted(named["name"]) for named in names[:10])
-        hint = f"Give a number, or one of: {known}." if names else "Give a number. `impasto log` shows them."
-        raise invalid("UNKNOWN_REVISION", f"This canvas has no revision named {quoted(given)}.", hint)
+        return revision_among(given, self.names)
+
+    def names(self) -> list[Record]:
+        return list(self.get("timeline")["names"])
 
     def page(self, **query: Any) -> Page:
         return msgspec.json.decode(self.content("log", **query), type=Page)

@@ -1,9 +1,10 @@
 """`impasto replay`."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -12,9 +13,12 @@ import msgspec
 from rich.console import Console
 from rich.progress import Progress
 
+from impasto.archive.bundle_file import Bundle
+from impasto.canvas.values import Record
 from impasto.cli.app import print_json
 from impasto.cli.history.lines import brief, event_line, printable
-from impasto.cli.history.remote import Remote
+from impasto.cli.history.remote import Remote, revision_among
+from impasto.embedded.folder import DataFolder
 
 if TYPE_CHECKING:
     from impasto.cli.history.rerun import History, Report
@@ -39,8 +43,39 @@ def write_state(remote: Remote, file: Path | None, query: dict[str, object]) -> 
         print(f"Saved {file}.")
 
 
-def report_rerun(history: "History", until: int | None, total: int | None, *, as_json: bool) -> bool:
-    """Gives whether every outcome was the same."""
+class _Bundled:
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle, self.canvas, self.events, self.calls = bundle, bundle.canvas, bundle.events, bundle.calls
+
+    def blob(self, content_hash: str) -> tuple[bytes, str] | None:
+        media_type = self._bundle.blobs.get(content_hash)
+        return (self._bundle.blob(content_hash), media_type) if media_type else None
+
+    def names(self) -> list[Record]:
+        names = {event.named.revision: event.named.name for event in self.events() if event.named}
+        return [{"revision": revision, "name": name} for revision, name in names.items() if name]
+
+
+def rerun_history(folder: DataFolder, canvas: str, at: str | None, *, as_json: bool) -> bool:
+    """Of a bundle's file, which needs no server, or of a canvas. Gives whether every outcome was the same."""
+    from impasto.engine.engine import check_revision
+    from impasto.render.families import FOLDER_VARIABLE
+
+    os.environ[FOLDER_VARIABLE] = str(folder.path / "fonts")  # Text is measured in the fonts that the server fetched.
+    with ExitStack() as stack:
+        history: Remote | _Bundled
+        if Path(canvas).is_file():
+            bundle = stack.enter_context(Bundle.open(canvas))
+            history, latest = _Bundled(bundle), bundle.manifest.revision
+        else:
+            history = Remote(folder, canvas)
+            latest = history.get("timeline")["latest"]
+        until = None if at is None else revision_among(at, history.names)
+        check_revision(latest if until is None else until, latest)
+        return _report_rerun(history, until, until or latest, as_json=as_json)
+
+
+def _report_rerun(history: "History", until: int | None, total: int, *, as_json: bool) -> bool:
     from impasto.cli.history.rerun import rerun
 
     with progress("Running the calls again", total) as reached:

@@ -32,8 +32,8 @@ ABSENT = "(absent)"
 
 
 class History(Protocol):
-    canvas: str
-
+    @property
+    def canvas(self) -> str: ...
     def events(self) -> Iterable[Event]: ...
     def calls(self) -> Iterable[Event]: ...
     def blob(self, content_hash: str) -> Blob | None: ...
@@ -75,7 +75,7 @@ class _Toolbox(Unrecorded):
 class _Rerun:
     def __init__(self, history: History, workers: Workers) -> None:
         self._history, self._scratch, self._report = history, Scratch(history.blob), Report()
-        parts: dict[str, Any] = {part.name: Unrecorded(part.name) for part in fields(Services)}
+        parts: dict[str, Any] = {part.name: Unrecorded(f"the server's {part.name}") for part in fields(Services)}
         parts |= {"engine": self._scratch, "workers": workers, "url": "", "check_token": lambda _: None}
         self._toolbox = _Toolbox(Services(**parts))
         self._refusals = deque(sorted(filter(_is_repeatable_refusal, history.calls()), key=_start_of))
@@ -154,7 +154,7 @@ class _Rerun:
         given = msgspec.json.decode(event.arguments)
         canvas = given.get("canvasId") or self._history.canvas
         self._scratch.expect(event, canvas)
-        if event.tool not in TOOLS and (command := _command_in(given)):  # A route of the editor submitted it.
+        if event.tool not in TOOLS and (command := _command_in(given)):  # No tool made it, so it is logged as it was.
             request = Request(
                 command=command,
                 actor=actor,
@@ -162,6 +162,7 @@ class _Rerun:
                 tool=event.tool,
                 arguments=event.arguments,
                 started=event.time,
+                label=event.label,
             )
             return await self._scratch.submit(canvas, caller, request)
         tool = tool_named(event.tool)

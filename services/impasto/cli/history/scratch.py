@@ -126,7 +126,10 @@ class Scratch(Engine):
             return random_id(length) if place is None else ids.pop(place)
 
         past = Past(Recent(0, 0), self._evidence_for(request))
-        raise DecidedError(Decider(self.state, past, World(typeset, new_id, self._world.now), request).decide())
+        decided = Decider(self.state, past, World(typeset, new_id, self._world.now), request).decide()
+        if isinstance(decided, Event):
+            raise DecidedError(decided)
+        return decided
 
     async def _past_scene(self, writer: Writer, revision: int) -> Scene:
         return self._scene_at(revision)

@@ -16,7 +16,7 @@ from impasto.canvas.kinds import bound_ids
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES
+from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, VARIABLES
 from impasto.canvas.values import Extent, Name, Record, rounded, whole
 from impasto.engine.rights import forbidden
 from impasto.formats.images import check_file_size
@@ -121,7 +121,7 @@ async def copy_canvas(
 
 def _contents(scene: Scene) -> tuple[dict[str, dict[str, Record]], set[str]]:
     """The records that a copy starts with, and the hashes of their images."""
-    records = {root: dict(scene.live(root)) for root in (PAGES, BOARDS, ELEMENTS)}
+    records = {root: dict(scene.live(root)) for root in (PAGES, BOARDS, VARIABLES, ELEMENTS)}
     records[ANIMATIONS] = dict(scene.animations())
     elements = records[ELEMENTS]
     for key, element in elements.items():
