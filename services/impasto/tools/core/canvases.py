@@ -19,10 +19,12 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, VARIABLES
 from impasto.canvas.values import Extent, Name, Record, rounded, whole
 from impasto.engine.rights import forbidden
+from impasto.engine.tape import recorded
 from impasto.formats.images import check_file_size
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor, Query
 from impasto.tools.files import load_image, store_image
+from impasto.tools.origins import carry_origin
 from impasto.tools.registry import Arguments, WriteArguments, tool
 
 _PAGE = 100
@@ -115,6 +117,8 @@ async def copy_canvas(
     for content_hash in images:
         if image := await load_image(call.services, source, content_hash):
             await blobs.put(canvas, *image)
+    if origin := await recorded("origin", lambda: carry_origin(call.engine.log, source, canvas)):
+        outside = (outside or {}) | origin
     command = Create(call.caller.account, scene.settings | {"name": name, "archived": False}, records=records)
     return await call.submit(command, outside=outside) | {"canvasId": canvas, "url": call.link(canvas)}
 
