@@ -132,6 +132,29 @@ def test_u1_a_response_is_one_turn_of_a_supervised_agent_on_one_canvas(server, p
     assert person.elements()["mine"]["x"] == 500
 
 
+def test_it_works_on_the_persons_page_and_may_take_back_its_own_work(server, person):
+    person.edit({"op": "add_page", "id": "second"})
+    with provider(server) as mock:
+        mock.will(
+            draw(box("first try")),
+            use("run_command", id="edit.undo"),
+            draw(box("a"), {"op": "add_board", "id": "board", "x": 900, "y": 0, "width": 200, "height": 200}),
+            use("add_diagram", source="flowchart TD\n  B --> C"),
+            use("add_block", type="text", properties={"text": "Hello"}),
+            use("call_tool", name="set_ui_lock", arguments={"locked": True}),
+            draw({"op": "layout"}),
+            "Done.",
+        )
+        done = Chat(person).ask(view={"page": "second"})
+    assert [code for _, code in actions(done)] == [None] * 7, done
+    assert [element["page"] for element in person.elements().values()] == ["second"] * 5
+    assert (
+        server.agent().on(person).try_edit(update("a", x=person.elements()["a"]["x"]))["code"] == "NOTHING_CHANGED"
+    )  # Not UI_LOCKED.
+    person.undo(done)
+    assert person.elements() == {}
+
+
 def test_a_response_ends_at_its_step_limit_on_stop_on_undo_and_with_its_token(server, person):
     with provider(server, images=False) as mock:
         mock.will(*[use("get_canvas_snapshot")] * 41)

@@ -20,6 +20,10 @@ _INSTANCE = "assistant"
 _SNAPSHOT_SIDE, _MAX_SNAPSHOT_SIDE = 1024, 1568
 """Providers shrink or refuse larger images."""
 _GRACE_SECONDS = 3
+_LOCK = "set_ui_lock"
+_PAGED = {"add_diagram", "check_layout", "export_canvas", SNAPSHOT}
+_PLACED = ("add", "layout", "add_board")
+_PLACES = ("page", "board", "near", "parent", "ids")
 
 _decode_object = msgspec.json.Decoder(dict[str, object]).decode
 
@@ -46,6 +50,7 @@ class Hands:
         self.turn: str | None = None
         self.sees = False
         self._toolbox = toolbox
+        self._has_undone = self._holds_lock = False
 
     async def use(self, name: str, arguments: Record | bytes) -> Record:
         """Always gives an envelope."""
@@ -64,18 +69,41 @@ class Hands:
                     await asyncio.wait([using], timeout=_GRACE_SECONDS)
             using.cancel()
 
+    async def let_go(self) -> None:
+        """However a response ends, people must not be left locked out."""
+        if self._holds_lock:
+            await self.use(_LOCK, {"locked": False})
+
     async def _use(self, name: str, given: Record) -> Record:
-        arguments = {key: value for key, value in given.items() if key not in ("agentId", "requestId")}
+        arguments = _on_page(name, given, self.tab.view.page)
+        arguments = {key: value for key, value in arguments.items() if key not in ("agentId", "requestId")}
         if name == SNAPSHOT and isinstance(side := arguments.get("maxSize") or _SNAPSHOT_SIDE, int | float):
             arguments["maxSize"] = min(side, _MAX_SNAPSHOT_SIDE)
         joins = TOOLS[name].writes and name != "undo_turn"
-        if joins:
-            arguments["turnId"] = self.turn
-        answer = await self._toolbox.call(name, arguments, self.connection)
+        answer = await self._toolbox.call(name, arguments | ({"turnId": self.turn} if joins else {}), self.connection)
+        if answer.get("code") == "TURN_CLOSED" and self._has_undone:  # It took back its own work, to start over.
+            self.turn, self._has_undone = None, False
+            return await self._use(name, given)
+        if "kept" in answer:  # An undo, which is always a turn by itself.
+            self._has_undone = True
+        elif joins and self.turn is None:
+            self.turn = answer.get("turnId")
+        if name == _LOCK and answer["ok"]:
+            self._holds_lock = arguments["locked"]
         if not self.sees:
             answer.pop("reminder", None)  # It asks for a snapshot.
-        if name == "undo_turn" and answer["ok"] and arguments["turnId"] == self.turn:
-            self.turn = None
-        elif joins and self.turn is None and "kept" not in answer:  # An undo is always a turn by itself.
-            self.turn = answer.get("turnId")
         return answer
+
+
+def _on_page(name: str, arguments: Record, page: str) -> Record:
+    """The core tools take the first page if none is named. The person means the one that they are on."""
+
+    def placed(fields: Record) -> Record:
+        return fields if any(fields.get(key) for key in _PLACES) else fields | {"page": page}
+
+    def placed_operation(operation: object) -> object:
+        return placed(operation) if isinstance(operation, dict) and operation.get("op") in _PLACED else operation
+
+    if name == "edit_canvas" and isinstance(operations := arguments.get("operations"), list):
+        return arguments | {"operations": list(map(placed_operation, operations))}
+    return placed(arguments) if name in _PAGED else arguments

@@ -143,6 +143,7 @@ class Assistant:
         outcome = exchange.problem.code if exchange.problem else exchange.status
         _log.info("response", user=asker.person.user, canvas=asker.canvas, turn=hands.turn, outcome=outcome)
         try:
+            await hands.let_go()
             if asker.thread is not None:
                 await mentions.reply(hands, asker.thread, exchange)
             await self.chats.save(chat)
