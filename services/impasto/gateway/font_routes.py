@@ -1,6 +1,7 @@
 """Fetched fonts. Like the bundled ones they are public files, and reading them never starts a fetch."""
 
 import asyncio
+from typing import get_args
 
 import msgspec
 from litestar import Response, get, post
@@ -10,7 +11,10 @@ from impasto.canvas.values import Record
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import connection_of
 from impasto.render.families import cuts_of
+from impasto.render.font_catalogue import FontKind, search
 from impasto.tools.fonts import ensure_family
+
+_LISTED = 60
 
 
 @get("/fonts/fetched/{key:str}/{file:str}", include_in_schema=False)
@@ -25,6 +29,15 @@ async def fetched_font(key: str, file: str) -> Response[bytes]:
     return Response(content, media_type="font/ttf", headers={"cache-control": "max-age=86400"})
 
 
+@get("/api/fonts", include_in_schema=False)
+async def find_fonts(request: AnyRequest) -> Record:
+    """For the picker, whose every keystroke would otherwise be a logged call."""
+    asked = request.query_params
+    kind = next((kind for kind in get_args(FontKind) if kind == asked.get("kind")), None)
+    found = search(asked.get("query", "")[:200], kind, ())
+    return {"ok": True, "fonts": [family.public() for family in found[:_LISTED]]}
+
+
 @post("/api/fonts/{family:str}", status_code=200, summary="Fetch and store a font family, unless the server has it")
 async def choose_font(request: AnyRequest, family: str) -> Record:
     caller = connection_of(request.scope).caller
@@ -34,4 +47,4 @@ async def choose_font(request: AnyRequest, family: str) -> Record:
     return {"ok": True, "family": found.name}
 
 
-ROUTES = [fetched_font, choose_font]
+ROUTES = [fetched_font, find_fonts, choose_font]

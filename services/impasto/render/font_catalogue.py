@@ -27,6 +27,10 @@ class Family(NamedTuple):
     italics: list[int]
     scripts: list[str]
 
+    def public(self) -> dict[str, object]:
+        shown = {"family": self.name, "kind": self.kind, "weights": self.weights, "italic": bool(self.italics)}
+        return {**shown, **({"ready": True} if cuts_of(self.name) else {})}
+
     def cuts(self) -> list[Cut]:
         return [
             Cut(self.name, weight, bool(italic)) for italic in (0, 1) for weight in (self.weights, self.italics)[italic]

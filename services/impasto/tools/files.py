@@ -11,7 +11,9 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
 from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
+from impasto.render.templates import as_shown
 from impasto.tools.call import Services
+from impasto.tools.html_pictures import with_shots
 from impasto.tools.origins import origin_of
 
 Format = Literal["png", "jpeg", "svg", "pdf", "excalidraw", "json"]
@@ -26,6 +28,8 @@ MEDIA_TYPES = dict(
 MAX_PIXELS_A_SIDE = 4096
 """Of a snapshot."""
 _MAX_IMAGE_BYTES = 256 * 2**20
+_VECTOR_SHARPNESS = 2
+"""HTML blocks are pixels in an SVG or a PDF too, and people zoom into those."""
 
 Scale = Annotated[float, msgspec.Meta(ge=0.01, le=16)]
 Side = Annotated[int, msgspec.Meta(ge=16, le=MAX_SIDE)]
@@ -45,6 +49,8 @@ class Picture(NamedTuple):
     content: bytes
     region: Box
     size: tuple[int, int]
+    warnings: list[str]
+    """What it does not show as it should, such as an HTML block that is only a placeholder."""
 
 
 async def store_image(services: Services, canvas: str, image: ImageFile) -> str:
@@ -68,6 +74,17 @@ async def _images(services: Services, canvas: str, frames: list[Frame]) -> dict[
     return images
 
 
+async def drawable(
+    services: Services, canvas: str, frames: list[Frame], scale: float
+) -> tuple[list[Frame], dict[str, tuple[bytes, str]], list[str]]:
+    """The frames as a worker can draw them, all of their images, and warnings. `scale` is that of HTML blocks."""
+    images = await _images(services, canvas, frames)
+    if not any(element["kind"] == "html" for shown in frames for element in shown.elements):
+        return frames, images, []
+    frames, shots, warnings = await with_shots(frames, scale)
+    return frames, images | shots, warnings
+
+
 async def picture(
     services: Services,
     canvas: str,
@@ -79,10 +96,12 @@ async def picture(
     background: bool = False,
 ) -> Picture:
     """A PNG, JPEG or SVG. Nobody waits on a `background` one, so it gives way to other work."""
-    size, images = size_of(shown.region, file_format, scale, max_size), await _images(services, canvas, [shown])
+    size = size_of(shown.region, file_format, scale, max_size)
+    sharpness = max(size) / max(shown.region[2:]) * (_VECTOR_SHARPNESS if file_format == "svg" else 1)
+    (shown,), images, warnings = await drawable(services, canvas, [shown], sharpness)
     render = "impasto.render.pictures:render"
     content = await services.workers.run(render, shown, images, file_format, size, background=background)
-    return Picture(content, shown.region, size)
+    return Picture(content, shown.region, size, warnings)
 
 
 def check_export(scene: Scene, file_format: str, options: ExportOptions) -> None:
@@ -94,18 +113,26 @@ def check_export(scene: Scene, file_format: str, options: ExportOptions) -> None
 
 
 async def export(services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions) -> bytes:
+    return (await export_with_warnings(services, canvas, scene, file_format, options))[0]
+
+
+async def export_with_warnings(
+    services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions
+) -> tuple[bytes, list[str]]:
     check_export(scene, file_format, options)
     if file_format == "json":
-        return await asyncio.to_thread(lambda: msgspec.json.encode({"canvasId": canvas, **scene.public()}))
-    frames = await asyncio.to_thread(_frames, scene, file_format, options)
-    if file_format not in ("pdf", "excalidraw"):
-        return (await picture(services, canvas, frames[0], file_format, options.max_size, options.scale)).content
-    images, run = await _images(services, canvas, frames), services.workers.run
+        return await asyncio.to_thread(lambda: msgspec.json.encode({"canvasId": canvas, **scene.public()})), []
+    frames, run = await asyncio.to_thread(_frames, scene, file_format, options), services.workers.run
     if file_format == "excalidraw":
         page, origin = scene.page_id(options.page), await origin_of(services.engine.log, canvas)
-        return bytes(await run("impasto.formats.excalidraw_export:export", scene, page, images, origin))
+        scene, images = await asyncio.to_thread(as_shown, scene), await _images(services, canvas, frames)
+        return await run("impasto.formats.excalidraw_export:export", scene, page, images, origin), []
+    if file_format != "pdf":
+        made = await picture(services, canvas, frames[0], file_format, options.max_size, options.scale)
+        return made.content, made.warnings
+    frames, images, warnings = await drawable(services, canvas, frames, _VECTOR_SHARPNESS)
     pages = [(shown, size_of(shown.region, "pdf", options.scale, options.max_size)) for shown in frames]
-    return bytes(await run("impasto.render.pictures:render_pdf", pages, images, scene.settings["name"]))
+    return await run("impasto.render.pictures:render_pdf", pages, images, scene.settings["name"]), warnings
 
 
 def _frames(scene: Scene, file_format: str, options: ExportOptions) -> list[Frame]:

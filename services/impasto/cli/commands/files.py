@@ -47,9 +47,19 @@ def export(
     transparent: Annotated[bool, Option("--transparent", help="Leave out the background.")] = False,
     max_size: Annotated[int | None, Option(help="The most pixels on the longer side.")] = None,
     at: Annotated[int | None, Option(help="A past revision.")] = None,
+    variables: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="A CSV file with a column for each variable. Saves each row."),
+    ] = None,
 ) -> None:
     """Save a canvas as a picture, a PDF or a file for another program."""
     options = {"page": page, "board": board, "scale": scale, "transparent": transparent or None, "maxSize": max_size}
-    query = {name: str(value) for name, value in (options | {"at": at}).items() if value is not None}
-    exporting.save(DataFolder(data), canvas, file, query)
+    given = {name: value for name, value in (options | {"at": at}).items() if value is not None}
+    if variables is not None:
+        from impasto.cli.rows import save_rows
+
+        saved = save_rows(DataFolder(data), canvas, file, variables, given)
+        print(f"Saved {len(saved)} files, from {saved[0]} to {saved[-1]}." if saved[1:] else f"Saved {saved[0]}.")
+        return
+    exporting.save(DataFolder(data), canvas, file, {name: str(value) for name, value in given.items()})
     print(f"Saved {file}.")

@@ -5,7 +5,6 @@ from typing import Annotated
 from msgspec import Meta
 
 from impasto.canvas.values import Record
-from impasto.render.families import cuts_of
 from impasto.render.font_catalogue import FontKind, near_names, search
 from impasto.tools.call import Call
 from impasto.tools.registry import Arguments, tool
@@ -27,12 +26,7 @@ async def search_fonts(call: Call, arguments: SearchFonts) -> Record:
     The server fetches a family when it is first used. Those that are ready need no network.
     """
     found = search(arguments.query, arguments.kind, arguments.weights)
-    fonts = [
-        {"family": one.name, "kind": one.kind, "weights": one.weights, "italic": bool(one.italics)}
-        | ({"ready": True} if cuts_of(one.name) else {})
-        for one in found[: arguments.limit]
-    ]
-    answer: Record = {"fonts": fonts, "total": len(found)}
+    answer: Record = {"fonts": [family.public() for family in found[: arguments.limit]], "total": len(found)}
     if not found and (wider := search(arguments.query, None, ())):
         first = wider[0]
         answer["hint"] = f"None has that kind and those weights. {first.name} is {first.kind}, with {first.weights}."

@@ -1,6 +1,7 @@
 import { ARROW, AUTO_SIZE, LABEL_ROOMS } from "../generated/model";
 import { fontStack, weightOf } from "../ui/fonts";
-import { type Box, along, grown, localPoints, midpoint } from "./geometry";
+import { onCurve } from "./curves";
+import { type Box, along, curves, grown, localPoints, midpoint } from "./geometry";
 import type { Element, Filled, Point } from "./records";
 import { withValues } from "./variables";
 
@@ -27,10 +28,13 @@ export const isLettered = (element: Element): element is Lettered => ["shape", "
 export const fontOf = (element: Lettered) =>
   `${element.italic ? "italic " : ""}${weightOf(element)} ${element.fontSize}px ${fontStack(element.fontFamily, element.text)}`;
 
-export const arrowLabelWidth = (arrow: Lettered) => (ARROW.labelWidth * arrow.fontSize) / 14;
+export const arrowLabelWidth = (arrow: Filled<"arrow">) => arrow.labelWidth || (ARROW.labelWidth * arrow.fontSize) / 14;
 
 export function labelPoint(arrow: Filled<"arrow">): Point {
-  return arrow.labelAt === null ? midpoint(localPoints(arrow)) : along(localPoints(arrow), arrow.labelAt);
+  const points = localPoints(arrow);
+  if (arrow.labelAt !== null) return along(points, arrow.labelAt);
+  const isMidCurve = arrow.path === "curved" && points.length % 2 === 0;
+  return isMidCurve ? onCurve(curves(points)[points.length / 2 - 1]!, 0.5) : midpoint(points);
 }
 
 export function labelRoom(shape: Filled<"shape">): Box {
@@ -82,7 +86,7 @@ export function refitted(element: Element): Element {
     return {
       ...element,
       width: element.autoSize ? Math.ceil(block.width) + 1 : element.width,
-      height: Math.ceil(block.height),
+      height: Math.max(Math.ceil(block.height), element.leastHeight),
     };
   }
   if (element.kind !== "shape" || !element.text) return element;
@@ -90,7 +94,7 @@ export function refitted(element: Element): Element {
   const limit = element.autoSize ? (AUTO_SIZE.maxLabelWidth * element.fontSize) / 16 : labelRoom(element).width;
   const [block, margin] = [typeset(element, limit), 2 * element.padding];
   const height = Math.ceil((block.height + margin) / down);
-  if (!element.autoSize) return height > element.height ? { ...element, height } : element;
+  if (!element.autoSize) return height > element.height && !element.overflow ? { ...element, height } : element;
   const width = Math.max(AUTO_SIZE.minWidth, Math.ceil((block.width + margin) / across) + 1);
   return { ...element, width, height: Math.max(AUTO_SIZE.minHeight, height) };
 }

@@ -1,15 +1,8 @@
-import type { Element } from "./records";
+import type { Element, Filled } from "./records";
 
-/** A canvas's variables as elements show them. The server's canvas/variables.py has the same rules. */
+/* A canvas's variables as elements show them. The server's canvas/variables.py has the same rules. */
 
-export interface Variable {
-  id: string;
-  kind: "text" | "multiline" | "date";
-  value: string;
-  label: string;
-  format: "long" | "medium" | "short" | "iso";
-  removed: boolean;
-}
+export type Variable = Filled<"variables">;
 
 export const NAME = /^[A-Za-z][\w-]{0,39}$/;
 const PLACEHOLDER = /\{\{ *([A-Za-z][\w-]{0,39}) *\}\}/g;

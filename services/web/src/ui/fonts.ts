@@ -23,9 +23,16 @@ export function keyOf(family: string): string {
   return GENERIC.get(key) ?? key;
 }
 
+const bundledNames = new Map(Object.keys(BUNDLED).map((family) => [keyOf(family), family]));
+
+/** What people call a family that is stored as sans, serif or mono. */
+export const titleOfFont = (family: string) => bundledNames.get(keyOf(family)) ?? family;
+
 /** Prefixed, so that a font of the same name on this machine is never used in place of the server's. */
 const faceName = (family: string, isFallback = false) =>
-  isFallback && family in FONT_RANGES ? `Impasto fallback ${family}` : `Impasto ${keyOf(family)}`;
+  isFallback && family in FONT_RANGES
+    ? `Impasto fallback ${family}`
+    : `Impasto ${bundledNames.get(keyOf(family)) ?? keyOf(family)}`;
 
 /** The declared families, by key. */
 const declared = new Map<string, Cut[]>();
