@@ -112,12 +112,14 @@ def check_export(scene: Scene, file_format: str, options: ExportOptions) -> None
         raise invalid("INVALID_ARGUMENTS", f"One board cannot be exported as {file_format}.", "Leave out the board.")
 
 
-async def export(services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions) -> bytes:
-    return (await export_with_warnings(services, canvas, scene, file_format, options))[0]
+async def export(
+    services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions, *, for_viewer: bool = False
+) -> bytes:
+    return (await export_with_warnings(services, canvas, scene, file_format, options, for_viewer=for_viewer))[0]
 
 
 async def export_with_warnings(
-    services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions
+    services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions, *, for_viewer: bool = False
 ) -> tuple[bytes, list[str]]:
     check_export(scene, file_format, options)
     if file_format == "json":
@@ -125,6 +127,8 @@ async def export_with_warnings(
     frames, run = await asyncio.to_thread(_frames, scene, file_format, options), services.workers.run
     if file_format == "excalidraw":
         page, origin = scene.page_id(options.page), await origin_of(services.engine.log, canvas)
+        if origin is not None:
+            origin.keeps_deleted = not for_viewer
         scene, images = await asyncio.to_thread(as_shown, scene), await _images(services, canvas, frames)
         return await run("impasto.formats.excalidraw_export:export", scene, page, images, origin), []
     if file_format != "pdf":

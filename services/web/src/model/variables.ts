@@ -1,4 +1,4 @@
-import type { Element, Filled } from "./records";
+import type { Element, Filled, Records } from "./records";
 
 /* A canvas's variables as elements show them. The server's canvas/variables.py has the same rules. */
 
@@ -10,7 +10,12 @@ const CONTENT_LINE = /^[ \t]*\/\/[ \t]*@var\b.*/gm;
 const TEXTS = ["text", "title", "url", "html", "js"];
 const MAX_GROWTH = 200_000;
 
-let values = new Map<string, string>();
+type Values = Map<string, string>;
+
+/** Under a symbol, the values travel with copies of a record, and are never stored or sent with it. */
+const VALUES = Symbol("values");
+const valuesOf = (element: Element) => (element as { [VALUES]?: Values })[VALUES];
+const latest = new WeakMap<Records, Values>();
 
 export function shownValue({ kind, value, format }: Variable): string {
   if (kind !== "date") return value;
@@ -22,12 +27,16 @@ export function shownValue({ kind, value, format }: Variable): string {
   return format === "iso" ? iso : date.toLocaleDateString("en-US", { dateStyle: format, timeZone: "UTC" });
 }
 
-/** Tells whether anything now shows differently. */
-export function setValues(variables: Iterable<Variable>): boolean {
-  const next = new Map([...variables].filter(({ removed }) => !removed).map((one) => [one.id, shownValue(one)]));
-  const differs = next.size !== values.size || [...next].some(([name, value]) => values.get(name) !== value);
-  values = next;
-  return differs;
+/** Hand the values to the elements that ask for some. One whose values change is replaced, and so drawn again. */
+export function bindValues(records: Records): void {
+  if (!records.variables.size && !latest.has(records)) return;
+  const live = [...records.variables.values()].filter(({ removed }) => !removed);
+  const [next, last] = [new Map(live.map((one) => [one.id, shownValue(one)])), latest.get(records)];
+  const values = last?.size === next.size && [...next].every(([name, value]) => last.get(name) === value) ? last : next;
+  latest.set(records, values);
+  for (const [id, element] of records.elements)
+    if (valuesOf(element) !== values && templates(element).length)
+      records.elements.set(id, Object.assign({ ...element }, { [VALUES]: values }));
 }
 
 function templates(element: Element): [string, string][] {
@@ -49,15 +58,15 @@ const inString = (value: string) =>
 
 /** The element as it shows. Never write this back: the stored element keeps its placeholders. */
 export function withValues<Kind extends Element>(element: Kind): Kind {
-  const found = values.size ? templates(element) : [];
-  if (!found.length) return element;
+  const values = valuesOf(element);
+  if (!values) return element;
   let room = MAX_GROWTH;
   const fill = (text: string, escape: (value: string) => string) =>
     text.replace(PLACEHOLDER, (placeholder, name: string) => {
       const value = values.get(name);
       return value === undefined || (room -= value.length) < 0 ? placeholder : escape(value);
     });
-  const filled = found.map(([name, text]) => [
+  const filled = templates(element).map(([name, text]) => [
     name,
     name === "js"
       ? text.replace(CONTENT_LINE, (line) => fill(line, inString))

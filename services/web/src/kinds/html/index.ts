@@ -1,3 +1,4 @@
 import type { Views } from "../view";
+import { Html } from "./Html";
 
-export const HTML_KINDS = {} satisfies Partial<Views>;
+export const HTML_KINDS = { html: { View: Html, hasLabel: false } } satisfies Partial<Views>;

@@ -3,6 +3,7 @@ import { Popover, RadioGroup } from "radix-ui";
 import { useState } from "react";
 import { HexColorPicker } from "react-colorful";
 import { toast } from "sonner";
+import { useKit } from "../../../features/brand/kit";
 import { DraftInput } from "../../../ui/DraftInput";
 import { asHex } from "../../../ui/color";
 import { paletteOf } from "./looks";
@@ -15,44 +16,55 @@ interface Props {
 }
 
 export function ColorControl({ name, label, value, onChange }: Props) {
+  const branded = useKit().kit?.colors.map(({ name, value }): [string, string] => [name || value, value]) ?? [];
   const palette = Object.entries(paletteOf(name));
-  const isCustom = value !== undefined && palette.every(([, color]) => color !== value);
+  const isCustom = value !== undefined && [...branded, ...palette].every(([, color]) => color !== value);
+  const swatches = (title: string, colors: [string, string][]) => (
+    <RadioGroup.Root aria-label={title} value={value ?? ""} onValueChange={onChange}>
+      {colors.map(([title, color], index) => (
+        <RadioGroup.Item key={index} className="swatch" value={color} aria-label={title} title={title}>
+          <Chip color={color} />
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
+  );
   return (
     <div className="field wide">
       <span aria-hidden>{label}</span>
+      {branded.length > 0 && (
+        <div className="swatches of-brand">{swatches(`${label}, from the brand kit`, branded)}</div>
+      )}
       <div className="swatches">
-        <RadioGroup.Root aria-label={label} value={value ?? ""} onValueChange={onChange}>
-          {palette.map(([title, color]) => (
-            <RadioGroup.Item key={color} className="swatch" value={color} aria-label={title} title={title}>
-              <Chip color={color} />
-            </RadioGroup.Item>
-          ))}
-        </RadioGroup.Root>
-        <Popover.Root>
-          <Popover.Trigger className="swatch" aria-label={`Custom ${label.toLowerCase()}`} data-custom={isCustom}>
-            {isCustom ? <Chip color={value} /> : <Pipette size={14} aria-hidden />}
-          </Popover.Trigger>
-          <Popover.Portal>
-            <Popover.Content
-              className="popover picker"
-              aria-label={label}
-              side={innerWidth < 640 ? "top" : "right"}
-              align="start"
-              sideOffset={18}
-              collisionPadding={8}
-              onKeyDown={(event) => event.stopPropagation()}
-            >
-              <Picker value={value} onChange={onChange} />
-            </Popover.Content>
-          </Popover.Portal>
-        </Popover.Root>
+        {swatches(label, palette)}
+        <ColorPopover {...{ label, value, isCustom, onChange }} />
       </div>
     </div>
   );
 }
 
+export const ColorPopover = ({ label, value, isCustom, onChange }: Omit<Props, "name"> & { isCustom: boolean }) => (
+  <Popover.Root>
+    <Popover.Trigger className="swatch" aria-label={`Custom ${label.toLowerCase()}`} data-custom={isCustom}>
+      {isCustom && value ? <Chip color={value} /> : <Pipette size={14} aria-hidden />}
+    </Popover.Trigger>
+    <Popover.Portal>
+      <Popover.Content
+        className="popover picker"
+        aria-label={label}
+        side={innerWidth < 640 ? "top" : "right"}
+        align="start"
+        sideOffset={18}
+        collisionPadding={8}
+        onKeyDown={(event) => event.stopPropagation()}
+      >
+        <Picker value={value} onChange={onChange} />
+      </Popover.Content>
+    </Popover.Portal>
+  </Popover.Root>
+);
+
 const Chip = ({ color }: { color: string }) =>
-  color === "none" || color === "transparent" ? <i data-none /> : <i style={{ background: color }} />;
+  color === "none" || color === "transparent" ? <i data-none /> : <i style={{ backgroundColor: color }} />;
 
 /** A drag across it is one edit, made when it ends. */
 function Picker({ value, onChange }: Pick<Props, "value" | "onChange">) {

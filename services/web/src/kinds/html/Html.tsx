@@ -1,0 +1,43 @@
+import { useEffect, useRef, useState } from "react";
+import type { ViewProps } from "../view";
+import { type Code, usePrepared, withFiles } from "./pages";
+import "./html.css";
+
+export const Html = ({ element, canvasId }: ViewProps<"html">) => (
+  <BlockFrame canvasId={canvasId} code={element} title={element.name || "HTML block"} />
+);
+
+/** The frame has an origin of its own, and its policy lets it load nothing. */
+export function BlockFrame({ canvasId, code, title }: { canvasId: string; code: Code; title: string }) {
+  const frame = useRef<HTMLIFrameElement>(null);
+  const page = usePrepared(canvasId, code)?.page;
+  // A frame loads again whenever it is moved among its siblings.
+  const [loads, setLoads] = useState(0);
+  const [isShown, setShown] = useState(false);
+  useEffect(() => {
+    if (!page || !loads) return;
+    const outdated = new AbortController();
+    const heard = ({ source, data }: MessageEvent) =>
+      source === frame.current?.contentWindow && data?.shown && setShown(true);
+    addEventListener("message", heard, outdated);
+    void withFiles(page).then(
+      (whole) => outdated.signal.aborted || frame.current?.contentWindow?.postMessage({ page: whole }, "*"),
+    );
+    return () => outdated.abort();
+  }, [page, loads]);
+  return (
+    <div className="html-block" data-shown={isShown}>
+      {!isShown && <span>{title}</span>}
+      {page && (
+        <iframe
+          ref={frame}
+          title={title}
+          src={`/api/canvases/${canvasId}/html/frame`}
+          sandbox="allow-scripts"
+          tabIndex={-1}
+          onLoad={() => setLoads((count) => count + 1)}
+        />
+      )}
+    </div>
+  );
+}
