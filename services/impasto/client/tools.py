@@ -14,7 +14,9 @@ R = TypeVar("R")
 EFFECTS = {
     "add_block": "write",
     "add_board": "write",
+    "add_brand_logo": "write",
     "add_comment": "write",
+    "add_component": "write",
     "add_diagram": "write",
     "add_element": "write",
     "add_math": "write",
@@ -39,18 +41,22 @@ EFFECTS = {
     "edit_scene": "write",
     "export_animation": "read",
     "export_canvas": "read",
+    "export_component": "read",
     "export_image": "read",
     "fork_canvas": "write",
     "generate_diagram": "write",
     "generate_layout": "write",
     "generate_mind_map": "write",
+    "get_brand_kit": "read",
     "get_canvas_snapshot": "read",
     "get_canvas_state": "read",
     "get_canvas_text": "read",
     "get_changes": "read",
     "get_design_guide": "read",
+    "get_html_block": "read",
     "get_layout_template": "read",
     "get_workspace": "read",
+    "import_component": "write",
     "import_file": "write",
     "inspect_board": "read",
     "inspect_scene": "read",
@@ -59,10 +65,12 @@ EFFECTS = {
     "list_canvases": "read",
     "list_commands": "read",
     "list_comments": "read",
+    "list_components": "read",
     "list_layout_templates": "read",
     "list_named_revisions": "read",
     "list_tools": "read",
     "load_layout_template": "write",
+    "load_starter_pack": "write",
     "name_revision": "write",
     "present_chart": "write",
     "present_form": "write",
@@ -76,12 +84,14 @@ EFFECTS = {
     "read_log": "read",
     "read_preview": "read",
     "remove_comment": "write",
+    "remove_component": "write",
     "remove_element": "write",
     "reorder_block": "write",
     "reply_to_comment": "write",
     "resolve_comment": "write",
     "restore_revision": "write",
     "run_command": "write",
+    "save_brand_logo": "write",
     "search_fonts": "read",
     "search_icons": "read",
     "search_internet_images": "other",
@@ -108,7 +118,9 @@ EFFECTS = {
     "suggest_improvements": "read",
     "undo_turn": "write",
     "update_block": "write",
+    "update_brand_kit": "write",
     "update_canvas": "write",
+    "update_html_block": "write",
     "wait_for_form": "read",
     "who_changed": "read",
     "zoom_canvas": "write",
@@ -137,6 +149,9 @@ Pattern = TypedDict("Pattern", {"name": "str", "color1": NotRequired["str"], "co
 Seeded = TypedDict("Seeded", {"style": "str", "colors": NotRequired["Sequence[str] | None"], "seed": NotRequired["int"]})
 Variable = TypedDict("Variable", {"name": "str", "value": NotRequired["Any"], "kind": NotRequired["Literal['date', 'multiline', 'text'] | None"], "label": NotRequired["str | None"], "format": NotRequired["Literal['iso', 'long', 'medium', 'short'] | None"]})
 Crop = TypedDict("Crop", {"top": NotRequired["float"], "right": NotRequired["float"], "bottom": NotRequired["float"], "left": NotRequired["float"]})
+Color = TypedDict("Color", {"value": "str", "name": NotRequired["str"]})
+Fonts = TypedDict("Fonts", {"heading": NotRequired["Any"], "body": NotRequired["Any"], "code": NotRequired["Any"]})
+LogoChange = TypedDict("LogoChange", {"id": "str", "name": NotRequired["str | None"], "variant": NotRequired["Literal['dark', 'light', 'mark', 'primary'] | None"]})
 
 
 class Tools(ABC, Generic[R]):
@@ -164,6 +179,15 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("add_board", {"expectedRevision": expected_revision, "name": name, "x": x, "y": y, "width": width, "height": height, "backgroundColor": background_color, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
 
+    def add_brand_logo(self, *, logo: str | None = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, width: float = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Place a logo of the brand kit as an image block, in its own proportions.
+
+        logo: An id or a variant. By default the primary one.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("add_brand_logo", {"logo": logo, "x": x, "y": y, "width": width, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def add_comment(self, *, text: str, element: str | None = OMITTED, anchor: Sequence[float] = OMITTED, x: float | None = OMITTED, y: float | None = OMITTED, page: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Start a thread, pinned to an element or to the point x, y of a page.
 
@@ -172,6 +196,13 @@ class Tools(ABC, Generic[R]):
         Toolset: comments. Takes SUPERVISED.
         """
         return self._run("add_comment", {"text": text, "element": element, "anchor": anchor, "x": x, "y": y, "page": page, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def add_component(self, *, id: str, x: float | None = OMITTED, y: float | None = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, name: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Put a component of the library on the canvas as an HTML block. update_html_block's values then fills it.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("add_component", {"id": id, "x": x, "y": y, "width": width, "height": height, "name": name, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def add_diagram(self, *, source: str, page: str | None = OMITTED, near: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Draw Mermaid: flowchart, mindmap, sequence, class, ER, pie, requirement.
@@ -416,6 +447,16 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("export_canvas", {"format": format, "page": page, "board": board, "scale": scale, "transparent": transparent, "at": at, "canvasId": canvas_id, "agentId": agent_id})
 
+    def export_component(self, *, component_id: str | None = OMITTED, block_id: str | None = OMITTED, name: str | None = OMITTED, offset: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Get the .kcomponent file of a component of the library, or of an HTML block. A long one comes in pieces.
+
+        block_id: An HTML block.
+        offset: From nextOffset.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("export_component", {"componentId": component_id, "blockId": block_id, "name": name, "offset": offset, "canvasId": canvas_id, "agentId": agent_id})
+
     def export_image(self, *, format: Literal['jpeg', 'png', 'svg'] = OMITTED, scale: float = OMITTED, transparent: bool = OMITTED, file_name: str = OMITTED, destination: Literal['ask', 'folder', 'return'] = OMITTED, return_image: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Export the design as PNG, JPEG or SVG.
 
@@ -469,6 +510,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("generate_mind_map", {"topic": topic, "expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
 
+    def get_brand_kit(self, *, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read the brand's colours, fonts, logos and guidelines. Call it before a new design, and follow it.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("get_brand_kit", {"canvasId": canvas_id, "agentId": agent_id})
+
     def get_canvas_snapshot(self, *, page: str | None = OMITTED, board: str | None = OMITTED, region: Region | None = OMITTED, max_size: int | None = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Look at a page, board or region as a PNG. No browser needs to be open.
 
@@ -519,6 +567,16 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("get_design_guide", {"canvasId": canvas_id, "agentId": agent_id})
 
+    def get_html_block(self, *, id: str, part: Literal['css', 'html', 'js'] | None = OMITTED, offset: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """Read the html, css and js of an HTML block, and its variables. Parts that were cut are named in nextOffset.
+
+        part: Only this one, to read on.
+        offset: From nextOffset.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("get_html_block", {"id": id, "part": part, "offset": offset, "canvasId": canvas_id, "agentId": agent_id})
+
     def get_layout_template(self, *, template_id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get a template's slots, as fractions of a board.
 
@@ -534,6 +592,16 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes STUDENT.
         """
         return self._run("get_workspace", {"cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
+    def import_component(self, *, yaml: str, replace: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Add a .kcomponent file to the library: YAML with manifest (name), html, css and js, or an icon pack.
+
+        yaml: The text of a .kcomponent file.
+        replace: Replaces one with the same name and author.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("import_component", {"yaml": yaml, "replace": replace, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def import_file(self, *, name: str, content: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Make a canvas from the text of an .excalidraw file. For a large file run `impasto import FILE`.
@@ -608,6 +676,16 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("list_comments", {"includeResolved": include_resolved, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
+    def list_components(self, *, category: str | None = OMITTED, query: str = OMITTED, cursor: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+        """List the component library. query searches names, authors, descriptions and tags.
+
+        query: Text to look for, in any letter case.
+        cursor: The nextCursor of the previous page.
+
+        Toolset: blocks. Takes STUDENT.
+        """
+        return self._run("list_components", {"category": category, "query": query, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
+
     def list_layout_templates(self, *, offset: int = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """List the built-in and the saved layouts. One that is not `compatible` with your active board is stretched.
 
@@ -637,6 +715,13 @@ class Tools(ABC, Generic[R]):
         Toolset: editor. Takes SUPERVISED.
         """
         return self._run("load_layout_template", {"templateId": template_id, "expectedRevision": expected_revision, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id})
+
+    def load_starter_pack(self, *, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Add the components that come with Impasto to the library: stat tile, charts, quote, checklist and more.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("load_starter_pack", {"canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def name_revision(self, *, name: str, revision: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Give a revision a name to find it by. The canvas and its revision do not change.
@@ -794,6 +879,13 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("remove_comment", {"id": id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def remove_component(self, *, id: str, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Take a component or an icon pack out of the library, for good. Blocks that were made from it stay.
+
+        Toolset: blocks. Takes AUTONOMOUS.
+        """
+        return self._run("remove_component", {"id": id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def remove_element(self, *, expected_revision: int, element_id: str | None = OMITTED, element_name: str | None = OMITTED, reason: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
         """Ask a person to remove an element.
 
@@ -847,6 +939,18 @@ class Tools(ABC, Generic[R]):
         Toolset: blocks. Takes SUPERVISED.
         """
         return self._run("run_command", {"id": id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def save_brand_logo(self, *, name: str, variant: Literal['dark', 'light', 'mark', 'primary'] | None = OMITTED, svg: str | None = OMITTED, src: str | None = OMITTED, block_id: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Add a logo to the brand kit, from one of svg, src and blockId.
+
+        variant: By default primary for the first, and then mark.
+        svg: Markup. Scripts and links are taken out.
+        src: A data:image/ URL.
+        block_id: An image block of the canvas.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("save_brand_logo", {"name": name, "variant": variant, "svg": svg, "src": src, "blockId": block_id, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def search_fonts(self, *, query: str = OMITTED, kind: Literal['display', 'handwriting', 'mono', 'sans', 'serif'] | None = OMITTED, weights: Sequence[int] = OMITTED, limit: int = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Search Google Fonts by name, kind and weights. Give a family as fontFamily, with one of its weights.
@@ -1114,6 +1218,16 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("update_block", {"id": id, "name": name, "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "properties": properties, "visible": visible, "locked": locked, "crop": crop, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
+    def update_brand_kit(self, *, name: str | None = OMITTED, colors: Sequence[Color] | None = OMITTED, fonts: Fonts | None = OMITTED, logos: Sequence[LogoChange] = OMITTED, remove_logos: Sequence[str] = OMITTED, notes: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Make or change the brand kit. What is left out stays. It is saved at once, and canvas undo does not cover it.
+
+        colors: Replaces all.
+        notes: Guidelines, in words.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("update_brand_kit", {"name": name, "colors": colors, "fonts": fonts, "logos": logos, "removeLogos": remove_logos, "notes": notes, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
     def update_canvas(self, *, canvas_id: str, updates: Mapping[str, Any], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Change a component in place, such as {"data": [...], "title": "New"}. What is left out stays as it is.
 
@@ -1128,6 +1242,17 @@ class Tools(ABC, Generic[R]):
         Toolset: present. Takes INTERN.
         """
         return self._run("update_canvas", {"canvas_id": canvas_id, "updates": updates, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+
+    def update_html_block(self, *, id: str, html: str | None = OMITTED, css: str | None = OMITTED, js: str | None = OMITTED, values: Mapping[str, Any] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+        """Replace the html, css or js of an HTML block, or set the values of its variables.
+
+        The css needs :root variables, each after /* @type:color */ or the like, and the js needs // @var lines.
+
+        values: Sets variables and leaves the code: {"--ink": "#000", "n": 3}.
+
+        Toolset: blocks. Takes SUPERVISED.
+        """
+        return self._run("update_html_block", {"id": id, "html": html, "css": css, "js": js, "values": values, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def wait_for_form(self, *, canvas_id: str, user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, wait_seconds: float = OMITTED, since: int | None = OMITTED) -> R:
         """Get a form's latest submission, waiting up to wait_seconds for one. With submitted: false, call again.

@@ -362,6 +362,54 @@ export interface FreehandFields {
   seed: number;
 }
 
+export interface HtmlFields {
+  removed: boolean;
+  radius: number;
+  clip: number[];
+  flipX: boolean;
+  flipY: boolean;
+  tiltX: number;
+  tiltY: number;
+  brightness: number;
+  contrast: number;
+  saturate: number;
+  grayscale: number;
+  hueRotate: number;
+  invert: number;
+  sepia: number;
+  blur: number;
+  shadowX: number;
+  shadowY: number;
+  shadowBlur: number;
+  shadowColor: string;
+  kind: "html";
+  page: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  rotation: number;
+  z: string;
+  name: string;
+  text: string;
+  fill: string;
+  stroke: string;
+  opacity: number;
+  hidden: boolean;
+  locked: boolean;
+  link: string;
+  groups: string[];
+  start: number;
+  duration: number | null;
+  track: number;
+  html: string;
+  css: string;
+  js: string;
+  allowScripts: boolean;
+  autoRefresh: boolean;
+  icons: Record<string, unknown>;
+}
+
 export interface IconFields {
   removed: boolean;
   radius: number;
@@ -1002,6 +1050,7 @@ export interface TextFields {
   justify: boolean;
   align: "center" | "left" | "right";
   autoSize: boolean;
+  leastHeight: number;
 }
 
 export interface TrackerFields {
@@ -1292,6 +1341,7 @@ export interface FieldsOf {
   drawing: DrawingFields;
   form: FormFields;
   freehand: FreehandFields;
+  html: HtmlFields;
   icon: IconFields;
   image: ImageFields;
   line: LineFields;
@@ -1317,7 +1367,7 @@ export interface FieldsOf {
   animations: AnimationsFields;
 }
 
-export type KindName = "arrow" | "chart" | "code" | "diagram" | "drawing" | "form" | "freehand" | "icon" | "image" | "line" | "markdown" | "math" | "phone" | "qr" | "shape" | "slot" | "status" | "table" | "terminal" | "text" | "tracker" | "views" | "window" | "workflow";
+export type KindName = "arrow" | "chart" | "code" | "diagram" | "drawing" | "form" | "freehand" | "html" | "icon" | "image" | "line" | "markdown" | "math" | "phone" | "qr" | "shape" | "slot" | "status" | "table" | "terminal" | "text" | "tracker" | "views" | "window" | "workflow";
 
 export const DEFAULTS: FieldsOf = {
   arrow: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "arrow", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "from": null, "to": null, "fromAnchor": [0.5, 0.5], "toAnchor": [0.5, 0.5], "waypoints": [], "points": [], "path": "straight", "avoid": true, "labelAt": null, "startHead": "none", "endHead": "arrow", "labelWidth": null, "roughness": 0, "seed": 0, "drawn": []},
@@ -1327,6 +1377,7 @@ export const DEFAULTS: FieldsOf = {
   drawing: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "drawing", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 6, "strokeStyle": "solid", "data": "", "samples": [], "viewWidth": 100, "viewHeight": 100, "thinning": 0.5, "closed": false},
   form: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "form", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "submission": "", "submittedBy": null, "fields": [], "submitLabel": "Submit"},
   freehand: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "freehand", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "points": [], "pressures": [], "fillStyle": "solid", "seed": 0},
+  html: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "html", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 300, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "html": "", "css": "", "js": "", "allowScripts": true, "autoRefresh": true, "icons": {}},
   icon: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "icon", "page": "page1", "x": 0, "y": 0, "width": 120, "height": 120, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "color": "#1f2430", "icon": "FaRocket", "art": "", "padding": 0},
   image: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "image", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "crop": [0, 0, 1, 1], "fit": "fill", "focalX": 0.5, "focalY": 0.5, "zoom": 1},
   line: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "line", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 0, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "#1f2430", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "points": [], "path": "straight", "roughness": 0, "fillStyle": "solid", "seed": 0},
@@ -1339,7 +1390,7 @@ export const DEFAULTS: FieldsOf = {
   status: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "status", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "items": []},
   table: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "table", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#c9ced8", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 14, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "rows": [], "header": true, "headerFill": "#eef1f6", "autoSize": false, "leastHeight": 0, "columnWidths": []},
   terminal: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "terminal", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 340, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#171a23", "stroke": "#171a23", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "terminal", "workingDir": "", "cursorPos": null},
-  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false},
+  text: {"removed": false, "radius": 0, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "text", "page": "page1", "x": 0, "y": 0, "width": 100, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "none", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 2, "strokeStyle": "solid", "color": "#1f2430", "fontSize": 20, "fontFamily": "sans", "bold": false, "fontWeight": 400, "italic": false, "underline": false, "lineHeight": 1.25, "letterSpacing": 0, "justify": false, "align": "left", "autoSize": false, "leastHeight": 0},
   tracker: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "tracker", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "operationId": "", "agentId": "", "agentName": "", "operationType": "", "status": "running", "currentStep": "", "currentStepIndex": 0, "totalSteps": null, "progress": 0, "context": null, "logs": [], "logsCount": 0, "startedAt": "", "completedAt": null},
   views: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "views", "page": "page1", "x": 0, "y": 0, "width": 520, "height": 100, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "#d5d9e2", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "strokeWidth": 1, "strokeStyle": "solid", "canvasType": "generic", "submission": "", "submittedBy": null, "layout": "grid", "currentView": "", "activeViews": [], "canvasGuidance": null},
   window: {"removed": false, "radius": 12, "clip": [0, 0, 0, 0], "flipX": false, "flipY": false, "tiltX": 0, "tiltY": 0, "brightness": 100, "contrast": 100, "saturate": 100, "grayscale": 0, "hueRotate": 0, "invert": 0, "sepia": 0, "blur": 0, "shadowX": 0, "shadowY": 0, "shadowBlur": 0, "shadowColor": "#00000059", "kind": "window", "page": "page1", "x": 0, "y": 0, "width": 400, "height": 200, "rotation": 0, "z": "a0", "name": "", "text": "", "fill": "#ffffff", "stroke": "none", "opacity": 1, "hidden": false, "locked": false, "link": "", "groups": [], "start": 0, "duration": null, "track": 0, "src": "", "url": "", "windowStyle": "mac", "windowType": "normal"},
