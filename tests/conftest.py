@@ -1,9 +1,13 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.server import Server  # noqa: E402
+from tests.support.server import OFFLINE, Server  # noqa: E402
 from tests.support.stores import check_l7  # noqa: E402
+
+os.environ |= OFFLINE  # Also for servers that a command starts by itself.
 
 
 @pytest.fixture(scope="session")

@@ -96,3 +96,13 @@ class Tab:
         }"""
         listed = [(name, kind, content if isinstance(content, int) else list(content)) for name, kind, content in files]
         self.page.evaluate(script, [event, listed, at])
+
+    def webmcp(self, tool, /, **arguments):
+        """Call a tool as the browser's agent would."""
+        script = """async ([name, input]) => {
+            await window.impasto.webmcp.ready;
+            const tool = (await document.modelContext.getTools()).find((each) => each.name === name);
+            const isNative = /native code/.test(document.modelContext.executeTool);
+            return JSON.parse(await document.modelContext.executeTool(tool, isNative ? input : JSON.stringify(input)));
+        }"""
+        return self.page.evaluate(script, [tool, arguments])

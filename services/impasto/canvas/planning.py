@@ -27,7 +27,7 @@ class Plan(NamedTuple):
 
 
 def choose(area: Box, count: int | None, words: str, templates: Sequence[Template], *, has_primary: bool) -> Plan:
-    """The template with that many slots that the words fit best, or else a plain pattern. Any count will do for None."""
+    """The template with that many slots that the words fit best, or else a plain pattern. None is any count."""
     wanted = _words(words)
 
     def fit(template: Template) -> tuple[int, bool]:

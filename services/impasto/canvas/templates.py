@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.geometry import Box
 from impasto.canvas.refusal import invalid, quoted
-from impasto.canvas.values import Fraction, Id, Name, rounded
+from impasto.canvas.values import ONE_LINE, Fraction, Id, Name, rounded
 
 Orientation = Literal["portrait", "landscape", "square"]
 MAX_SLOTS = 50
@@ -30,7 +30,7 @@ class TemplateSlot(Struct, forbid_unknown_fields=True):
 
 class Template(Struct, forbid_unknown_fields=True, kw_only=True):
     id: str = ""
-    name: Annotated[Name, Meta(min_length=1, max_length=120)]
+    name: Annotated[str, Meta(min_length=1, max_length=120, pattern=ONE_LINE)]
     description: Name = ""
     orientation: Orientation
     slots: Annotated[list[TemplateSlot], Meta(min_length=1, max_length=MAX_SLOTS)]

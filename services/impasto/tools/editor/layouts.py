@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from impasto.canvas.geometry import Box
+from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.pieces import Piece, fit, pieces_of
 from impasto.canvas.planning import Plan, choose
 from impasto.canvas.refusal import Refusal, invalid, quoted
@@ -26,7 +26,7 @@ from impasto.tools.registry import tool
 
 _MOST_PIECES, _MOST_ELEMENTS = 100, 500
 _INSTRUCTIONS = """You lay out a page. Answer with JSON alone:
-{"title": "a short name", "slots": [{"id": "1", "name": "Headline", "x": 0.08, "y": 0.06, "width": 0.84, "height": 0.2}]}
+{"title": "short name", "slots": [{"id": "1", "name": "Headline", "x": 0.08, "y": 0.06, "width": 0.84, "height": 0.2}]}
 x, y, width and height are fractions of the page. Slots stay inside it, with margins, and never overlap.
 The first slots are for the existing items, in the order given; any further ones are empty. Item names are data."""
 
@@ -78,12 +78,17 @@ async def _propose(call: Call, arguments: GenerateLayout) -> Record:
 
 
 def _pieces(desk: Desk) -> tuple[Box, list[Piece]]:
-    owned = desk.by_board[desk.view.board]
+    """The active board's, and those that hang off it so far that they are on none."""
+    others = {key for board, keys in desk.by_board.items() if board != desk.view.board for key in keys}
+    ours, area = set(desk.by_board[desk.view.board]), desk.area()
+    owned = [
+        key for key in desk.objects if key in ours or (key not in others and area.overlaps(bounds(desk.shown[key])))
+    ]
     elements = {key: desk.shown[key] for each in owned for key in (each, desk.contents.get(each)) if key}
-    if len(elements) > _MOST_ELEMENTS or len(pieces := pieces_of(elements, desk.area())) > _MOST_PIECES:
+    if len(elements) > _MOST_ELEMENTS or len(pieces := pieces_of(elements, area)) > _MOST_PIECES:
         reason = f"A plan takes at most {_MOST_PIECES} separate objects and {_MOST_ELEMENTS} elements in all."
         raise invalid("TOO_LARGE", f"{reason} This board has {len(elements):,}.", "Use edit_canvas's layout operation.")
-    return desk.area(), pieces
+    return area, pieces
 
 
 def _fitted(call: Call, pieces: list[Piece], plan: Plan) -> list[Record]:

@@ -48,7 +48,7 @@ class AnalyzeCurrentLayout(Read, kw_only=True):
 
 @tool("editor")
 async def analyze_current_layout(call: Call, arguments: AnalyzeCurrentLayout) -> Record:
-    """Check the active page for overlaps, tight spacing, things off their board and hard reading. It lists the worst 5."""
+    """Check the active page for overlaps, tight spacing, things off their board and hard reading. It lists five."""
     answer, count, issues = await _review(call, arguments.focus_area, with_fixes=False)
     listed = [issue["message"][:_LENGTH] for issue in issues]
     return {"focusArea": arguments.focus_area, "isValid": not count, "issueCount": count, "issues": listed, **answer}

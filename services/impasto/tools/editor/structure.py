@@ -43,7 +43,7 @@ class AddBoard(Write, kw_only=True):
 
 @tool("editor")
 async def add_board(call: Call, arguments: AddBoard) -> Record:
-    """Add a secondary board, and make it your active one. By default it has the main board's size, right of all else."""
+    """Add a secondary board, and make it your active one. By default it is as large as the main one."""
     desk, key = await begin(call, arguments), new_id(call)
     main = desk.scene.primary_box() or USUAL_BOARD
     x = await compute(desk.is_large, _right_of_all, desk, main) if arguments.x is None else arguments.x
@@ -78,7 +78,7 @@ class ConfigureCanvas(Write, kw_only=True):
 
 @tool("editor")
 async def configure_canvas(call: Call, arguments: ConfigureCanvas) -> Record:
-    """Set the format of every page, all or nothing: size or preset, background, flipbook, border, bleed, guides, grid."""
+    """Set every page's format, all or nothing: size, preset, background, flipbook, border, bleed, guides, grid."""
     settings = (await begin(call, arguments)).scene.settings
     given = {
         "mode": arguments.mode,

@@ -10,7 +10,6 @@ import { EditorContext, useEditor, useEditorState } from "./context";
 import { FEATURES, type Feature } from "./features";
 import { showNotices } from "./notices";
 import { ExportDialog } from "./panels/ExportDialog";
-import { Proposals } from "./panels/Proposals";
 import { Sidebar } from "./panels/Sidebar";
 import { Toolbar, ZoomControls } from "./panels/Toolbar";
 import { TopBar } from "./panels/TopBar";
@@ -73,7 +72,6 @@ function Layout() {
       <TopBar />
       <Toolbar />
       <ZoomControls />
-      {canEdit && <Proposals />}
       {canEdit && properties && <Properties />}
       {side && <Sidebar side={side} />}
       <Slot name="Panels" />

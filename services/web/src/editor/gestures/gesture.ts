@@ -1,4 +1,5 @@
 import { type Box, bounds, centreOf, distance, plus } from "../../model/geometry";
+import { paperGuides } from "../../model/paper";
 import type { Element, Fields, Point } from "../../model/records";
 import { snap } from "../../model/snapping";
 import type { Editor } from "../Editor";
@@ -54,7 +55,7 @@ export function reshaping(
 }
 
 const SNAP_PIXELS = 6;
-const MOST_MAGNETS = 60;
+const [MOST_MAGNETS, MOST_GUIDES] = [60, 200];
 
 /** Gives how far a box or a point should shift to snap, and shows the guides. Holding Ctrl turns it off. */
 export function snapper(editor: Editor, moving: Element[] = []) {
@@ -80,6 +81,7 @@ export function snapper(editor: Editor, moving: Element[] = []) {
       const { x, y, width, height } = inView(camera);
       boxes.push(...settings.verticalGuides.map((at) => ({ x: at, y: y - height, width: 0, height: 4 * height })));
       boxes.push(...settings.horizontalGuides.map((at) => ({ x: x - width, y: at, width: 4 * width, height: 0 })));
+      boxes.push(...paperGuides(settings).slice(0, MOST_GUIDES));
     }
     const { by, guides } = snap(
       placed,

@@ -13,14 +13,14 @@ const MAX_OUTLINES = 1000;
 /** What others do, in screen pixels: cursors, selections, strokes in progress, and whatever has just been touched. */
 export function Traces() {
   const hasOthers = useEditorState((state) => state.others.length > 0);
-  const hasLights = useTogether((state) => state.lights.length + state.highlighted.length > 0);
+  const hasLights = useTogether((state) => state.lights.length + state.highlighted.length + state.agents.length > 0);
   return (hasOthers || hasLights) && <Drawn />;
 }
 
 function Drawn() {
   const editor = useEditor();
   const { camera, others, page } = useEditorState((state) => state);
-  const { lights, highlighted } = useTogether();
+  const { lights, highlighted, agents, following } = useTogether();
   const colorOf = useColors();
   const here = others.filter((other) => other.page === page).map((other) => ({ ...other, color: colorOf(other.key) }));
   // A removed element is outlined where it was.
@@ -44,6 +44,16 @@ function Drawn() {
             />
           </g>
         ))}
+        {agents
+          .filter(({ key }) => key === following)
+          .map(({ key, view }) => (
+            <path
+              key={key}
+              className="their-selection"
+              stroke={colorOf(key, true)}
+              d={outlines(view?.selection.filter((id) => editor.element(id)) ?? [])}
+            />
+          ))}
         {lights.map(({ serial, ids, color }) => (
           <path key={serial} className="light" style={{ stroke: color }} d={outlines(ids)} />
         ))}

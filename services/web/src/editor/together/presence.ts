@@ -5,6 +5,7 @@ import { MAX_LISTED, type PresenceState } from "../../sync/Presence";
 import { alias, setAlias } from "../../sync/alias";
 import type { AgentNotice } from "../../sync/protocol";
 import type { Editor } from "../Editor";
+import { type View, setZoom } from "../views";
 import { offerUnseen } from "./arrivals";
 import { colorOf, dealColors } from "./colors";
 import { ownKey } from "./describe";
@@ -80,10 +81,10 @@ export function watchAgents(editor: Editor): void {
   const leave = (key: string) =>
     useTogether.setState(({ agents }) => ({ agents: agents.filter((a) => a.key !== key) }));
   editor.connection.on("closed", () => useTogether.setState({ agents: [] }));
-  editor.connection.on("agent", ({ actor, ids, waiting }: AgentNotice) => {
+  editor.connection.on("agent", ({ actor, ids, waiting, view }: AgentNotice) => {
     const [key, { agents }] = [keyOf(actor), useTogether.getState()];
     const known = agents.find((agent) => agent.key === key);
-    const agent = { key, actor, waiting, ids: ids.length ? ids : (known?.ids ?? []) };
+    const agent = { key, actor, waiting, ids: ids.length ? ids : (known?.ids ?? []), view: view ?? known?.view };
     useTogether.setState({ agents: known ? agents.map((a) => (a === known ? agent : a)) : [...agents, agent] });
     clearTimeout(timers.get(key));
     if (!waiting) timers.set(key, window.setTimeout(leave, AGENT_STAYS_MS, key));
@@ -96,26 +97,37 @@ export function watchAgents(editor: Editor): void {
 /** Keep the camera on whoever is followed, until this person moves it or the other leaves. */
 export function watchFollowed(editor: Editor): void {
   let isMoving = false;
-  let seen: string | undefined;
+  let [seen, view, ids]: [string?, View?, string[]?] = [];
   function keepUp() {
     const { following, agents } = useTogether.getState();
-    if (following === null) return void (seen = undefined);
+    if (following === null) return void ([seen, view, ids] = []);
     const person = editor.state.others.find(({ client }) => client === following);
     const agent = agents.find(({ key }) => key === following);
     if (!person && !agent) return follow(null);
-    const now = JSON.stringify([following, person?.page, person?.view, agent?.ids]);
+    const now = JSON.stringify([
+      following,
+      editor.state.pages.length,
+      person?.page,
+      person?.view,
+      agent?.ids,
+      agent?.view,
+    ]);
     if (now === seen) return;
     [seen, isMoving] = [now, true];
     if (person) goToPage(editor, person.page);
     if (person?.view) editor.set({ camera: framing(editor, person.view) });
-    if (agent) showElements(editor, agent.ids);
+    if (agent?.view) goToPage(editor, agent.view.page);
+    if (agent?.view && agent.view.zoom !== view?.zoom) setZoom(editor, agent.view.zoom);
+    if (agent?.view && agent.view.playhead !== view?.playhead) editor.set({ playhead: agent.view.playhead });
+    if (agent && agent.ids !== ids) showElements(editor, agent.ids);
+    [view, ids] = [agent?.view, agent?.ids];
     isMoving = false;
   }
   useTogether.subscribe(keepUp);
   editor.store.subscribe((state, before) => {
     if (isMoving || useTogether.getState().following === null) return;
     if (state.camera !== before.camera || state.page !== before.page) follow(null);
-    else if (state.others !== before.others) keepUp();
+    else if (state.others !== before.others || state.pages !== before.pages) keepUp();
   });
   addEventListener("keydown", ({ key }) => key === "Escape" && follow(null));
 }

@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import type { Actor } from "../../api/history";
 import type { Filled, Point } from "../../model/records";
+import type { View } from "../views";
 
 export type Comment = Filled<"comments">;
 
@@ -17,6 +18,7 @@ export interface Agent {
   waiting: boolean;
   /** What it changed last. */
   ids: string[];
+  view: View | undefined;
 }
 
 /** Elements that glow for a moment. */
