@@ -12,44 +12,12 @@ from tests.support.outside import Outside
 from tests.support.pages import Holder, placed
 from tests.support.stores import check_l7
 
-SHAPE_TYPES = [
-    "rectangle",
-    "square",
-    "circle",
-    "triangle",
-    "right_triangle",
-    "star",
-    "polygon",
-    "custom_polygon",
-    "parallelogram",
-    "trapezium",
-    "rhombus",
-    "kite",
-    "pentagon",
-    "hexagon",
-    "heptagon",
-    "octagon",
-    "nonagon",
-    "decagon",
-    "arrow",
-    "ring",
-    "crescent",
-    "heart",
-    "semicircle",
-    "minus",
-    "plus",
-    "pic",
-    "cloud",
-    "lightning",
-    "shield",
-    "badge",
-    "speech_bubble",
-    "capsule",
-    "cross_sign",
-    "chevron",
-    "flower",
-    "wave",
-]
+_SHAPE_TYPES = """
+rectangle square circle triangle right_triangle star polygon custom_polygon parallelogram trapezium rhombus kite
+pentagon hexagon heptagon octagon nonagon decagon arrow ring crescent heart semicircle minus plus pic cloud lightning
+shield badge speech_bubble capsule cross_sign chevron flower wave
+"""
+SHAPE_TYPES = _SHAPE_TYPES.split()
 A4 = Box(0, 0, 595, 842)
 
 
