@@ -134,7 +134,9 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
     url = (setup.public_url or f"http://{_address(setup.host, port)}").rstrip("/")
     exports = Path(os.environ.get("IMPASTO_EXPORTS") or setup.children.folder.path / "exports").absolute()
     language_models = Models(log, setup.children.folder.path)
-    toolbox = Toolbox(Services(engine, workers, url, tokens.check, exports, language_models), recorder)
+    toolbox = Toolbox(
+        Services(engine, workers, url, tokens.check, exports, language_models, tokens.addressable), recorder
+    )
     assistant = Assistant(toolbox, language_models)
     stack.push_async_callback(assistant.close)
     return Gateway(toolbox, tokens, epochs, port, assistant, setup.children.folder.path)

@@ -4,25 +4,27 @@ import { callTool, messageOf } from "../api/http";
 import type { Editor } from "../editor/Editor";
 import { focusStage, set, stopEditing } from "../editor/actions";
 import { useEditor } from "../editor/context";
+import type { Filled } from "../model/records";
 import { fontStack } from "../ui/fonts";
 import { Floating } from "./Floating";
 import type { Fault, FigureElement } from "./figures";
 
 interface Props {
-  element: FigureElement;
-  fault: Fault | undefined;
-  isOffline: boolean | undefined;
+  element: FigureElement | Filled<"markdown">;
+  fault?: Fault;
+  isOffline?: boolean;
   /** The input, bound to the element's text. */
   children: ReactNode;
 }
 
+const LANGUAGES = { math: "LaTeX", diagram: "Mermaid", markdown: "Markdown" };
 const HAS_SHAPES = /^\s*(flowchart|graph|mindmap)\b/m;
 
-/** The source of math or a diagram, with numbered lines and the one at fault marked. */
+/** The source of math, a diagram or a document, with numbered lines and the one at fault marked. */
 export function SourcePanel({ element, fault, isOffline, children }: Props) {
   const editor = useEditor();
   const lines = useRef<HTMLDivElement>(null);
-  const language = element.kind === "math" ? "LaTeX" : "Mermaid";
+  const language = LANGUAGES[element.kind];
   const faultyLine = Number(fault?.reason.match(/^\w+, line (\d+)/)?.[1]);
   useEffect(() => {
     // One keystroke should not replace a whole diagram.
