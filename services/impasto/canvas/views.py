@@ -16,6 +16,8 @@ class View(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     zoom: Annotated[float, Meta(gt=0, le=100)] = 1
     playhead: Annotated[float, Meta(ge=0, le=1e6)] = 0
     """In seconds."""
+    playing: bool = False
+    """Only a tab plays."""
 
     def within(self, records: dict[str, dict[str, Record]]) -> "View":
         """Without whatever has been removed since, and on the first page if it names none."""
@@ -27,4 +29,5 @@ class View(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
             return record is not None and record["page"] == page and not record.get("removed")
 
         board = self.board if shows(BOARDS, self.board) else PRIMARY_BOARD
-        return View(page, board, tuple(key for key in self.selection if shows(ELEMENTS, key)), self.zoom, self.playhead)
+        selection = tuple(key for key in self.selection if shows(ELEMENTS, key))
+        return View(page, board, selection, self.zoom, self.playhead, self.playing)

@@ -26,6 +26,7 @@ export interface EditorState {
   camera: Camera;
   /** In seconds, on a page that is animated. */
   playhead: number;
+  playing: boolean;
   tool: string;
   selection: string[];
   /** The element whose text is being typed. */
@@ -61,6 +62,7 @@ export const initialState = (): EditorState => ({
   live: new Map(),
   camera: { x: 0, y: 0, zoom: 1 },
   playhead: 0,
+  playing: false,
   tool: "select",
   selection: [],
   editing: null,

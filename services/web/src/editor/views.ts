@@ -10,16 +10,18 @@ export interface View {
   selection: string[];
   zoom: number;
   playhead: number;
+  playing?: boolean;
 }
 
 const MAX_SELECTED = 5000;
 
-export const ownView = ({ state: { page, board, selection, camera, playhead } }: Editor): View => ({
+export const ownView = ({ state: { page, board, selection, camera, playhead, playing } }: Editor): View => ({
   page,
   board,
   selection: selection.slice(0, MAX_SELECTED),
   zoom: camera.zoom,
   playhead,
+  playing,
 });
 
 /** Around the middle of the screen. */

@@ -53,7 +53,8 @@ export class Caller {
     if (view.page !== sent.page) goToPage(editor, view.page);
     if (view.zoom !== sent.zoom) setZoom(editor, view.zoom);
     if (view.board !== sent.board) editor.set({ board: view.board });
-    if (view.playhead !== sent.playhead) editor.set({ playhead: view.playhead });
+    if (view.playhead !== sent.playhead || (sent.playing && !view.playing))
+      editor.set({ playhead: view.playhead, playing: false });
     if (`${view.selection}` !== `${sent.selection}`) editor.set({ selection: view.selection });
   }
 }
