@@ -4,6 +4,7 @@ import { shallow } from "zustand/shallow";
 import { type Session, canEdit } from "../api/session";
 import { Sheet } from "../model/Sheet";
 import { type Element, inOrder } from "../model/records";
+import { bindValues } from "../model/variables";
 import { Connection, type Status } from "../sync/Connection";
 import { Presence } from "../sync/Presence";
 import { Replica } from "../sync/Replica";
@@ -131,6 +132,7 @@ export class Editor {
     // Someone who is typing keeps their element, even if another removes it. They are then offered Restore.
     const isShown = (element: Element) =>
       element.page === page && !element.hidden && (!element.removed || element.id === editing);
+    bindValues(records);
     this.sheet.read(records.elements, isShown, new Set(reshaping.map(({ id }) => id)));
 
     this.set({
