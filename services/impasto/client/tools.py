@@ -173,7 +173,7 @@ class Tools(ABC, Generic[R]):
         return self._run("add_block", {"type": type, "name": name, "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "properties": properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def add_board(self, *, expected_revision: int, name: str | None = OMITTED, x: float | None = OMITTED, y: float = OMITTED, width: float | None = OMITTED, height: float | None = OMITTED, background_color: str = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
-        """Add a secondary board, and make it your active one. By default it has the main board's size, right of all else.
+        """Add a secondary board, and make it your active one. By default it is as large as the main one.
 
         Toolset: editor. Takes SUPERVISED.
         """
@@ -261,7 +261,7 @@ class Tools(ABC, Generic[R]):
         return self._run("align_blocks", {"ids": ids, "alignment": alignment, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def analyze_current_layout(self, *, focus_area: Literal['all', 'balance', 'overlaps', 'readability', 'spacing'] = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
-        """Check the active page for overlaps, tight spacing, things off their board and hard reading. It lists the worst 5.
+        """Check the active page for overlaps, tight spacing, things off their board and hard reading. It lists five.
 
         Toolset: editor. Takes STUDENT.
         """
@@ -314,7 +314,7 @@ class Tools(ABC, Generic[R]):
         return self._run("compare_revisions", {"from": from_, "to": to, "cursor": cursor, "canvasId": canvas_id, "agentId": agent_id})
 
     def configure_canvas(self, *, expected_revision: int, width: float | None = OMITTED, height: float | None = OMITTED, mode: Literal['custom', 'page', 'slide'] | None = OMITTED, preset_name: str | None = OMITTED, is_flipbook: bool | None = OMITTED, border_radius: float | None = OMITTED, background_color: str | None = OMITTED, bleed: float | None = OMITTED, show_guides: bool | None = OMITTED, grid_rows: int | None = OMITTED, grid_cols: int | None = OMITTED, show_grid: bool | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
-        """Set the format of every page, all or nothing: size or preset, background, flipbook, border, bleed, guides, grid.
+        """Set every page's format, all or nothing: size, preset, background, flipbook, border, bleed, guides, grid.
 
         width: Of one page.
         preset_name: One of A3, A4, A5, Letter, Slide (16:9), Slide (4:3), Full HD, Square, Square post, Portrait post, Story, or a name for your size.
