@@ -7,8 +7,7 @@ from typing import IO
 
 import msgspec
 
-from impasto.archive import sealed
-from impasto.archive.erasing import ERASED
+from impasto.archive import ERASED, sealed
 from impasto.archive.progress import Progress
 from impasto.canvas.refusal import failed
 from impasto.eventlog.log import EventLog

@@ -3,12 +3,11 @@
 import secrets
 from collections.abc import Awaitable, Callable
 
+from impasto.archive import ERASED
 from impasto.engine.engine import Engine
+from impasto.eventlog.epochs import Epochs
 from impasto.eventlog.events import FORMAT_VERSION, Append, encode
 from impasto.eventlog.log import NO_CANVAS, EventLog
-
-ERASED = "erased"
-"""A key of the settings that each erasure changes, so that a backup can tell that it has been overtaken by one."""
 
 
 async def has_traces(log: EventLog, canvas: str) -> bool:
@@ -22,6 +21,7 @@ async def erase(engine: Engine, canvas: str, flush_calls: Callable[[], Awaitable
     log, settings = engine.log, await engine.log.bucket("settings")
     await settings.put(f"erasing.{canvas}", b"1")
     await settings.put(ERASED, secrets.token_hex(8).encode())
+    await Epochs.disown_copies_of(settings, canvas)
     await log.purge(canvas)
     await engine.forget(canvas)
     if flush_calls is not None:  # Calls that were answered until just now are recorded only a moment later.

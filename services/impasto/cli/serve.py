@@ -6,7 +6,7 @@ import socket
 import sys
 from collections.abc import Callable
 
-from impasto.archive import WIPE_MARK
+from impasto.archive import UPLOAD_PREFIX, WIPE_MARK
 from impasto.canvas.refusal import Refusal, failed
 from impasto.embedded.children import Children
 from impasto.embedded.folder import ConnectionInfo, DataFolder
@@ -32,6 +32,8 @@ def serve(
     signal.signal(signal.SIGUSR1, lambda *_: (asked_to_restart.append(_), os.kill(os.getpid(), signal.SIGTERM)))
     with folder.locked(), _listen(host, int(os.environ.pop(_SAME_PORT, port))) as listener:
         bound = listener.getsockname()[1]
+        for left_by_a_kill in folder.path.glob(f"{UPLOAD_PREFIX}*"):
+            left_by_a_kill.unlink()
         if nats is None:
             _settle_log(folder)
         children = Children(folder)

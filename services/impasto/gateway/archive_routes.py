@@ -1,7 +1,6 @@
 """Bundles in and out, and erasing a canvas."""
 
 import asyncio
-import shutil
 import tempfile
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from urllib.parse import quote
 from litestar import delete, get, post
 from litestar.response import Stream
 
-from impasto.archive import WIPE_MARK, bundles, erasing
+from impasto.archive import UPLOAD_PREFIX, WIPE_MARK, bundles, erasing
 from impasto.archive.bundle_file import MAX_BUNDLE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Record
@@ -57,7 +56,7 @@ async def open_bundle(request: AnyRequest) -> Record:
     async with audited(request, "open_bundle", {"canvasId": canvas}):
         if caller.kind != "human" or caller.role != "owner" or caller.canvas is not None:
             raise forbidden("Only a human owner opens a bundle, because its history names its own authors.")
-        with tempfile.NamedTemporaryFile(dir=gateway.data, prefix=".new-") as file, gateway.work.tracked() as progress:
+        with tempfile.NamedTemporaryFile(dir=gateway.data, prefix=UPLOAD_PREFIX) as file, gateway.work.tracked() as progress:
             await _receive(request, file)
             progress("Checking the history", 0, None)
             name = await services.workers.run("impasto.archive.bundle_check:check", file.name, seconds=_CHECK_SECONDS)
@@ -100,6 +99,7 @@ async def erase_canvas(request: AnyRequest, canvas: str, confirm: str = "") -> R
             raise invalid("NOT_CONFIRMED", reason, f"Add ?confirm={canvas}.")
         # A caller who hangs up must not leave it half done.
         blobs = await asyncio.shield(_erase(gateway, canvas))
+        request.app.state["thumbnails"].forget(canvas)
     await gateway.toolbox.flush()
     return {"ok": True, "canvasId": canvas, "files": blobs}
 
@@ -108,7 +108,6 @@ async def _erase(gateway: Gateway, canvas: str) -> int:
     (gateway.data / WIPE_MARK).touch(0o600)
     blobs = await erasing.erase(gateway.engine, canvas, gateway.toolbox.flush)
     await gateway.tokens.revoke_those_for(canvas)
-    await asyncio.to_thread(shutil.rmtree, gateway.toolbox.services.exports / canvas, ignore_errors=True)
     return blobs
 
 
