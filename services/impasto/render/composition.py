@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from impasto.canvas.animation.posing import following, is_seen, posed
+from impasto.canvas.animation.posing import at_full_size, following, is_seen, posed
 from impasto.canvas.animation.timeline import Channel, channels_of, duration_of, is_on, length_of
-from impasto.canvas.geometry import Box, bounds, box_of, centred, union
+from impasto.canvas.geometry import Box, bounds, box_of, union
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, PRIMARY_BOARD
@@ -56,7 +56,14 @@ class Composition:
 
     def frame(self, poses: dict[str, Record]) -> Frame:
         scene = replace(self.scene, records=self.scene.records | {ELEMENTS: poses})
-        return frame(scene, self.page, self.region, None if self.board == PRIMARY_BOARD else self.board)
+        # A frame leaves out what lies outside its region, by boxes that know nothing of scale.
+        reach = union([self.region, *(bounds(pose) for pose in poses.values() if self._scales_into_view(pose))])
+        return frame(scene, self.page, reach, None if self.board == PRIMARY_BOARD else self.board)._replace(
+            region=self.region
+        )
+
+    def _scales_into_view(self, pose: Record) -> bool:
+        return pose.get("scale", 1) > 1 and bounds(at_full_size(pose)).touches(self.region)
 
     def at_rest(self) -> Frame:
         """With every element that may come into the picture."""
@@ -75,8 +82,7 @@ class Composition:
                 for share in (100, *(keyframe["percentage"] for keyframe in animation["keyframes"])):
                     time = min(self.duration, animation["position"] + length_of(animation) * share / 100)
                     if is_seen(pose := posed(self.elements[key], channels, time, typeset)):
-                        box, scale = bounds(pose), pose.get("scale", 1)
-                        boxes.append(centred(box.centre, box.width * scale, box.height * scale).grown(_MARGIN))
+                        boxes.append(bounds(at_full_size(pose)).grown(_MARGIN))
         return union(boxes)
 
 

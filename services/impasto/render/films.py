@@ -42,6 +42,7 @@ def encode(film: Film, images: Mapping[str, File], progress: Callable[[int], Non
     else:
         content = (_gif if film.format == "gif" else _mp4)(film, shots, pictures())
     _check_length(len(content))
+    progress(film.frames)
     return content
 
 

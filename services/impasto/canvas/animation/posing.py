@@ -1,8 +1,19 @@
 """An element as its animations have it at one time, and the arrows that follow it there."""
 
+import math
+
 from impasto.canvas.animation.timeline import Channel
 from impasto.canvas.drawing import Typesetter
-from impasto.canvas.geometry import Vector, absolute_points, box_of, on_page, path_fields, rotated
+from impasto.canvas.geometry import (
+    Vector,
+    absolute_points,
+    box_of,
+    centred,
+    first_crossing,
+    on_page,
+    path_fields,
+    rotated,
+)
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.metrics import ANIMATED
 from impasto.canvas.values import Record
@@ -41,6 +52,8 @@ def following(arrow: Record, ends: list[tuple[Record, Record] | None]) -> Record
         for index, point in enumerate(route):
             share = index / (len(route) - 1)
             point[:] = [point[axis] + first[axis] + (last[axis] - first[axis]) * share for axis in (0, 1)]
+        for end, (tip, before) in zip(ends, ((0, 1), (-1, -2)), strict=True):
+            route[tip] = list(_landing(route[before], route[tip], end[1])) if end else route[tip]
         return arrow | path_fields(route)
     if len(route) == 2:
         route[1:1] = [[(a + b) / 2 for a, b in zip(*route, strict=True)] for _ in range(2)]
@@ -54,7 +67,20 @@ def following(arrow: Record, ends: list[tuple[Record, Record] | None]) -> Record
 
 def _shift(point: Vector, resting: Record, pose: Record) -> tuple[float, float]:
     """How far a pose carries a point of its element."""
-    box, centre, scale = box_of(resting), box_of(pose).centre, pose.get("scale", 1)
+    box = box_of(resting)
     x, y = rotated(point, box.centre, -resting["rotation"])
-    x, y = on_page(pose, ((x - box.x) / (box.width or 1), (y - box.y) / (box.height or 1)))
-    return centre[0] + (x - centre[0]) * scale - point[0], centre[1] + (y - centre[1]) * scale - point[1]
+    x, y = on_page(at_full_size(pose), ((x - box.x) / (box.width or 1), (y - box.y) / (box.height or 1)))
+    return x - point[0], y - point[1]
+
+
+def _landing(start: Vector, tip: Vector, pose: Record) -> Vector:
+    """An end that has been carried to the far side of its element stops at the near one."""
+    full = at_full_size(pose)
+    crossing = first_crossing(start, tip, [on_page(full, unit) for unit in KINDS[pose["kind"]].outline(filled(pose))])
+    return crossing if crossing and math.dist(start, crossing) < math.dist(start, tip) else tip
+
+
+def at_full_size(pose: Record) -> Record:
+    """With its scale in its box, for geometry."""
+    scale = pose.get("scale", 1)
+    return pose | centred(box_of(pose).centre, pose["width"] * scale, pose["height"] * scale)._asdict()

@@ -25,7 +25,7 @@ from impasto.tools.registry import Arguments, WriteArguments, tool
 from impasto.tools.studio.films import export_urls
 from impasto.tools.studio.frames import composition_of
 from impasto.tools.studio.placing import can_be_placed
-from impasto.tools.studio.styles import STYLES, styles_of
+from impasto.tools.studio.styles import styles_of
 from impasto.tools.studio.targets import Handle, Target, label_of, summary_of, tag_of, target_of, why_not_writable
 from impasto.tools.studio.texts import text_fields
 
@@ -164,7 +164,7 @@ async def studio_inspect(call: Call, arguments: Inspect) -> Record:
     scene, view, handle, element = target
     composition = await composition_of(scene, element["page"])
     reason = await why_not_writable(call) or ("The element is locked." if element["locked"] else None)
-    texts, styles, stored = text_fields(element), styles_of(element), scene.records[ELEMENTS][handle]
+    texts, styles = text_fields(element), styles_of(element)
     usual = styles_of(filled({"kind": element["kind"]}))
     can_place = not reason and can_be_placed(element)
     clip = _clip(element, composition.duration)
@@ -178,7 +178,7 @@ async def studio_inspect(call: Call, arguments: Inspect) -> Record:
         "text": texts["text"][:_LONGEST_TEXT] if "text" in texts else None,
         **_text_fields(texts, tag_of(element)),
         "styles": styles,
-        "inlineStyles": {name: v for name, v in styles.items() if STYLES[name].field in stored and v != usual[name]},
+        "inlineStyles": {name: v for name, v in styles.items() if v != usual[name]},
         "dataAttributes": {name: str(value) for name, value in clip.items()},
         "can": {
             "editStyles": not reason,

@@ -1,5 +1,15 @@
 import { ANIMATED } from "../../generated/model";
-import { absolutePoints, between, centreOf, onPage, pathFields, rotated } from "../geometry";
+import {
+  absolutePoints,
+  between,
+  centreOf,
+  distance,
+  firstCrossing,
+  onPage,
+  outlineOf,
+  pathFields,
+  rotated,
+} from "../geometry";
 import { refitted } from "../lettering";
 import type { Arrow, Element, Fields, Point } from "../records";
 import { type Animation, type Channel, type Value, channelsOf, isOn } from "./timeline";
@@ -99,6 +109,9 @@ function following(arrow: Arrow, ends: (readonly [Element | undefined, Posed | n
       for (const axis of [0, 1] as const)
         point[axis] += first[axis] + ((last[axis] - first[axis]) * index) / (route.length - 1);
     });
+    const [start, end] = ends.map(([, pose]) => pose);
+    if (start) route[0] = landing(route[1]!, route[0]!, start);
+    if (end) route[route.length - 1] = landing(route.at(-2)!, route.at(-1)!, end);
     return { ...arrow, ...pathFields(route) };
   }
   const middle = (): Point => [(route[0]![0] + route[1]![0]) / 2, (route[0]![1] + route[1]![1]) / 2];
@@ -120,6 +133,12 @@ function shiftOf(point: Point, resting: Element, pose: Posed): Point {
   const [x, y] = rotated(point, centreOf(resting), -resting.rotation);
   const unit: Point = [(x - resting.x) / (resting.width || 1), (y - resting.y) / (resting.height || 1)];
   return between(point, onPage(atFullSize(pose), unit));
+}
+
+/** An end that has been carried to the far side of its element stops at the near one. */
+function landing(start: Point, tip: Point, pose: Posed): Point {
+  const crossing = firstCrossing(start, tip, outlineOf(atFullSize(pose)));
+  return crossing && distance(start, crossing) < distance(start, tip) ? crossing : tip;
 }
 
 /** With its scale in its box, for geometry. */
