@@ -72,9 +72,8 @@ async def studio_look(call: Call, arguments: Look) -> Record:
 
 
 def _time(view: View, composition: Composition) -> Record:
-    """Only a tab plays, and it stops when its agent seeks."""
     playhead = min(view.playhead, composition.duration)
-    return {"playhead": whole(playhead), "duration": whole(composition.duration), "isPlaying": False}
+    return {"playhead": whole(playhead), "duration": whole(composition.duration), "isPlaying": view.playing}
 
 
 async def _history(call: Call) -> Record:
@@ -148,7 +147,7 @@ async def studio_seek(call: Call, arguments: Seek) -> Record:
     scene, before = await call.look(Writer.scene)
     composition = await composition_of(scene, arguments.page or before.page)
     playhead = min(max(0, arguments.time), composition.duration)
-    view = msgspec.structs.replace(before, page=composition.page, playhead=playhead).within(scene.records)
+    view = msgspec.structs.replace(before, page=composition.page, playhead=playhead, playing=False).within(scene.records)
     return await call.set_view(view, report=_time(view, composition) | {"moved": playhead != before.playhead})
 
 

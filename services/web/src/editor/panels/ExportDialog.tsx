@@ -1,10 +1,12 @@
-import { Copy, Download, LoaderCircle } from "lucide-react";
+import { Copy, Download, Film, LoaderCircle } from "lucide-react";
 import { useCallback, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { Refusal, messageOf, requestFile } from "../../api/http";
 import { Dialog } from "../../ui/Dialog";
 import { Segments } from "../../ui/Segments";
+import { saveFile } from "../../ui/saveFile";
 import { useLoaded } from "../../ui/useLoaded";
+import { runCommand } from "../commands/registry";
 import { useEditor, useEditorState } from "../context";
 import { ordered } from "./pages/structure";
 import "./export.css";
@@ -61,11 +63,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
     setBusy(false);
   }
 
-  async function download(file: Promise<Blob>) {
-    const href = URL.createObjectURL(await file);
-    Object.assign(document.createElement("a"), { href, download: `${settings.name}.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  }
+  const download = async (file: Promise<Blob>) => saveFile(await file, `${settings.name}.${format}`);
 
   async function copy(file: Promise<Blob>) {
     await navigator.clipboard.write([new ClipboardItem({ "image/png": file })]).catch(async () => {
@@ -75,6 +73,9 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
     toast("The picture is on the clipboard.");
   }
 
+  const isAnimated =
+    editor.state.elements.some(({ start, duration }) => start || duration !== null) ||
+    [...editor.replica.records.animations.values()].some(({ removed, element }) => !removed && editor.element(element));
   const problem = status === "offline" ? "Exporting needs the server, and this browser is offline." : refusal;
   return (
     <Dialog title="Export" width={540} onClose={onClose}>
@@ -103,6 +104,11 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
         </p>
       )}
       <footer aria-busy={isBusy}>
+        {isAnimated && (
+          <button className="button" onClick={() => (onClose(), runCommand(editor, "animation.export"))}>
+            <Film size={16} aria-hidden /> Animation…
+          </button>
+        )}
         {format === "png" && isSecureContext && (
           <button className="button" disabled={!isReady} onClick={() => run(copy)}>
             <Copy size={16} aria-hidden /> Copy
