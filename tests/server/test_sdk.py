@@ -1,10 +1,13 @@
 import asyncio
 import inspect
+import os
+import re
 import socket
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -137,3 +140,10 @@ def test_a_data_folder_gives_a_supervised_agent_and_never_the_owner(server, tmp_
         Client(data=tmp_path)
     with pytest.raises(ValueError, match="needs a token"):
         Client(server.url, data=server.path)
+
+
+def test_the_examples_in_the_docs_run(server, agent):
+    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.DOTALL)
+    environment = os.environ | {"IMPASTO_URL": server.url, "IMPASTO_TOKEN": agent.token}
+    printed = subprocess.check_output([sys.executable, "-c", "\n".join(examples)], env=environment, text=True)
+    assert [line.split()[:2] for line in printed.splitlines()] == [[revision, "Agent"] for revision in "234"]

@@ -50,17 +50,19 @@ async def verify(log: EventLog, models: ReadModels | None, only: str | None, pro
     done = 0
     for canvas in [only] if only else sorted(canvases):
         async with models.at(0, canvas) if models else nullcontext() as rows:
+            unread = sum((await log.streams.subjects(LOG, f"impasto.*.{canvas}")).values())
             replay = _Replay(log, rows, canvas, report)
             await replay.begin()
-            if await log.streams.subjects(LOG, f"impasto.*.{canvas}"):
+            if unread:
                 async with aclosing(log.follow(0, canvas)) as batches:
                     async for batch in batches:
                         for stored in batch:
                             await replay.take(stored)
+                        unread -= len(batch)
                         progress("Replaying", done := min(total, done + len(batch)), total)
                         if not batch or not batch[-1].pending or replay.has_caught_up:
                             break
-            await replay.end()
+            await replay.end(unread)
     names = [(owner, digest) for owner, hashes in blobs.items() if only in (None, owner) for digest in hashes]
     for owner, content_hash in names:
         progress("Checking images and files", report.blobs, len(names))
@@ -229,9 +231,11 @@ class _Replay:
                         if difference := _first_difference(next(pair), next(pair), name):
                             raise self._fault(f"at revision {document.revision}, {difference}", hint)
 
-    async def end(self) -> None:
+    async def end(self, unread: int) -> None:
         if self._rows is not None and (row := await anext(self._rows, None)):
             raise self._lost(row[0])
+        if unread > 0:
+            raise self._fault(f"{unread:,} of its messages in the log cannot be read", _RESTORE)
         if self._summary or self._snapshot:
             holder = "PostgreSQL" if self._summary else "The snapshot"
             raise self._fault(f"{holder} is of an append that the log does not have", _RESTORE)

@@ -21,7 +21,7 @@ class Canvas(CanvasHandle[Answer]):
     def events(self, since: int | None = None, *, quiet_seconds: float | None = None) -> Iterator[Answer]:
         """Each change after a revision, by default the present one, and each decision on a proposal.
 
-        It waits for more, through restarts of the server, and ends only after `quiet_seconds` with none.
+        It waits for more, through short outages, and ends only after `quiet_seconds` with none.
         """
         events = self._events(self.read_canvas(ids=[])["revision"] if since is None else since, quiet_seconds)
 

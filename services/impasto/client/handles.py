@@ -3,7 +3,7 @@
 import secrets
 import time
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, Coroutine
+from collections.abc import AsyncGenerator, Coroutine, Sequence
 from datetime import datetime
 from typing import Any, Literal
 from urllib.parse import quote
@@ -122,9 +122,10 @@ class ServerHandle(Handle[R]):
         maturity: Maturity | None = None,
         confidence: float | None = None,
         canvas_id: str | None = None,
+        presents_to: Sequence[str] = (),
     ) -> R:
         """For an owner. The secret is under `token`, and its id under `id`."""
-        grant = {"name": name, "kind": kind, "role": role, "canvasId": canvas_id}
+        grant = {"name": name, "kind": kind, "role": role, "canvasId": canvas_id, "presentsTo": presents_to}
         body = encode(grant | {"maturity": maturity, "confidence": confidence})
         return self._finish(self._wire.request("POST", "/api/tokens", {}, body, repeatable=False))
 
