@@ -18,7 +18,7 @@ def build(client: Client) -> Canvas:
         design.set_guides(vertical=[MARGIN, MARGIN + WIDTH], horizontal=[MARGIN, 1350 - MARGIN])
         values = {
             "headline": "Learn to see in desert light",
-            "summary": "A dawn walk with a camera, for people who have only ever shot on auto.",
+            "summary": "A dawn walk with a camera, for people who have never once turned the dial away from auto.",
             "when": "Saturday 14 March, 6:00",
             "where": "North gate, Great Dunes",
             "link": "example.com/dawn",
@@ -26,7 +26,7 @@ def build(client: Client) -> Canvas:
         design.set_variables(variables=[{"name": name, "value": value} for name, value in values.items()])
 
         sun = {"shape": "ellipse", "color": "#fff6e3", "shadowBlur": 120, "shadowColor": "#ffffffcc"}
-        design.add_block(type="shape", name="Sun", x=808, y=584, width=160, height=160, properties=sun)
+        design.add_block(type="shape", name="Sun", x=816, y=600, width=160, height=160, properties=sun)
         camera = {"icon": "FaCameraRetro", "iconColor": ACCENT}
         design.add_block(type="icon", name="Mark", x=MARGIN, y=MARGIN, width=40, properties=camera)
         text("Series", "FIELD WORKSHOPS", 148, MARGIN, 600, color=ACCENT, fontWeight=700, letterSpacing=4)

@@ -38,11 +38,11 @@ def build(client: Client) -> Canvas:
 
     with design.turn("Design the slide"):
         design.set_canvas_background(type="image", wallpaper="orbit", noise=6)
-        large = {"textSize": 104, "fontWeight": 800, "lineHeight": 1.06, "letterSpacing": -3}
-        headline = text("Know your week by Monday", MARGIN, 168, 800, **large)
+        large = {"textSize": 96, "fontWeight": 800, "lineHeight": 1.06, "letterSpacing": -3}
+        headline = text("Know your week\nby Monday", MARGIN, 184, 820, **large)
         y = headline.y + headline.height
-        stroke = {"path": "M4 22C90 6 250 2 416 12", "strokeColor": ACCENT, "strokeWidth": 8}
-        design.add_block(type="drawing", name="Underline", x=276, y=y + 8, width=420, height=28, properties=stroke)
+        stroke = {"path": "M4 22C80 6 220 2 368 12", "strokeColor": ACCENT, "strokeWidth": 8}
+        design.add_block(type="drawing", name="Underline", x=252, y=y + 12, width=372, height=28, properties=stroke)
         for row, (icon, title, line) in enumerate(POINTS):
             top = y + 128 + row * 144
             tile = {"icon": icon, "iconColor": ACCENT, "backgroundColor": "#a5b4fc24", "borderRadius": 24}
