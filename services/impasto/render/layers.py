@@ -54,6 +54,8 @@ def layers(frame: Frame, images: Mapping[str, File]) -> Iterator[Layer]:
     for board in frame.boards:
         edge = Path(rounded_rectangle(board["width"], board["height"], 0), board["fill"], _BOARD_EDGE, 1)
         name = typeset(board["name"], _BOARD_FONT, None)
+        if name.width > (room := max(board["width"], 100)):
+            name = typeset(typeset(board["name"], _BOARD_FONT, room - 12).lines[0] + "…", _BOARD_FONT, None)
         yield Layer(board, [edge, Label(name, _BOARD_FONT, _BOARD_NAME, Box(0, -22, board["width"], 0), "left")])
     for element in frame.elements:
         layer = Layer(element, [])
