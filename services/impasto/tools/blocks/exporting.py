@@ -55,6 +55,7 @@ async def export_image(call: Call, arguments: ExportImage) -> Record:
         "width": made.size[0],
         "height": made.size[1],
         "bytes": len(made.content),
+        **({"warnings": made.warnings} if made.warnings else {}),
     }
     if arguments.destination == "folder":
         path = await asyncio.to_thread(_saved, call.services.exports, stem, arguments.format, made.content)

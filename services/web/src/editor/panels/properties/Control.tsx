@@ -1,4 +1,6 @@
 import { toast } from "sonner";
+import { FontPicker } from "../../../features/brand/FontPicker";
+import { WeightControl } from "../../../features/brand/WeightControl";
 import { DraftInput } from "../../../ui/DraftInput";
 import { Segments } from "../../../ui/Segments";
 import { inWords, oneLine } from "../../../ui/words";
@@ -22,6 +24,8 @@ export function Control({ field }: { field: Field }) {
     write: (next: unknown) => editor.commit(writing(field, next)),
   };
   if (schema.format === "color") return <ColorControl {...props} value={value as string} onChange={props.write} />;
+  if (schema.format === "font") return <FontPicker {...props} value={value as string} onChange={props.write} />;
+  if (schema.format === "weight") return <WeightControl {...props} />;
   if (schema.enum) return <ChoiceControl {...props} />;
   if (schema.type === "boolean") return <Checkbox {...props} />;
   return schema.type === "string" ? <TextControl {...props} /> : <NumberControl {...props} />;
