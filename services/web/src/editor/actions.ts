@@ -48,7 +48,7 @@ export function creation({ id, ...element }: Element): Edit {
 }
 
 /** Make new elements, as one event, and select them. */
-export function add(editor: Editor, elements: Element[]): void {
+export function add(editor: Editor, elements: Element[], alongside: Edit[] = []): void {
   if (editor.state.elements.length + elements.length > MAX_ELEMENTS) {
     toast.error(`A canvas holds at most ${MAX_ELEMENTS.toLocaleString("en")} elements.`);
     return editor.commit([]);
@@ -57,6 +57,7 @@ export function add(editor: Editor, elements: Element[]): void {
   editor.commit([
     ...elements.map(creation),
     ...animations.map(({ id, ...fields }): Edit => ({ type: "create", root: "animations", id, fields })),
+    ...alongside,
   ]);
   const tool = usePreferences.getState().keepTool ? editor.state.tool : "select";
   editor.set({ selection: elements.map(({ id }) => id), tool });
