@@ -28,8 +28,15 @@ def serve(
     on_ready: Callable[[ConnectionInfo, str], None],
 ) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    asked_to_restart: list[object] = []
-    signal.signal(signal.SIGUSR1, lambda *_: (asked_to_restart.append(_), os.kill(os.getpid(), signal.SIGTERM)))
+    restarts = False
+
+    def restart(*_: object) -> None:
+        """`restore` and `erase` ask for this. The process keeps its id and its port."""
+        nonlocal restarts
+        restarts = True
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGUSR1, restart)
     with folder.locked(), _listen(host, int(os.environ.pop(_SAME_PORT, port))) as listener:
         bound = listener.getsockname()[1]
         for left_by_a_kill in folder.path.glob(f"{UPLOAD_PREFIX}*"):
@@ -48,7 +55,7 @@ def serve(
             )
         finally:
             children.stop()
-    if asked_to_restart:
+    if restarts:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_SAME_PORT: str(bound)})
 
 

@@ -31,7 +31,7 @@ _decode_addressees = msgspec.json.Decoder(_Addressees).decode
 def addressees_in(arguments: bytes) -> dict[str, str]:
     """The `session_id` and `user_id` among a call's arguments."""
     if b'_id"' in arguments:
-        with suppress(msgspec.DecodeError, RecursionError):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return dict(msgspec.to_builtins(_decode_addressees(arguments)))
     return {}
 

@@ -130,9 +130,8 @@ class Toolbox:
             outcome["reason"] = _TOKEN.sub(b"[token]", answer["reason"].encode()[:_RECORDED_BYTES]).decode(
                 errors="ignore"
             )
-        # The audit finds a call by these, and they may lie beyond the cut.
-        if len(encoded) > _RECORDED_BYTES and is_decoded:
-            outcome |= addressees_in(encoded)
+        if shown.startswith(b'"'):  # The audit finds a call by these, and cannot look for them in a string.
+            outcome |= {key: name for key, name in addressees_in(encoded).items() if not _TOKEN.search(name.encode())}
         now, canvas = self.services.engine.world.now(), call.named_canvas or NO_CANVAS
         event = Event(
             FORMAT_VERSION,
