@@ -10,6 +10,7 @@ from tests.support.stores import events
 def test_a_person_looks_through_the_past_and_goes_back_to_it(open_tab, agent, person):
     turn = agent.edit(box("a", text="API"), box("b", 300, text="Store"), turnLabel="Draw the system")
     agent.edit(connect("ab", "a", "b"), box("gone", 0, 200, text="Cache"), turnId=turn["turnId"])
+    agent.try_edit(remove("nothing"))
     tab = open_tab(person)
     tab.drag("b", (0, 90))
     tab.wait_for("saved")
@@ -35,6 +36,7 @@ def test_a_person_looks_through_the_past_and_goes_back_to_it(open_tab, agent, pe
     expect(history.get_by_role("group", name="Result")).to_contain_text(turn["turnId"])
     tab.click("Step forward")
     shows(3, "a", "ab", "b", "gone")
+    expect(history.get_by_role("region", name="Later calls")).to_contain_text("UNKNOWN_ID")
     tab.click("Previous turn")
     shows(1)
     history.get_by_label("Speed").select_option("16")

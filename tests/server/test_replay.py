@@ -79,7 +79,7 @@ def test_every_revision_of_a_thousand_mixed_turns_reads_back_and_runs_again(serv
     assert min(report["calls"], report["handEdits"] * 3, report["refusals"] * 30) > 500, report
 
 
-def test_rerun_catches_an_altered_tool(server, agent, person):
+def test_rerun_catches_an_altered_tool(server, agent, person, tmp_path):
     agent.call("add_diagram", source="flowchart LR\n  A --> B --> C")
     agent.edit({"op": "add", "kind": "image", "src": data_url(png())}, box("a", 0, 400), box("b", 90, 600))
     Client(person).connect().set("b", pos=[70, 610]).disconnect()
@@ -88,12 +88,14 @@ def test_rerun_catches_an_altered_tool(server, agent, person):
     same = cli(server.path, "replay", agent.id, "--rerun")
     assert (same.returncode, f"same, up to revision {aligned}. Calls: 5." in same.stdout) == (0, True), same
 
-    command = [sys.executable, "-c", ALTERED, "replay", agent.id, "--rerun", "--data", server.path]
+    bundle = tmp_path / "history.impasto"
+    bundle.write_bytes(agent.request("GET", f"/api/canvases/{agent.id}/bundle").content)
+    command = [sys.executable, "-c", ALTERED, "replay", bundle, "--rerun", "--data", tmp_path / "none"]
     caught = subprocess.run(command, capture_output=True, text=True, timeout=200, check=False)
     assert caught.returncode == 1, caught
     assert f"the edit_canvas that made revision {aligned}" in caught.stdout
     assert "changes.a.after.x\n    recorded: 70\n    now:      71" in caught.stdout
-    assert agent.revision() == aligned
+    assert (agent.revision(), (tmp_path / "none").exists()) == (aligned, False)
 
 
 def test_log_diff_and_replay_on_the_command_line(server, agent, tmp_path):

@@ -57,8 +57,10 @@ def details_of(events: list[Event]) -> Record:
             "tool": event.tool,
             "time": event.time,
             "milliseconds": event.milliseconds,
+            "actor": event.actor.name,
             "ok": bool(event.outcome and event.outcome["ok"]),
-            "approvedBy": event.decision.by.name if event.decision else None,
+            "code": event.outcome and event.outcome.get("code"),
+            "approvedBy": event.decision.by.name if event.decision and event.changes else None,
             "arguments": _shown(bytes(event.arguments)),
             "result": _shown(msgspec.json.encode(event.outcome)),
         }

@@ -25,6 +25,7 @@ from impasto.projections.turns import Turn
 from impasto.tools.history.authors import WhoChanged, authors_of
 from impasto.tools.history.comparing import compare, told
 
+_CALLS_AFTER = 20
 _Number = Annotated[int, Parameter(ge=0, le=2**53)]
 
 
@@ -109,13 +110,18 @@ def _step(event: Event) -> Turn:
     return step
 
 
-@get("/api/canvases/{canvas:str}/revisions/{revision:int}", summary="Get the call that made a revision")
+@get(
+    "/api/canvases/{canvas:str}/revisions/{revision:int}",
+    summary="Get a revision's call, and the reads and refusals after it",
+)
 async def read_revision(request: AnyRequest, canvas: str, revision: int) -> Record:
     engine, caller = _engine_and_caller(request)
-    async with engine.history(canvas, caller) as view:
+    async with engine.history(canvas, caller, calls=True) as view:
         check_revision(revision, (await view.owner_and_revision(canvas))[1])
         event = (await journal.events_at(view, canvas, [revision]))[revision]
-    return {"ok": True, **details_of([event])}
+        after = await journal.calls_after(view, canvas, revision, _CALLS_AFTER + 1)
+    others = {"after": details_of(after[:_CALLS_AFTER])["calls"], "moreAfter": len(after) > _CALLS_AFTER}
+    return {"ok": True, **details_of([event]), **others}
 
 
 @get(

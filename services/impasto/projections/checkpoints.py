@@ -81,7 +81,8 @@ async def scene_at(view: View, canvas: str, revision: int, known: Scene | None) 
            ORDER BY revision DESC LIMIT 1""",
         *(canvas, revision, known.revision if known else 0),
     )
-    reached, records = 0, {root: {} for root in ROOTS}
+    reached = 0
+    records: Records = {root: {} for root in ROOTS}
     if found:
         reached = found[0][0]
         records |= await asyncio.to_thread(lambda: msgspec.msgpack.decode(zlib.decompress(found[0][1])))

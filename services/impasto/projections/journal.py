@@ -87,6 +87,20 @@ async def events_at(view: View, canvas: str, revisions: Collection[int]) -> dict
     return await asyncio.to_thread(lambda: {revision: decode_event(body) for revision, body in rows})
 
 
+async def calls_after(view: View, canvas: str, revision: int, limit: int) -> list[Event]:
+    """The first calls that changed nothing between a revision and the next. Reads are stored late, so time decides."""
+    rows = await view.rows(
+        """SELECT e.body FROM events made, LATERAL (
+             SELECT body, time FROM events WHERE canvas = made.canvas AND tool IS NOT NULL AND revision IS NULL
+               AND time >= made.time AND time < coalesce(
+                 (SELECT time FROM events WHERE canvas = made.canvas AND revision = made.revision + 1), 'infinity')
+             ORDER BY time LIMIT %s) e
+           WHERE made.canvas = %s AND made.revision = %s ORDER BY e.time""",
+        *(limit, canvas, revision),
+    )
+    return await asyncio.to_thread(lambda: [decode_event(body) for (body,) in rows])
+
+
 async def undone_among(view: View, canvas: str, turns: Collection[str]) -> set[str]:
     rows = await view.rows("SELECT id FROM turns WHERE canvas = %s AND id = ANY(%s) AND undone", canvas, list(turns))
     return {turn for (turn,) in rows}

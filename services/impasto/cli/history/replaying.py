@@ -2,19 +2,17 @@
 
 import asyncio
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import msgspec
-from rich.console import Console
-from rich.progress import Progress
 
 from impasto.archive.bundle_file import Bundle
 from impasto.canvas.values import Record
+from impasto.cli import progress
 from impasto.cli.app import print_json
 from impasto.cli.history.lines import brief, event_line, printable
 from impasto.cli.history.remote import Remote, revision_among
@@ -24,17 +22,10 @@ if TYPE_CHECKING:
     from impasto.cli.history.rerun import History, Report
 
 
-@contextmanager
-def progress(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """On a terminal only, and gone once the work is done."""
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(doing, total=total)
-        yield lambda done: bar.update(task, completed=done)
-
-
 def write_state(remote: Remote, file: Path | None, query: dict[str, object]) -> None:
     """The file is written only once all of it has arrived."""
-    with progress("Replaying"):
+    with progress.shown() as show:
+        show("Replaying", 0, None)
         content = remote.content(f"export{quote(file.suffix, safe='') if file else '.json'}", **query)
     if file is None:
         print_json(msgspec.Raw(content))
@@ -78,8 +69,8 @@ def rerun_history(folder: DataFolder, canvas: str, at: str | None, *, as_json: b
 def _report_rerun(history: "History", until: int | None, total: int, *, as_json: bool) -> bool:
     from impasto.cli.history.rerun import rerun
 
-    with progress("Running the calls again", total) as reached:
-        report = asyncio.run(rerun(history, until, reached))
+    with progress.shown() as show:
+        report = asyncio.run(rerun(history, until, lambda reached: show("Running the calls again", reached, total)))
     if as_json:
         counts = {"calls": report.calls, "refusals": report.refusals, "handEdits": report.hand_edits}
         difference = {"event": report.differing, "mismatches": [found._asdict() for found in report.mismatches]}

@@ -53,7 +53,8 @@ async def authors_of(engine: Engine, canvas: str, caller: Caller, asked: WhoChan
     stamps = sorted(held, key=lambda stamp: -stamp.revision)[start : start + _WRITES_PER_PAGE]
     async with engine.history(canvas, caller) as view:
         events = await events_at(view, canvas, [stamp.revision for stamp in stamps])
-    writes, budget = [], PAGE_BUDGET
+    writes: list[Record] = []
+    budget = PAGE_BUDGET
     for stamp in stamps:
         write = _write(events[stamp.revision], [*held[stamp]]) | ({"created": True} if stamp == origin.created else {})
         budget -= size_of(write)

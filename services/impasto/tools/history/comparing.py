@@ -30,7 +30,8 @@ class CompareRevisions(Arguments, kw_only=True):
 async def compare_revisions(call: Call, arguments: CompareRevisions) -> Record:
     """List what was added, changed and removed between two revisions, with the fields before and after."""
     answer, found = await compare(call.engine, call.canvas, call.caller, arguments.start, arguments.to)
-    start, rows, budget = int(arguments.cursor), [], PAGE_BUDGET
+    rows: list[Record] = []
+    start, budget = int(arguments.cursor), PAGE_BUDGET
     for difference in found[start:]:
         row = told(difference)
         row |= {side: abridged(row[side], _LONG_FIELD) for side in ("before", "after") if side in row}

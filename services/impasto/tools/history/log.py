@@ -43,7 +43,8 @@ async def read_log(call: Call, arguments: ReadLog) -> Record:
 
 
 def _page(found: list[Logged]) -> list[Record]:
-    rows, budget = [], PAGE_BUDGET
+    rows: list[Record] = []
+    budget = PAGE_BUDGET
     for _, body in found:
         row = told(decode_event(body))
         budget -= size_of(row)

@@ -27,17 +27,21 @@ export interface Turn {
   toggle?: { turn: string; undone: boolean };
 }
 
+export interface Call {
+  tool: string;
+  time: number;
+  milliseconds: number;
+  actor: string;
+  ok: boolean;
+  code: string | null;
+  approvedBy: string | null;
+  /** This and `result` are JSON, cut short if long. */
+  arguments: string;
+  result: string;
+}
+
 export interface TurnDetails {
-  /** `arguments` and `result` are JSON, cut short if long. */
-  calls: {
-    tool: string;
-    time: number;
-    milliseconds: number;
-    ok: boolean;
-    approvedBy: string | null;
-    arguments: string;
-    result: string;
-  }[];
+  calls: Call[];
   ids: string[];
 }
 

@@ -1,4 +1,4 @@
-import type { Turn, TurnDetails } from "../../api/history";
+import type { Call, Turn, TurnDetails } from "../../api/history";
 import { counted } from "../../ui/words";
 
 const clock = (seconds: number) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
@@ -14,22 +14,28 @@ export function Calls({ turn, details: { calls, ids } }: { turn: Turn; details: 
         {calls.length === 0 && " · by hand"}
       </p>
       {calls.map((call, index) => (
-        <details key={index} open={calls.length === 1}>
-          <summary>
-            <strong>{call.tool}</strong>{" "}
-            <span className="muted">
-              {clock(call.time)} · {call.milliseconds.toFixed(1)} ms{call.ok ? "" : " · needed approval"}
-              {call.approvedBy && ` · approved by ${call.approvedBy}`}
-            </span>
-          </summary>
-          <Json label="Arguments" text={call.arguments} />
-          <Json label="Result" text={call.result} />
-        </details>
+        <CallDetails key={index} call={call} open={calls.length === 1} />
       ))}
       {unlisted > 0 && <p className="muted">And {counted(unlisted, "later call")}.</p>}
     </div>
   );
 }
+
+export const CallDetails = ({ call, open, signed }: { call: Call; open?: boolean; signed?: boolean }) => (
+  <details open={open} data-refused={!call.ok}>
+    <summary>
+      <strong>{call.tool}</strong>{" "}
+      <span className="muted">
+        {signed && `${call.actor} · `}
+        {clock(call.time)} · {call.milliseconds.toFixed(1)} ms
+        {call.code && ` · ${call.code === "APPROVAL_REQUIRED" ? "needed approval" : call.code}`}
+        {call.approvedBy && ` · approved by ${call.approvedBy}`}
+      </span>
+    </summary>
+    <Json label="Arguments" text={call.arguments} />
+    <Json label="Result" text={call.result} />
+  </details>
+);
 
 const Json = ({ label, text }: { label: string; text: string }) => (
   <>

@@ -1,20 +1,19 @@
 import { X } from "lucide-react";
 import { useCallback } from "react";
 import { useStore } from "zustand";
-import type { TurnDetails } from "../../api/history";
-import { Calls } from "../../editor/together/Calls";
+import { CallDetails, Calls } from "../../editor/together/Calls";
 import { titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
 import { useLoaded } from "../../ui/useLoaded";
 import type { Past } from "./Past";
 import { describeStep } from "./StepList";
 import { Writes } from "./Writes";
-import { type Step, listWrites } from "./api";
+import { type Step, type StepDetails, listWrites } from "./api";
 
 interface Props {
   past: Past;
   step: Step | undefined;
-  details: TurnDetails;
+  details: StepDetails;
   revision: number;
   onPick: (revision: number) => void;
 }
@@ -43,6 +42,15 @@ export function Inspector({ past, step, details, revision, onPick }: Props) {
             {step.toggle && ` · of turn ${step.toggle.turn}`}
           </p>
           <Calls key={revision} turn={step} details={details} />
+        </section>
+      )}
+      {details.after.length > 0 && (
+        <section key={revision} aria-label="Later calls">
+          <h3>Then, changing nothing</h3>
+          {details.after.map((call, index) => (
+            <CallDetails key={index} call={call} signed />
+          ))}
+          {details.moreAfter && <p className="note">And more, which impasto log lists.</p>}
         </section>
       )}
       {!element && <p className="note">Select an element to see who wrote each of its fields.</p>}

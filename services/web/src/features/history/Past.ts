@@ -1,17 +1,16 @@
 import { createStore } from "zustand";
-import type { TurnDetails } from "../../api/history";
 import { messageOf } from "../../api/http";
 import { Editor } from "../../editor/Editor";
 import { reveal, zoomToFit } from "../../editor/actions";
 import { DEFAULTS, type KindName } from "../../generated/model";
 import { type Fields, ROOTS, type Root } from "../../model/records";
-import { readRecords, readStep } from "./api";
+import { type StepDetails, readRecords, readStep } from "./api";
 
 interface State {
   /** Where the slider is. */
   wanted: number;
   /** What the stage shows, which lags behind while it loads. */
-  shown?: { revision: number; details: TurnDetails };
+  shown?: { revision: number; details: StepDetails };
   failure?: string;
 }
 

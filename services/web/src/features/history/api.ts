@@ -1,4 +1,4 @@
-import type { Actor, Turn, TurnDetails } from "../../api/history";
+import type { Actor, Call, Turn, TurnDetails } from "../../api/history";
 import { request } from "../../api/http";
 import type { Box } from "../../model/geometry";
 import type { Fields } from "../../model/records";
@@ -12,6 +12,12 @@ export interface Timeline {
 
 /** One revision, summed up like a turn. Its `id` is that of its turn. */
 export type Step = Turn;
+
+export interface StepDetails extends TurnDetails {
+  /** The calls up to the next revision, which changed nothing. */
+  after: Call[];
+  moreAfter: boolean;
+}
 
 export interface Steps {
   steps: Step[];
@@ -62,7 +68,7 @@ export const readTimeline = (canvas: string) => get<Timeline>(canvas, "timeline"
 export const listSteps = (canvas: string, after: number, limit: number) =>
   get<Steps>(canvas, "revisions", { after, limit });
 
-export const readStep = (canvas: string, revision: number) => get<TurnDetails>(canvas, `revisions/${revision}`);
+export const readStep = (canvas: string, revision: number) => get<StepDetails>(canvas, `revisions/${revision}`);
 
 /** All the records of a revision, or those that differ from `since`. */
 export const readRecords = async (canvas: string, revision: number, since?: number) =>
