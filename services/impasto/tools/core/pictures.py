@@ -42,6 +42,7 @@ async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Recor
         "width": made.size[0],
         "height": made.size[1],
         "region": {name: rounded(value) for name, value in made.region._asdict().items()},
+        **({"warnings": made.warnings} if made.warnings else {}),
         "mimeType": "image/png",
         "image": base64.b64encode(made.content).decode(),
     }
