@@ -62,7 +62,7 @@ class EditedRows:
             self._connection,
             """INSERT INTO records SELECT r->>0, r->>1, r->>2, r->3, r->>4 FROM jsonb_array_elements(%s) r
                ON CONFLICT (canvas, root, id) DO UPDATE SET (fields, search) = (excluded.fields, excluded.search)""",
-            [(*key, record, _search_text(record)) for key, record in self._records.items()],
+            [(*key, record, _search_text(key[1], record)) for key, record in self._records.items()],
         )
         await with_rows(
             self._connection,
@@ -100,8 +100,8 @@ class EditedRows:
                 canvas.name = record["name"]
 
 
-def _search_text(record: Record) -> str:
+def _search_text(root: str, record: Record) -> str:
     if record.get("removed"):
         return ""
-    words = KINDS[record["kind"]].words(record) if "kind" in record else ""
+    words = KINDS[record["kind"]].words(record) if root == ELEMENTS else ""
     return f"{record.get('name', '')}\n{words}".casefold()
