@@ -55,7 +55,9 @@ def test_a_design_looks_the_same_in_the_editor_and_in_the_servers_png(open_tab, 
     on_server = drawn(design)
     if example is post:
         assert [code.text for code in zxingcpp.read_barcodes(on_server)] == ["https://example.com/dawn"]
-    tab = open_tab(design, viewport={"width": on_server.width + 760, "height": on_server.height + 200}, color_scheme="dark")
+    tab = open_tab(
+        design, viewport={"width": on_server.width + 760, "height": on_server.height + 200}, color_scheme="dark"
+    )
     tab.page.locator(".zoom .percent").click()
     assert eventually(lambda: not unlike_cells(on_server, shown(tab, on_server.size)))
     assert unlike_cells(on_server, ImageChops.offset(on_server, 3, 3)), "a slip of three pixels would be noticed"
@@ -88,7 +90,12 @@ def test_a_person_builds_a_design_by_hand_and_takes_what_an_agent_offers(open_ta
     page.get_by_role("combobox", name="Backdrop").select_option("Wallpaper")
     page.get_by_role("radio", name="Peach").click()
     fill("Noise", "12")
-    eventually(lambda: person.call("get_workspace")["background"] == {"type": "image", "wallpaper": "peach", "blur": 0, "noise": 12})
+    eventually(
+        lambda: (
+            person.call("get_workspace")["background"]
+            == {"type": "image", "wallpaper": "peach", "blur": 0, "noise": 12}
+        )
+    )
 
     agent.call("run_command", id="view.toggle-rulers")
     expect(page.locator(".rulers")).to_be_visible()

@@ -261,6 +261,22 @@ def test_icons_are_found_by_meaning_and_by_their_older_names(design):
     assert add(design, "icon", icon="FaCheckCircle")["properties"]["icon"] == "FaCircleCheck"
 
 
+def test_an_icon_from_an_installed_pack_is_found_tinted_and_kept_with_its_block(server):
+    design = workspace(server.user("Packer"), 200, 200)
+    art = '<svg viewBox="0 0 8 8"><path d="M0 0H8V4H0Z" fill="currentColor"/></svg>'
+    pack = {"manifest": {"name": "Ours", "type": "icon-pack", "prefix": "our"}, "icons": {"top-half": art}}
+    design.call("import_component", yaml=json.dumps(pack))
+    assert design.call("search_icons", query="half", sets=["pack:our"])["icons"] == [
+        {"name": "our:top-half", "set": "pack:our"}
+    ]
+    block = add(design, "icon", icon="our:top-half", iconColor="#00ff00")
+    stranger = server.user("Stranger", canvasId=design.id).on(design)
+    refused(stranger, "search_icons", "UNKNOWN_SET", "pack:our", query="half", sets=["pack:our"])
+    assert [drawn(stranger).getpixel((100, y)) for y in (70, 130)] == [(0, 255, 0), (17, 24, 39)]
+    design.call("update_block", id=block["id"], properties={"icon": "FaSquare"})
+    assert drawn(design).getpixel((100, 130)) == (0, 255, 0)
+
+
 def test_over_mcp_the_guide_comes_with_the_toolset_and_the_fifth_unseen_change_has_a_reminder(design):
     with over_http(design, f"?toolsets=blocks&canvas={design.id}") as mcp, over_http(design) as core:
         assert mcp.call("get_design_guide")["guide"] == DESIGN_GUIDE

@@ -107,11 +107,12 @@ class Code(Kind):
 
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
         meant = stop_auto_sizing(before, element, written)
-        is_resized = meant or (before is None and not element["autoSize"]) or (before and "height" in written)
-        if is_resized and "autoHeight" not in written:
-            keeps_height = before is not None and element["height"] == before["height"]
-            meant["autoHeight"] = "height" not in written or (keeps_height and bool(meant or element["autoHeight"]))
-        return meant
+        if "autoHeight" in written:
+            return meant
+        if "height" in written and (before is None or element["height"] != before["height"]):
+            return meant | {"autoHeight": False}
+        is_given_width = meant or (before is None and not element["autoSize"])
+        return meant | {"autoHeight": True} if is_given_width else meant
 
     def derive(self, element: Record, written: Collection[str], around: Surroundings) -> Record:
         size = element["fontSize"]

@@ -1,5 +1,6 @@
 """A QR code of its text."""
 
+from functools import lru_cache
 from itertools import groupby
 from typing import Annotated
 
@@ -29,6 +30,13 @@ class QrFields(Element):
     radius: Annotated[float, Meta(ge=0, le=10_000, description="Of its corners, as far as the code allows.")] = 8
 
 
+@lru_cache(maxsize=64)
+def _modules(text: str) -> tuple[bytearray, ...]:
+    import segno
+
+    return segno.make_qr(text, error="m", encoding="utf-8").matrix
+
+
 class Qr(Kind):
     name = "qr"
     fields = QrFields
@@ -40,14 +48,12 @@ class Qr(Kind):
         return fields
 
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
-        import segno
-
         box, text = Box(0, 0, element["width"], element["height"]), element["text"]
         square = centred_square(box.width, box.height)
         if not 0 < len(text.encode()) <= MAX_BYTES:
             note, font = "Too long" if text else "No text", Font("sans", max(1, square.width / 8), False)
             return [slab(box, element["radius"], element["fill"]), caption(note, font, element["color"], box, typeset)]
-        rows = segno.make_qr(text, error="m", encoding="utf-8").matrix
+        rows = _modules(text)
         step = square.width / (len(rows) + 2 * QUIET_ZONE)
         inside, runs = square.grown(-QUIET_ZONE * step), []
         for number, row in enumerate(rows):

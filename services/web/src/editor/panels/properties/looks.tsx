@@ -13,7 +13,7 @@ import { inWords } from "../../../ui/words";
 
 export const OTHER_SECTION = "Options";
 export const SECTIONS: Record<string, string[]> = {
-  Style: ["background", "fill", "fillStyle", "stroke", "strokeStyle", "strokeWidth", "roughness", "opacity"],
+  Style: ["background", "fill", "fillStyle", "stroke", "strokeStyle", "strokeWidth", "roughness", "opacity", "radius"],
   [OTHER_SECTION]: [],
   Text: [
     "text",
@@ -32,7 +32,7 @@ export const SECTIONS: Record<string, string[]> = {
     "justify",
   ],
   Layout: ["x", "y", "width", "height", "rotation", "autoSize", "autoHeight"],
-  Layer: ["name", "locked", "hidden"],
+  Layer: ["name", "link", "locked", "hidden"],
 };
 
 const LABELS: Record<string, string> = {
@@ -57,7 +57,14 @@ const LABELS: Record<string, string> = {
 };
 
 const LABELS_BY_KIND: Record<string, Record<string, string>> = {
-  code: { text: "Code", autoSize: "Fit to code", autoHeight: "Fit height", tab: "Title as a tab", fill: "Background" },
+  code: {
+    text: "Code",
+    autoSize: "Fit to code",
+    autoHeight: "Fit height",
+    tab: "Tab",
+    lineNumbers: "Numbers",
+    fill: "Background",
+  },
   drawing: { data: "Path" },
   icon: { color: "Colour", fill: "Tile" },
   phone: { fill: "Screen", stroke: "Frame" },
