@@ -1,8 +1,8 @@
 """Frames, playing and animated exports of a 1920 by 1080 page on which every element is animated.
 
 Half of the elements are labelled boxes and half are text. All move, turn, scale and fade, and one in five also changes
-colour. A frame is a whole studio_frame call over HTTP, at a time that no earlier call had. The frame rate is that of the
-editor in headless Chromium at 1360 by 820, with the timeline open. No peer draws frames without a browser.
+colour. A frame is a whole studio_frame call over HTTP, at a time that no earlier call had. The frame rate is that of
+the editor in headless Chromium at 1360 by 820, with the timeline open. No peer draws frames without a browser.
 """
 
 import math

@@ -18,8 +18,10 @@ from tests.support.studio import ALL_EASES, TOOLS, animate, headline, scene_of
 _CALLS = """async calls => {
     await window.impasto.webmcp.ready;
     const [tools, answers] = [await document.modelContext.getTools(), []];
-    for (const [name, input] of calls)
-        answers.push(await document.modelContext.executeTool(tools.find(tool => tool.name === name), JSON.stringify(input)));
+    for (const [name, input] of calls) {
+        const tool = tools.find(each => each.name === name);
+        answers.push(await document.modelContext.executeTool(tool, JSON.stringify(input)));
+    }
     return answers;
 }"""
 

@@ -13,10 +13,20 @@ ALL_EASES = [*EASES, "back.out(3)", "back.inOut(0.5)", "elastic.out(1.5,0.4)", "
 ALL_EASES += ["elastic.inOut(2,0.2)"]
 TOOLS = [
     f"studio_{name}"
-    for name in (
-        "add_animation add_keyframe delete_animation frame inspect look seek select set_style set_text transform "
-        "update_animation"
-    ).split()
+    for name in [
+        "add_animation",
+        "add_keyframe",
+        "delete_animation",
+        "frame",
+        "inspect",
+        "look",
+        "seek",
+        "select",
+        "set_style",
+        "set_text",
+        "transform",
+        "update_animation",
+    ]
 ]
 
 _GSAP = """
@@ -25,7 +35,7 @@ const { timelines, times } = JSON.parse(require("fs").readFileSync(0));
 const sample = (tweens) => {
   const [target, timeline] = [{ x: 0, opacity: 1, color: "rgb(31,36,48)" }, gsap.timeline({ paused: true })];
   for (const { method, position, duration, ease, properties, fromProperties, keyframes } of tweens) {
-    const stops = keyframes.map(({ percentage, properties, ease }) => [`${percentage}%`, { ...properties, ...(ease && { ease }) }]);
+    const stops = keyframes.map((key) => [`${key.percentage}%`, { ...key.properties, ease: key.ease ?? ease }]);
     const vars = stops.length
       ? { duration, ease: "none", keyframes: { ...Object.fromEntries(stops), "100%": properties, easeEach: ease } }
       : { duration, ease, ...properties };

@@ -14,6 +14,7 @@ from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, PRIMARY_B
 from impasto.canvas.values import Record
 from impasto.render.framing import Frame, Size, frame, page_of
 from impasto.render.layers import rgba
+from impasto.render.templates import as_shown
 from impasto.render.typesetting import typeset
 
 _MARGIN = 32
@@ -21,6 +22,7 @@ _MARGIN = 32
 
 class Composition:
     def __init__(self, scene: Scene, page: str | None, board: str | None = None) -> None:
+        scene = as_shown(scene)
         self.page, self.board = page_of(scene, page, board), board
         self.elements = dict(scene.drawn(self.page))
         """At rest, from back to front."""
@@ -59,7 +61,7 @@ class Composition:
         # A frame leaves out what lies outside its region, by boxes that know nothing of scale.
         reach = union([self.region, *(bounds(pose) for pose in poses.values() if self._scales_into_view(pose))])
         return frame(scene, self.page, reach, None if self.board == PRIMARY_BOARD else self.board)._replace(
-            region=self.region
+            region=self.region, radius=0
         )
 
     def _scales_into_view(self, pose: Record) -> bool:
@@ -67,7 +69,11 @@ class Composition:
 
     def at_rest(self) -> Frame:
         """With every element that may come into the picture."""
-        return frame(self.scene, self.page, self.region)._replace(elements=list(self.elements.values()))
+        return Frame(self.region, "none", [], list(self.elements.values()))
+
+    def take(self, prepared: Frame) -> None:
+        """Go on from `at_rest`'s elements, now that they are ready to draw."""
+        self.elements.update(zip(list(self.elements), prepared.elements, strict=True))
 
     @cached_property
     def region(self) -> Box:

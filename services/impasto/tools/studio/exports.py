@@ -17,7 +17,7 @@ from impasto.canvas.values import Id, Record, whole
 from impasto.render.composition import Composition, Film
 from impasto.render.framing import size_of
 from impasto.tools.call import Services
-from impasto.tools.files import Scale, _images
+from impasto.tools.files import Scale, drawable
 from impasto.tools.studio.frames import USUAL_SIDE, MaxSize
 
 FilmFormat = Literal["webp", "gif", "mp4"]
@@ -53,6 +53,7 @@ class Export:
     frames: int
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     frames_done: int = 0
+    warnings: list[str] = field(default_factory=list)
     file: IO[bytes] | None = None
     """Set once it is done. It has no name, so it lasts no longer than the server and the downloads that hold it."""
     refusal: Refusal | None = None
@@ -75,6 +76,7 @@ class Export:
             "height": self.size[1],
             "revision": self.revision,
             **done,
+            **({"warnings": self.warnings} if self.warnings else {}),
         }
 
 
@@ -82,7 +84,8 @@ def formats() -> list[str]:
     return [name for name in get_args(FilmFormat) if name != "mp4" or shutil.which("ffmpeg")]
 
 
-def _planned(scene: Scene, options: FilmOptions) -> Film:
+def planned(scene: Scene, options: FilmOptions) -> Film:
+    """Refuses a file that cannot be made."""
     if options.format not in formats():
         hint = "Export WebP or GIF, or install ffmpeg on the server's PATH."
         raise blocked("NO_FFMPEG", "MP4 needs ffmpeg, and the server has none.", hint, choices=formats())
@@ -110,7 +113,7 @@ class Exports:
 
     async def start(self, services: Services, canvas: str, user: str, scene: Scene, options: FilmOptions) -> Export:
         """Asking again for the same file joins the work that is under way or done."""
-        film = await asyncio.to_thread(_planned, scene, options)
+        film = await asyncio.to_thread(planned, scene, options)
         own = [export for export in self._all.values() if export.user == user and export.refusal is None]
         for export in own:
             if (export.canvas, export.revision, export.options) == (canvas, scene.revision, options):
@@ -147,7 +150,12 @@ class Exports:
 
         try:
             async with self._turns:
-                images = await _images(services, export.canvas, [film.composition.at_rest()])
+                composition = film.composition
+                sharpness = max(film.size) / max(composition.region[2:])
+                [ready], images, export.warnings = await drawable(
+                    services, export.canvas, [composition.at_rest()], sharpness
+                )
+                composition.take(ready)
                 content = await services.workers.run(
                     "impasto.render.films:encode", film, images, seconds=_WORK_SECONDS, progress=note
                 )

@@ -66,6 +66,7 @@ async def studio_frame(call: Call, arguments: StudioFrame) -> Record:
         "width": made.size[0],
         "height": made.size[1],
         "region": {name: rounded(value) for name, value in made.region._asdict().items()},
+        **({"warnings": made.warnings} if made.warnings else {}),
         "mimeType": "image/png",
         "image": base64.b64encode(made.content).decode(),
     }

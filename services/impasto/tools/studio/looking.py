@@ -147,7 +147,9 @@ async def studio_seek(call: Call, arguments: Seek) -> Record:
     scene, before = await call.look(Writer.scene)
     composition = await composition_of(scene, arguments.page or before.page)
     playhead = min(max(0, arguments.time), composition.duration)
-    view = msgspec.structs.replace(before, page=composition.page, playhead=playhead, playing=False).within(scene.records)
+    view = msgspec.structs.replace(before, page=composition.page, playhead=playhead, playing=False).within(
+        scene.records
+    )
     return await call.set_view(view, report=_time(view, composition) | {"moved": playhead != before.playhead})
 
 
@@ -199,7 +201,7 @@ async def studio_inspect(call: Call, arguments: Inspect) -> Record:
 def _text_fields(texts: dict[str, str], tag: str) -> Record:
     fields, budget = [], _TEXT_BUDGET
     for key, text in texts.items():
-        field: Record = {"key": key, "label": "Text" if key == "text" else f"Cell {key}", "value": text[:_LONGEST_TEXT]}
+        field: Record = {"key": key, "label": f"Cell {key}" if tag == "table" else key, "value": text[:_LONGEST_TEXT]}
         field |= {"tagName": tag} | ({"truncated": True} if len(text) > _LONGEST_TEXT else {})
         if (budget := budget - size_of(field)) < 0:
             break

@@ -14,15 +14,19 @@ from impasto.tools.registry import WriteArguments, tool
 from impasto.tools.studio.targets import Handle, target_of, write
 
 _LISTED = 60
+_WORDED = ("text", "title", "url", "submitLabel")
 
 
 def text_fields(element: Record) -> dict[str, str]:
-    """By key. A table has one for each cell, under its address."""
+    """By key, for an element with its defaults filled in. A table has one for each cell, under its address."""
     kind = KINDS[element["kind"]]
     if kind.name == "table":
         rows = enumerate(grid.rows_of(element), 1)
         return {f"{chr(ord('A') + column)}{row}": text for row, cells in rows for column, text in enumerate(cells)}
-    return {"text": element["text"]} if isinstance(kind, Figure) or "text" not in kind.schema.internal else {}
+    # Figures and Markdown keep their source in `text`, which the properties panel leaves to an editor of their own.
+    has_source = isinstance(kind, Figure) or kind.name == "markdown"
+    shown = (name for name in _WORDED if name in element and name not in kind.schema.internal)
+    return {name: element[name] for name in (*(["text"] if has_source else []), *shown)}
 
 
 class SetText(WriteArguments):
@@ -35,7 +39,7 @@ class SetText(WriteArguments):
 
 @tool("studio")
 async def studio_set_text(call: Call, arguments: SetText) -> Record:
-    """Replace an element's text. A table has a field for each cell, such as B2, and you must name one."""
+    """Replace an element's text. If it has several text fields, as a table has its cells, name one in field."""
     scene, _, handle, element = await target_of(call, arguments.handle, to_edit=True)
     if not (fields := text_fields(element)):
         reason = f"{quoted(handle)} is of kind {element['kind']}, which has no text."
@@ -52,5 +56,5 @@ async def studio_set_text(call: Call, arguments: SetText) -> Record:
     report = {"handle": handle, "field": key, "text": text[:2000], "changed": text != fields[key]}
     if not report["changed"]:
         return await call.first_answer() or {"revision": scene.revision, **report}
-    written = {"text": text} if key == "text" else {"cells": {key: text}}
+    written = {"cells": {key: text}} if element["kind"] == "table" else {key: text}
     return await write(call, {"op": "update", "id": handle, **written}, report)

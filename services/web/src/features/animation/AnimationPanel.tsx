@@ -60,20 +60,22 @@ export function AnimationPanel() {
           </Menu>
         )}
         <span className="gap" />
-        <IconButton
-          small
-          icon={ZoomOut}
-          label="Show more time"
-          disabled={zoom === 1}
-          onClick={() => setZoom(zoom / 2)}
-        />
-        <IconButton
-          small
-          icon={ZoomIn}
-          label="Show less time"
-          disabled={zoom === MOST_ZOOM}
-          onClick={() => setZoom(zoom * 2)}
-        />
+        <span className="zooming">
+          <IconButton
+            small
+            icon={ZoomOut}
+            label="Show more time"
+            disabled={zoom === 1}
+            onClick={() => setZoom(zoom / 2)}
+          />
+          <IconButton
+            small
+            icon={ZoomIn}
+            label="Show less time"
+            disabled={zoom === MOST_ZOOM}
+            onClick={() => setZoom(zoom * 2)}
+          />
+        </span>
         <IconButton
           small
           icon={Download}

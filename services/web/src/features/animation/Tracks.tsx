@@ -12,7 +12,7 @@ import { seek, usePlayback } from "./playback";
 type Row = { key: string; track: number; element?: Element; animation?: Animation; isNew?: boolean };
 
 /** As in animation.css. Only the rows in sight are drawn. */
-const [ROW, NAMES] = [24, 168];
+const ROW = 24;
 const SPARE_ROWS = 4;
 const TICKS = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600];
 const TICK_PIXELS = 64;
@@ -67,11 +67,12 @@ export function Tracks({ zoom }: { zoom: number }) {
 
   const first = Math.max(0, Math.floor(top / ROW) - SPARE_ROWS);
   const shown = rows.slice(first, first + Math.ceil(height / ROW) + 2 * SPARE_ROWS);
-  const lane = Math.max(120, width - NAMES - 20) * zoom;
+  const names = width < 500 ? 112 : 168;
+  const lane = Math.max(120, width - names - 20) * zoom;
   const selected = new Set(selection);
   return (
     <div ref={scroller} className="tracks" onScroll={(event) => measure(event.currentTarget)}>
-      <div style={{ "--lane": `${lane}px`, height: (rows.length + 1) * ROW } as CSSProperties}>
+      <div style={{ "--names": `${names}px`, "--lane": `${lane}px`, height: (rows.length + 1) * ROW } as CSSProperties}>
         <Ruler width={lane} />
         <div style={{ height: first * ROW }} />
         {shown.map(({ key, ...row }) => (
