@@ -1149,7 +1149,7 @@ class Tools(ABC, Generic[R]):
         return self._run("studio_set_style", {"styles": styles, "handle": handle, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def studio_set_text(self, *, text: str, field: str | None = OMITTED, handle: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
-        """Replace an element's text. A table has a field for each cell, such as B2, and you must name one.
+        """Replace an element's text. If it has several text fields, as a table has its cells, name one in field.
 
         field: A key from studio_inspect's textFields, if there are several.
         handle: An element's id. By default, the selection.
