@@ -53,10 +53,10 @@ def run_node(script: str, **options: Any) -> Any:
 
 
 @contextmanager
-def impasto(*options: str) -> Iterator[Server]:
+def impasto(*options: str, **settings: Any) -> Iterator[Server]:
     """As it ships: fsync, validation, projections and logging are all on."""
     with tempfile.TemporaryDirectory(prefix="impasto-bench-") as folder:
-        server = Server(Path(folder) / "data", *options).start()
+        server = Server(Path(folder) / "data", *options, **settings).start()
         try:
             yield server
         finally:

@@ -45,6 +45,17 @@ def star(tips: int, inner: float) -> Corners:
     return _around([1, inner] * tips)
 
 
+@lru_cache(maxsize=256)
+def _capsule(width: float, height: float) -> Corners:
+    """Its ends are half circles at any size."""
+    radius = min(width, height) / 2
+    right, bottom = width - radius, height - radius
+    centres = (right, bottom), (radius, bottom), (radius, radius), (right, radius)
+    return _fitted(
+        [corner for at, (x, y) in enumerate(centres) for corner in _arc(x, y, radius, 90 * at, 90 * at + 90)]
+    )
+
+
 def _pairs(numbers: str) -> Corners:
     return _fitted([[float(part) for part in pair.split(",")] for pair in numbers.split()])
 
@@ -85,7 +96,7 @@ OUTLINES: dict[str, Corners] = {
     "parallelogram": [[0.15, 0], [1, 0], [0.85, 1], [0, 1]],
     "trapezoid": [[0.15, 0], [0.85, 0], [1, 1], [0, 1]],
     "cylinder": _CYLINDER,
-    "capsule": _fitted([*_arc(3, 1, 1, -90, 90), *_arc(1, 1, 1, 90, 270)]),
+    "capsule": _capsule(2, 1),
     "right_triangle": _pairs("0,0 1,1 0,1"),
     "kite": _pairs("1,0 2,1 1,3 0,1"),
     "pentagon": polygon(5),
@@ -144,6 +155,8 @@ def corners_of(shape: Record) -> Sequence[Sequence[float]]:
     name = shape["shape"]
     if name == "star":
         return star(shape["sides"], shape["innerRadius"])
+    if name == "capsule":
+        return _capsule(max(shape["width"], 1), max(shape["height"], 1))
     if name == "polygon":
         vertices: Corners = shape["vertices"]
         return vertices if len(vertices) >= 3 else polygon(shape["sides"])
