@@ -6,6 +6,7 @@ import { animationsOfCopies } from "../model/copies";
 import { type Box, bounds, centreOf, encloses, rounded, union } from "../model/geometry";
 import { type Element, type Fields, type Point, newId } from "../model/records";
 import type { Edit } from "../sync/edits";
+import { isDarkColor } from "../ui/color";
 import type { Editor } from "./Editor";
 import { fitted, toPage } from "./camera";
 import { usePreferences } from "./preferences";
@@ -26,11 +27,20 @@ export function change(editor: Editor, elements: Element[], fields: (element: El
 
 export const topOf = (editor: Editor) => editor.state.elements.at(-1)?.z;
 
+/** The usual ink would not show on a dark design. */
+function inkOnDesign({ state: { settings } }: Editor, kind: KindName): Fields {
+  if (!settings.backdrop || !isDarkColor(settings.background)) return {};
+  const inked = Object.entries(DEFAULTS[kind]).filter(([, value]) => value === DEFAULTS.text.color);
+  const isSeeThrough = DEFAULTS[kind].fill === "none";
+  return isSeeThrough ? Object.fromEntries(inked.map(([name]) => [name, "#f3f4f6"])) : {};
+}
+
 /** A new element on top of this page, in the style last chosen for its kind. It exists only once it is passed to `creation`. */
 export function newElement(editor: Editor, kind: KindName, fields: Fields): Element {
   const z = generateKeyBetween(topOf(editor), null);
   return {
     ...DEFAULTS[kind],
+    ...inkOnDesign(editor, kind),
     ...useStyles.getState()[kind],
     id: newId(),
     page: editor.state.page,
