@@ -112,7 +112,10 @@ def _stack(first: str, weight: int, italic: bool, spacing: float, han_font: str)
     families = [first, *FONT_STACKS["sans"]]
     families.insert(families.index(_FIRST_HAN_FONT, 1), han_font)
     cuts = (nearest(cuts_of(family), weight, italic) for family in dict.fromkeys(families))
-    return tuple(_face(cut, italic and not cut.italic, spacing, cut.family != first) for cut in cuts)
+    # HarfBuzz cannot paint a slanted colour glyph.
+    return tuple(
+        _face(cut, italic and not cut.italic and cut.family != EMOJI_FONT, spacing, cut.family != first) for cut in cuts
+    )
 
 
 def clusters(text: str) -> Iterator[str]:

@@ -29,15 +29,18 @@
   addEventListener("unhandledrejection", (event) => (failed(event.reason), event.preventDefault()));
 
   async function show({ html, css, script, fonts, files, still }) {
+    const sources = {};
     for (const { family, weight, italic, range, url } of fonts) {
       const unicodeRange = (range ?? "0-10FFFF").replace(/\S+/g, "U+$&").replaceAll(" ", ",");
       const traits = { weight, style: italic ? "italic" : "normal", unicodeRange };
-      if (files[url]) document.fonts.add(new FontFace(family, files[url], traits));
+      // From a URL, a file is decoded only if some text needs it.
+      const source = files[url] && (sources[url] ??= `url(${URL.createObjectURL(files[url])})`);
+      if (source) document.fonts.add(new FontFace(family, source, traits));
     }
-    // A script may measure text, or draw it on a <canvas>.
-    await Promise.allSettled([...document.fonts].map((face) => face.loaded));
     document.head.appendChild(document.createElement("style")).textContent = css;
     document.body.innerHTML = html;
+    if (/getContext|getBoundingClientRect|getBBox|(offset|client|scroll)(Width|Height)/.test(script))
+      await Promise.allSettled([...document.fonts].map((face) => face.load())); // It may measure or paint text.
     Object.assign(window, { htmlBlockAPI: api, log: api.log, safeQuerySelector: (s) => document.querySelector(s) });
     try {
       new Function(script)();
@@ -47,8 +50,10 @@
       failed(error);
     }
     await Promise.allSettled([...document.images].map((image) => image.decode()));
+    if (still && /requestAnimationFrame|setTimeout/.test(script)) await new Promise(requestAnimationFrame);
+    // Laying text out starts the fonts that it needs, and one of those may bring in a fallback.
+    while ((document.body.getBoundingClientRect(), document.fonts.status === "loading")) await document.fonts.ready;
     if (still) {
-      await new Promise(requestAnimationFrame);
       for (const animation of document.getAnimations()) {
         if (Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.finish();
         else animation.cancel();

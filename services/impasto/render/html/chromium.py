@@ -21,7 +21,12 @@ from impasto.render.html.shell import shell
 PROGRAM_VARIABLE = "IMPASTO_CHROMIUM"
 DRAW_SECONDS = 10
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
+_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
 _START_SECONDS, _IDLE_SECONDS = 60, 30
 _LARGEST_MESSAGE = 256 * 2**20
 _FLAGS = (
@@ -37,19 +42,24 @@ _FLAGS = (
     "--disable-extensions",
     "--disable-breakpad",
     "--no-first-run",
+    "--no-startup-window",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--disable-lcd-text",
     "--force-color-profile=srgb",
     # A process for each frame would take longer than the drawing, and the outer frame has nothing to hide.
     "--disable-site-isolation-trials",
-    "--disable-features=IsolateSandboxedIframes,MediaRouter,Translate,OptimizationHints",
+    "--disable-features=IsolateSandboxedIframes,MediaRouter,Translate,OptimizationHints,"
+    "SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
     "--js-flags=--max-old-space-size=256",
 )
 _ON_FDS_3_AND_4 = 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null'
-_KEEP = "function (url, data) { (this.files ??= {})[url] = Uint8Array.from(atob(data), (c) => c.charCodeAt(0)) }"
+_KEEP = """function (url, data) {
+  const [text, bytes] = [atob(data), new Uint8Array(data.length)];
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  (this.files ??= {})[url] = new Blob([bytes.subarray(0, text.length)]);
+}"""
 _SHOW = """async function (page) {
-  for (const old of document.querySelectorAll("iframe")) old.remove();
   const files = Object.fromEntries(page.fonts.map(({ url }) => [url, this.files[url]]));
   const { problems, needs } = await this.show({ ...page, files, still: true });
   return { problem: `${problems?.[0] ?? ""}`.slice(0, 200).toWellFormed(), needs: [0, 1].map((i) => needs?.[i] | 0) };
@@ -81,6 +91,7 @@ class Chromium:
         self._idle: asyncio.TimerHandle | None = None
         self._profile = self._session = self._window = ""
         self._fonts: set[str] = set()
+        self._screen: Record = {}
         atexit.register(self.stop)
 
     async def draw(self, page: Record, fonts: Mapping[str, Cut], size: tuple[int, int], scale: float) -> Shot:
@@ -117,11 +128,12 @@ class Chromium:
         self.stop()
         if (found := await asyncio.to_thread(program)) is None:
             raise UndrawnError("Chromium is not installed on the server")
-        self._profile, self._session, self._fonts = tempfile.mkdtemp(prefix="impasto-chromium-"), "", set()
+        self._profile = tempfile.mkdtemp(prefix="impasto-chromium-")
+        self._session, self._fonts, self._screen = "", set(), {}
         # Chromium refuses to start its own sandbox as root.
         flags = [*_FLAGS, f"--user-data-dir={self._profile}", *["--no-sandbox"] * (os.geteuid() == 0)]
         self._process = await asyncio.create_subprocess_exec(
-            *("/bin/sh", "-c", _ON_FDS_3_AND_4, found, *flags, "about:blank"),
+            *("/bin/sh", "-c", _ON_FDS_3_AND_4, found, *flags),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
@@ -143,13 +155,13 @@ class Chromium:
         self._window = (await self._ask("Runtime.evaluate", expression="window"))["result"]["objectId"]
 
     async def _shoot(self, page: Record, size: tuple[int, int], scale: float) -> Shot:
-        await self._ask(
-            "Emulation.setDeviceMetricsOverride", width=size[0], height=size[1], deviceScaleFactor=scale, mobile=False
-        )
+        if (screen := {"width": size[0], "height": size[1], "deviceScaleFactor": scale}) != self._screen:
+            await self._ask("Emulation.setDeviceMetricsOverride", **screen, mobile=False)
+            self._screen = screen
         shown = await self._run(_SHOW, page)
         png = (await self._ask("Page.captureScreenshot", optimizeForSpeed=True))["data"]
         # The block's script must not run on.
-        await self._run('function () { document.querySelector("iframe")?.remove() }')
+        await self._run("function () { document.body.replaceChildren() }")
         return Shot(base64.b64decode(png), shown["problem"], tuple(shown["needs"]))
 
     async def _run(self, function: str, *arguments: object) -> Any:

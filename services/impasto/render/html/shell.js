@@ -10,7 +10,12 @@
       frame.sandbox = "allow-scripts";
       frame.title = "Content";
       frame.srcdoc = document.documentElement.dataset.block;
-      frame.addEventListener("load", () => frame.contentWindow.postMessage({ page }, "*"), { once: true });
+      let loads = 0;
+      frame.addEventListener("load", () => {
+        if (!loads++) return frame.contentWindow.postMessage({ page }, "*");
+        frame.remove();
+        resolve({ problems: ["A block cannot go to another address."] });
+      });
       window.onmessage = (event) => {
         if (event.source !== frame.contentWindow) return;
         if (event.data?.shown) {

@@ -1,6 +1,6 @@
 """The document that a block is shown in: a frame within a frame, both sandboxed, under one policy.
 
-The policy lets nothing load but data: URLs. A frame may still send itself to any address that its parent allows, which
+The policy lets nothing load but data: and blob: URLs. A frame may still send itself to any address that its parent allows, which
 is why there are two. Only our two scripts may start, by their hashes, and the block's own goes through `Function`. So
 a frame that the block makes for itself cannot get back what block.js has taken away.
 """
@@ -25,10 +25,12 @@ _SHELL_STYLE = "html,body{margin:0;overflow:hidden}iframe{position:fixed;inset:0
 def shell() -> tuple[str, str]:
     """The document, and its content security policy."""
     outer, inner = (Path(__file__).with_name(name).read_text() for name in ("shell.js", "block.js"))
-    hashes = " ".join(f"'sha256-{base64.b64encode(hashlib.sha256(s.encode()).digest()).decode()}'" for s in (outer, inner))
+    hashes = " ".join(
+        f"'sha256-{base64.b64encode(hashlib.sha256(s.encode()).digest()).decode()}'" for s in (outer, inner)
+    )
     policy = (
         f"default-src 'none'; script-src {hashes} 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:; "
-        "font-src data:; worker-src 'none'; base-uri 'none'; form-action 'none'"
+        "font-src data: blob:; worker-src 'none'; base-uri 'none'; form-action 'none'"
     )
     block = f"<!doctype html><style>{_BLOCK_STYLE}</style><script>{inner}</script><body>"
     document = (

@@ -27,7 +27,7 @@ export interface Prepared {
 const [KEPT_PAGES, RETRY_MS] = [100, 3000];
 const FORGOTTEN = "impasto:html-pages-forgotten";
 const pages = new Map<string, Promise<Prepared>>();
-const files = new Map<string, Promise<ArrayBuffer | undefined>>();
+const files = new Map<string, Promise<Blob | undefined>>();
 
 export function prepare(canvasId: string, { html, css, js, allowScripts, icons }: Code): Promise<Prepared> {
   const code = { html, css, js, allowScripts, icons };
@@ -68,7 +68,7 @@ export function usePrepared(canvasId: string, { html, css, js, allowScripts, ico
 export async function withFiles(page: Prepared["page"]) {
   const urls = [...new Set(page.fonts.map(({ url }) => url))];
   for (const url of urls.filter((url) => !files.has(url))) {
-    const loading = fetch(url).then((response) => (response.ok ? response.arrayBuffer() : Promise.reject(response)));
+    const loading = fetch(url).then((response) => (response.ok ? response.blob() : Promise.reject(response)));
     files.set(
       url,
       loading.catch(() => void files.delete(url)),
