@@ -54,10 +54,14 @@ class Face:
         return int(self.font.face.upem)
 
     @cached_property
-    def baseline(self) -> float:
-        """How far below the middle of a line its baseline lies, in ems. CSS centres ascent plus descent."""
+    def _extents(self) -> tuple[float, float]:
         extents = self.font.get_font_extents("ltr")
-        return float((extents.ascender + extents.descender) / 2 / self.units)
+        return extents.ascender / self.units, -extents.descender / self.units
+
+    def baseline(self, size: float, pitch: float) -> int:
+        """How far below the top of a line its baseline lies. CSS centres ascent plus descent, and Chromium rounds."""
+        ascent, descent = (int(extent * size + 0.5) for extent in self._extents)
+        return ascent + int((pitch - ascent - descent) // 2)
 
     def has(self, cluster: str) -> bool:
         in_range = all(any(ord(character) in span for span in self._ranges) for character in cluster)

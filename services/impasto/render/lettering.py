@@ -52,7 +52,8 @@ def lines(label: Label) -> Iterator[Line]:
             gap = max(0, box.width / font.size - width) / line.count(" ")
             runs, width = _runs(line, stack, own_levels, gap)
         x = box.x + (box.width - width * font.size) * ALIGNMENTS[label.align]
-        yield Line(runs, x, box.y + ((number + 0.5) * font.line_height + stack[0].baseline) * font.size)
+        pitch = font.line_height * font.size
+        yield Line(runs, x, box.y + number * pitch + stack[0].baseline(font.size, pitch))
 
 
 def underlines(label: Label) -> list[Path]:
