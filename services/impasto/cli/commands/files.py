@@ -39,7 +39,13 @@ def import_file(
 @app.command()
 def export(
     canvas: Annotated[str, Argument(help="The canvas's id, link or name.")],
-    file: Annotated[Path, Argument(dir_okay=False, help="Ends in .png, .jpeg, .svg, .pdf, .excalidraw or .json.")],
+    file: Annotated[
+        Path,
+        Argument(
+            dir_okay=False,
+            help="Ends in .png, .jpeg, .svg, .pdf, .excalidraw or .json, or for the animation .webp, .gif or .mp4.",
+        ),
+    ],
     data: Data = DEFAULT_DATA,
     page: Annotated[str | None, Option(help="A page's id. By default the first, or all for a PDF.")] = None,
     board: Annotated[str | None, Option(help="A board's id, to export it alone.")] = None,
