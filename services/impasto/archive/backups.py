@@ -28,7 +28,8 @@ async def write_backup(log: EventLog, file: IO[bytes], progress: Progress) -> Ba
     erased, made = await settings.get(ERASED), time.time()
     canvases = len(await log.streams.subjects(LOG, "impasto.canvas.*"))
     total = sum([(await log.streams.about(name)).bytes for name in await log.streams.names()])
-    streams, done = [], 0
+    streams: list[Stream] = []
+    done = 0
     with sealed.start(file) as archive:
         while left := [name for name in await log.streams.names() if all(name != s.name for s in streams)]:
             stream = await log.streams.about(left[0])

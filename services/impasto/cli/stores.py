@@ -38,10 +38,11 @@ def urls(folder: DataFolder, nats: str | None, postgres: str | None, *, read_mod
 
 async def once_up(name: str, connect: Callable[[], Awaitable[_T]], *errors: type[Exception]) -> _T:
     deadline = time.monotonic() + _START_SECONDS
+    while_starting = (OSError, NatsError, *errors)
     while True:
         try:
             return await connect()
-        except (OSError, NatsError, *errors) as error:
+        except while_starting as error:
             if time.monotonic() > deadline:
                 reason = f"{name} does not answer: {str(error).strip() or type(error).__name__}."
                 raise failed("NO_STORE", reason, "See the data folder's logs.") from None
