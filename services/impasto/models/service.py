@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import get_args
 
+from impasto.canvas.refusal import Refusal
 from impasto.eventlog.log import EventLog
 from impasto.models.presets import PRESETS, Api, ProviderKind
 from impasto.models.providers import Providers
@@ -36,7 +37,12 @@ class Models:
     async def calls_tools(self, endpoint: Endpoint) -> bool:
         """One short request, which also tries the address, the key and the model's name."""
         request = Said('Call the ping tool with the word "hello".')
-        return bool((await self.ask(Ask(endpoint, "Do as asked, and say nothing.", [request], [_PING]))).calls)
+        try:
+            return bool((await self.ask(Ask(endpoint, "Do as asked, and say nothing.", [request], [_PING]))).calls)
+        except Refusal as refusal:
+            if refusal.code != "ANSWER_TOO_LONG":  # A model that knows no tools may talk on in their place.
+                raise
+        return False
 
     async def close(self) -> None:
         if stopping := [task for relay in self._relays.values() if (task := relay.stop())]:
