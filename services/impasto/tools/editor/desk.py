@@ -1,5 +1,6 @@
 """The caller's active page, as this toolset sees it."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 from impasto.canvas.geometry import Box, box_of
@@ -48,8 +49,15 @@ class Desk:
     @cached_property
     def objects(self) -> list[str]:
         """From back to front."""
+        return [key for _, key in self._order]
+
+    @cached_property
+    def _order(self) -> list[tuple[str, str]]:
         slots = self.slots
-        return [key for _, key in sorted([(e["z"], key) for key, e in self.shown.items() if key not in slots])]
+        return sorted([(element["z"], key) for key, element in self.shown.items() if key not in slots])
+
+    def depth(self, key: str) -> int:
+        return bisect_left(self._order, (self.shown[key]["z"], key))
 
     @cached_property
     def by_board(self) -> dict[str, list[str]]:

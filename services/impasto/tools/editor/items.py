@@ -36,7 +36,7 @@ def brief(key: str, element: Record, content: Record | None = None) -> Record:
 def item(desk: Desk, key: str) -> Record:
     element, content = desk.shown[key], desk.content(key)
     flags = {name: element[name] for name in ("rotation", "locked", "hidden") if element.get(name)}
-    shown = brief(key, element, content) | {"zIndex": desk.objects.index(key)} | flags
+    shown = brief(key, element, content) | {"zIndex": desk.depth(key)} | flags
     if element["kind"] == SLOT:
         shown["layoutSlot"] = slot_of(element, None if content is element else content["kind"])
         shown |= {"contentId": desk.contents[key]} if key in desk.contents else {}
