@@ -34,6 +34,7 @@ _LARGE_REQUEST_BYTES = 4_000
 _MOST_UNFILED = 1_000
 _LARGE_CANVAS = 2_000
 _MANY = 16
+_LONG_TEXT = 1_000
 _CHARACTERS_PER_ARROW = 100
 _TYPING_PAUSE_SECONDS = 2
 
@@ -118,6 +119,8 @@ class Batch:
             return True
         if len(command.operations) > _MANY or self._is_costly(str(op.get("id")) for op in command.operations):
             return True
+        if any(isinstance(text := op.get("text"), str) and len(text) > _LONG_TEXT for op in command.operations):
+            return True  # Markdown takes several times as long as a label to lay out.
         return len(canvas.elements) > _LARGE_CANVAS and not all(map(self._is_local, command.operations))
 
     def _is_costly(self, ids: Iterable[str]) -> bool:
