@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import psutil
 import uvloop
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from websockets.asyncio.client import connect
 
 from impasto.canvas.kinds.present.chart import MAX_ROWS
@@ -85,6 +85,7 @@ def serialising(agent: User) -> Iterator[Row]:
         for (let count = 0; count < 50; count++) JSON.stringify(key ? getState(key) : getAllStates());
         return (performance.now() - started) / 50;
     }"""
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         page = Tab(launch(playwright), agent.server.owner.on(largest["canvasId"])).page
         for name, key in (

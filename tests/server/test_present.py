@@ -106,7 +106,10 @@ def test_bad_input_names_its_place_and_makes_no_canvas(server, where):
         (form(type="select"), "fields[1].options"),
         (form(type="number", defaultValue="many"), "fields[1].defaultValue"),
         (form(validation={"min": 2, "max": 1}), "fields[1].validation"),
-        *((form(validation={"pattern": bad}), "fields[1].validation.pattern") for bad in ("(", "(?=a)", r"\pL{999}")),
+        *(
+            (form(validation={"pattern": bad}), "fields[1].validation.pattern")
+            for bad in ("(", "(?=a)", r"\pL{999}", "a{0,1000}" * 55)
+        ),
         (
             ("present_workflow", {"nodes": [{"id": "a"}], "connections": [{"from": "a", "to": "z"}]}),
             "connections[0].to",

@@ -30,7 +30,8 @@ FORM = {
     ]
 }
 REPORT = """## Findings
-Revenue is **up 16%**, led by *renewals*. See [the notes](https://example.com/notes), or run `report --full`. ~~Old figure~~
+Revenue is **up 16%**, led by *renewals*. See [the notes](https://example.com/notes),
+or run `report --full`. ~~Old figure~~
 
 - [x] Import orders
 - [ ] Reconcile refunds

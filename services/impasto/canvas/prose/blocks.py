@@ -1,5 +1,6 @@
 """Markdown's headings, lists, quotes, code and tables. HTML is not parsed, so it shows as the text that it is."""
 
+import re
 from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
@@ -13,13 +14,18 @@ from impasto.canvas.prose import inline
 from impasto.canvas.prose.inline import Span, Style
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_WITHOUT_TABLES = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+_RULE, _DASHES, _FEW_CELLS = re.compile(r"[-|: \t]{3,}"), re.compile("-+"), 2_000
 _HEADINGS = {"h1": 22, "h2": 18, "h3": 15}
 _GAP, _CELL_X, _CELL_Y, _NARROWEST = 10, 10, 6, 80
 _TASKS = {"[ ] ": False, "[x] ": True, "[X] ": True}
 
 
 def paint(card: Card, source: str) -> None:
-    tokens = _PARSER.parse(source.removeprefix("\ufeff"))
+    # A short row is filled up with empty cells, so a little source could make a great many.
+    columns = max((len(_DASHES.findall(rule)) for rule in _RULE.findall(source) if "|" in rule), default=0)
+    parser = _PARSER if columns * len(source.splitlines()) <= max(_FEW_CELLS, len(source)) else _WITHOUT_TABLES
+    tokens = parser.parse(source.removeprefix("\ufeff"))
     inlines = {id(token): token.children or [] for token in tokens if token.type == "inline"}
     for token in tokens:
         token.children = None  # The tree is built by recursion, and emphasis can be nested at any depth.

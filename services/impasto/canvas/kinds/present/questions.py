@@ -17,7 +17,8 @@ MAX_ANSWERS_BYTES = 12_000
 MAX_MATCHED = 1_000
 
 _PATTERN_BYTES = 2 * 2**20
-_MAX_INSTRUCTIONS = 150_000
+_MAX_INSTRUCTIONS, _MAX_UNROLLED = 150_000, 6_000
+_COUNT = re.compile(r"(\)|\\E)?\{([0-9]+),?([0-9]*)\}")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+")
 _PATTERN_HINT = "Patterns have RE2's syntax, which has no lookaround or backreferences, and so cannot run away."
 
@@ -51,11 +52,22 @@ class Question(Part):
 Questions = Annotated[list[Question], Meta(max_length=50)]
 
 
+def _unrolled(pattern: str) -> int:
+    """No less than its length with each counted repetition written out. RE2 takes the square of that to compile."""
+    length, times = len(pattern), 1
+    for after_group, least, most in _COUNT.findall(pattern):
+        count = max(int(least), int(most or 0), 1)
+        length, times = (length, times * count) if after_group else (length + count, times)
+    return length * times
+
+
 @lru_cache(maxsize=64)
 def _compiled(pattern: str) -> Any:
     """RE2 takes time in proportion to the text, whatever the pattern. Raises ValueError for one that it refuses."""
     import re2  # type: ignore[import-untyped]
 
+    if _unrolled(pattern) > _MAX_UNROLLED:
+        raise ValueError("its counts in braces are too large")
     options = re2.Options()
     options.max_mem, options.log_errors, options.never_capture = _PATTERN_BYTES, False, True
     try:
@@ -66,7 +78,7 @@ def _compiled(pattern: str) -> Any:
 
 def check_questions(questions: list[Question]) -> None:
     check_unique((question.name for question in questions), "fields", "name")
-    instructions = 0
+    instructions = unrolled = 0
     for index, question in enumerate(questions):
         place, rules = f"fields[{index}]", question.validation or Validation()
         named = f"The field {quoted(question.name)}"
@@ -77,7 +89,8 @@ def check_questions(questions: list[Question]) -> None:
             raise faulty(f"{place}.validation", f"{named} has a min above its max", "No answer could pass.")
         try:
             instructions += _compiled(rules.pattern).programsize if rules.pattern else 0
-            if instructions > _MAX_INSTRUCTIONS:
+            unrolled += _unrolled(rules.pattern)
+            if instructions > _MAX_INSTRUCTIONS or unrolled > 2 * _MAX_UNROLLED:
                 raise ValueError("the form's patterns are too large together")
         except ValueError as error:
             cause = f"{named} has a pattern that cannot be used ({error})"
