@@ -41,7 +41,9 @@ class Scenes:
             return refusal.envelope() | {"error": refusal.reason}
         except OSError as error:
             reason = f"The project's folder could not be used: {error}."
-            return failed("WORKSPACE_FAILED", reason, "Check its rights and the free space.").envelope() | {"error": reason}
+            return failed("WORKSPACE_FAILED", reason, "Check its rights and the free space.").envelope() | {
+                "error": reason
+            }
 
     def text_of(self, path: str) -> str:
         try:
@@ -56,7 +58,9 @@ class Scenes:
     def edited(self, arguments: Record) -> Verified:
         extras = {name: arguments[name] for name in _PASSED_ON if name in arguments}
         given = {name: value for name, value in arguments.items() if name not in extras}
-        request: Request = converted(given, Request, f"An edit has inputPath, requestId, baseHash and operations. {_NAME}")
+        request: Request = converted(
+            given, Request, f"An edit has inputPath, requestId, baseHash and operations. {_NAME}"
+        )
         request.parsed()
         if not receipts.exists(self.project, request.request_id):
             content = self.text_of(request.input_path)

@@ -70,6 +70,8 @@ class _Exporter:
         self._arrange(new_frames)
         self._patch.release_deleted()
         self._write_background()
+        if self._origin is not None and not self._origin.keeps_deleted:
+            self._patch.forget_deleted()
         return self._patch.text(self._origin.content if self._origin else "")
 
     def _write(self, key: str) -> None:
@@ -127,7 +129,7 @@ class _Exporter:
             patch.attach(target, arrow)
         kept = {bound_id(arrow, name) for name in ENDS.values()}
         for former in filter(None, (was[end] for end in ENDS)) if was else ():
-            if (target := self._parts[former][""]).get("id") not in kept:
+            if (target := self._parts[former][""]).get("id") not in kept and former in self._now:
                 patch.detach(target, {arrow.get("id", "")})
 
     def _write_frames(self) -> list[Record]:

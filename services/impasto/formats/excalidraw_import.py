@@ -42,7 +42,11 @@ _HATCHES = {name: name for name in ("hachure", "cross-hatch", "zigzag")} | {"zig
 _HATCHES |= {"dots": "hachure", "dashed": "hachure"}
 _HEADS = HEADS | {"none": "none", "dot": "dot", "cardinality_one": "one", "cardinality_many": "many"}
 _HEADS |= {"cardinality_one_or_many": "oneOrMany"}
-_NEAREST_HEADS = {"cardinality_exactly_one": "one", "cardinality_zero_or_one": "one", "cardinality_zero_or_many": "many"}
+_NEAREST_HEADS = {
+    "cardinality_exactly_one": "one",
+    "cardinality_zero_or_one": "one",
+    "cardinality_zero_or_many": "many",
+}
 _MAX_LINK = 2048
 
 
@@ -119,7 +123,11 @@ class Importer:
             return None
         fields = self._converters[item.type](item)
         self._losses["a link is too long to show"] += len(item.link) > _MAX_LINK
-        extras = {"groups": item.group_ids[:32], "locked": item.locked, "link": item.link * (len(item.link) <= _MAX_LINK)}
+        extras = {
+            "groups": item.group_ids[:32],
+            "locked": item.locked,
+            "link": item.link * (len(item.link) <= _MAX_LINK),
+        }
         fields |= {name: value for name, value in extras.items() if value}
         if item.opacity < 100:
             fields["opacity"] = max(0, item.opacity) / 100
@@ -141,9 +149,15 @@ class Importer:
         return fields
 
     def _embed(self, item: Item) -> Record:
-        self._losses[f"an element of type {item.type!r} is drawn as a box with its address, and is kept for export"] += 1
+        self._losses[
+            f"an element of type {item.type!r} is drawn as a box with its address, and is kept for export"
+        ] += 1
         fields = self._shape(item) | {"text": texts.clean(item.link[:200]) or "Embedded page", "overflow": True}
-        return fields | {"fill": "#d3d3d3", "fillStyle": "solid"} if fields["fill"] == fields["stroke"] == "none" else fields
+        return (
+            fields | {"fill": "#d3d3d3", "fillStyle": "solid"}
+            if fields["fill"] == fields["stroke"] == "none"
+            else fields
+        )
 
     def _text(self, item: Item) -> Record:
         return texts.free_text(item, self._lettering(item))
@@ -161,7 +175,9 @@ class Importer:
         width = rounded(min(200, max(0.1, stroke["strokeWidth"] * SKETCH["penWidth"])))
         fields = {"kind": "freehand", "points": points, "stroke": stroke["stroke"], "strokeWidth": width}
         if not item.simulate_pressure and len(pressures := item.pressures) == len(item.points) > 0:
-            fields["pressures"] = [round(min(1, max(0, p)), 3) for p in pressures[paths.thinned(pressures)] + pressures[-1:]]
+            fields["pressures"] = [
+                round(min(1, max(0, p)), 3) for p in pressures[paths.thinned(pressures)] + pressures[-1:]
+            ]
         return fields | (self._fill(item) if paths.is_loop(points) else {}) | {"seed": stroke["seed"]}
 
     def _arrow(self, item: Item) -> Record:

@@ -29,12 +29,16 @@ def lettering(item: Item, losses: Counter[str]) -> Record:
     size, lines = min(2000, max(1, size)), clean(item.text).count("\n") + 1
     usual = LINE_HEIGHTS.get(family, LINE_HEIGHT) if isinstance(family, int | float) else LINE_HEIGHT  # type: ignore[call-overload]
     line_height = item.line_height or abs(item.height) / lines / size or usual
-    return {
+    return weight_of(_FAMILIES.get(family)) | {
         "text": clean(item.original_text or item.text),
         "fontSize": size,
         "fontFamily": _FAMILIES.get(family, "sans"),
         "lineHeight": round(min(4, max(0.5, line_height)), 4),
     }
+
+
+def weight_of(family: str | None) -> Record:
+    return {"fontWeight": 500} if family == "Nunito" else {}
 
 
 def free_text(item: Item, fields: Record) -> Record:

@@ -17,6 +17,8 @@ class Origin(Struct):
     """The canvas that was made of it. It comes from the log, because a later importer might make another."""
     ids: dict[str, str]
     """For each bound label, the element whose text it became."""
+    keeps_deleted: bool = True
+    """What has been deleted is history, which a viewer may not read (rule A9)."""
 
 
 class Wishes(NamedTuple):

@@ -51,10 +51,12 @@ class Patch:
         if changed.keys() & {"width", "height", "points"}:
             place = {name: after[name] for name in _PLACE if name in after}
             changed = {name: value for name, value in changed.items() if name not in place}
-            changed |= {name: value for name, value in place.items() if not _is_same(name, value, element.get(name))}
+            changed |= {
+                name: value for name, value in place.items() if not _is_same(name, value, _stored(element, name))
+            }
         else:
             for axis in changed.keys() & {"x", "y"}:
-                if not _is_same(axis, stored := element.get(axis) or 0, before[axis]):
+                if not _is_same(axis, stored := _stored(element, axis), before[axis]):
                     changed[axis] = round(stored + after[axis] - before[axis], 6)
         # These older or derived fields would overrule the change.
         if "roundness" in changed and "strokeSharpness" in element:
@@ -122,6 +124,16 @@ class Patch:
             self.set(element, {name: None for name in ENDS.values() if bound_id(element, name) in gone})
             self.set(element, {name: None for name in ("frameId", "containerId") if id_of(element.get(name)) in gone})
 
+    def forget_deleted(self) -> None:
+        """With the images that nothing shows."""
+        live = [element for element in self.elements if not element.get("isDeleted")]
+        files = self.document.get("files") or {}
+        unused = files.keys() - {id_of(element.get("fileId")) for element in live}
+        self.is_changed |= bool(unused) or len(live) < len(self.elements)
+        self.elements[:] = live
+        for key in unused:
+            del files[key]
+
     def text(self, original: str) -> bytes:
         """Laid out like the original, so that a diff of the two shows only what changed."""
         original = original.removeprefix("\ufeff")
@@ -165,6 +177,10 @@ def _old_bound(element: Record) -> list[Any]:
 def _index_of(element: Record) -> str | None:
     index = element.get("index")
     return index if isinstance(index, str) and index.isalnum() and index.isascii() and is_order(index) else None
+
+
+def _stored(element: Record, name: str) -> Any:
+    return element.get(name) or (None if name == "points" else 0)
 
 
 def _is_same(name: str, first: Any, second: Any) -> bool:

@@ -76,7 +76,10 @@ def _cells(key: str, table: Record, kind: Table) -> Iterator[tuple[str, Record]]
     for row, (texts, boxes) in enumerate(zip(rows_of(table), kind.cells(table, typeset), strict=True)):
         fill = table["headerFill"] if table["header"] and not row else "none"
         for column, (text, box) in enumerate(zip(texts, boxes, strict=True)):
-            yield f"{row}:{column}", _part(key, table, box, **looks, text=text, fill=fill, padding=table["fontSize"] / 2)
+            yield (
+                f"{row}:{column}",
+                _part(key, table, box, **looks, text=text, fill=fill, padding=table["fontSize"] / 2),
+            )
 
 
 def _part(key: str, element: Record, box: Box, **fields: object) -> Record:

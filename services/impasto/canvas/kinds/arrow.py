@@ -28,7 +28,7 @@ from impasto.canvas.limits import MAX_POINTS
 from impasto.canvas.metrics import ARROW
 from impasto.canvas.sketch.marks import Roughness, Seed, around, corners, course, hand_of, is_sketched, pairs
 from impasto.canvas.sketch.metrics import SKETCH
-from impasto.canvas.sketch.pen import at, path_data, smooth
+from impasto.canvas.sketch.pen import at, smooth
 from impasto.canvas.values import Fraction, Id, Length, Points, Record, rounded
 
 Anchor = Annotated[tuple[Fraction, Fraction], Meta(description="The point of the bound element that the end aims at.")]
@@ -101,17 +101,17 @@ class Arrow(Kind):
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
         points, path = corners(local_points(element)), element["path"]
         hand = hand_of(element | {"fill": "none"}, is_round=path == "curved") if is_sketched(element) else None
+        label = placed_label(element, typeset) if element["text"] else None
+        gap = label.box.grown(SKETCH["labelGap"]) if label else None
         marks: list[Mark] = []
         if len(points) > 1:
-            first, start = head_marks(element, element["startHead"], points, hand)
-            last, end = head_marks(element, element["endHead"], points[::-1], hand)
+            first, start = head_marks(element, element["startHead"], points, hand, gap)
+            last, end = head_marks(element, element["endHead"], points[::-1], hand, gap)
             marks, points = [*first, *last], (start, *points[1:-1], end)
-        label = placed_label(element, typeset) if element["text"] else None
         if hand is None:
             shaft = stroked(element, trace(element, pairs(points)))
         else:
-            strokes = course(hand, path, points)
-            shaft = hand.stroked(around(strokes, label.box.grown(SKETCH["labelGap"])) if label else path_data(strokes))
+            shaft = hand.stroked(around(course(hand, path, points), gap))
         return [shaft, *marks, *filter(None, [label])]
 
 

@@ -4,10 +4,11 @@ from itertools import pairwise
 from typing import Literal
 
 from impasto.canvas.drawing import Path, polyline
+from impasto.canvas.geometry import Box
 from impasto.canvas.metrics import ARROW
-from impasto.canvas.sketch.marks import Corners, Hand, pairs
+from impasto.canvas.sketch.marks import Corners, Hand, around, pairs
 from impasto.canvas.sketch.metrics import HEADS, SKETCH_HEADS
-from impasto.canvas.sketch.pen import at, path_data, smooth
+from impasto.canvas.sketch.pen import at, smooth
 from impasto.canvas.values import Record
 
 Head = Literal[
@@ -27,8 +28,10 @@ Head = Literal[
 ]
 
 
-def head_marks(arrow: Record, name: str, points: Corners, hand: Hand | None) -> tuple[list[Path], complex]:
-    """The head at the first of the points, and where the shaft starts."""
+def head_marks(
+    arrow: Record, name: str, points: Corners, hand: Hand | None, gap: Box | None
+) -> tuple[list[Path], complex]:
+    """The head at the first of the points, and where the shaft starts. Its strokes keep out of `gap`."""
     tip, way = points[0], points[1] - points[0]
     if name == "none":
         return [], tip
@@ -46,6 +49,6 @@ def head_marks(arrow: Record, name: str, points: Corners, hand: Hand | None) -> 
             data = polyline(pairs(corners))
         else:
             pen = hand._replace(roughness=min(1, hand.roughness)).pen()
-            data = path_data(pen.path(pairwise(corners)))
+            data = around(pen.path(pairwise(corners)), gap)
         marks.append(Path(data, arrow["stroke"] if head["solid"] else "none", arrow["stroke"], arrow["strokeWidth"]))
     return marks, tip + back * head["hollow"]

@@ -18,6 +18,11 @@ Roughness = Annotated[float, Meta(ge=0, le=5, description="Over 0 it is drawn by
 Seed = Annotated[int, Meta(ge=0, lt=2**31, description="Picks the wobble. With one, it is drawn as Excalidraw would.")]
 FillStyle = Literal["solid", "hachure", "cross-hatch", "zigzag"]
 
+_FEW = 8
+"""The most strokes of an outline with corners, drawn once. Its dashes start again at each."""
+_HATCH_WIDTH = 0.4
+"""Of the outline's. A browser is given half, and makes less of thin lines that overlap than our rasteriser does."""
+
 Corners = tuple[complex, ...]
 
 
@@ -153,24 +158,26 @@ def _looser(pen: Pen) -> Pen:
 
 
 def _blot(curves: list[Curve]) -> str:
-    return path_data(curves, joined=True)
+    return path_data(curves, lifts=False)
 
 
 def _painted(
     hand: Hand, pen: Pen, strokes: list[Curve], outline: Sequence[complex], area: Callable[[], str]
 ) -> tuple[Path, ...]:
-    edge = hand.stroked(path_data(strokes))
+    edge = hand.stroked(path_data(strokes, lifts=len(strokes) <= _FEW or None))
     if is_clear(hand.fill):
         return (edge,)
     if hand.fill_style == "solid":
         return Path(area(), hand.fill), edge
     width, length = hand.width or 1, sum(abs(b - a) for a, b in pairwise(outline))
     gap = max(2, math.ceil(4 * width), math.ceil(length / SKETCH["mostHatches"]))
-    return Path(path_data(pen.hatch(outline, hand.fill_style, gap)), "none", hand.fill, width / 2), edge
+    return Path(path_data(pen.hatch(outline, hand.fill_style, gap)), "none", hand.fill, width * _HATCH_WIDTH), edge
 
 
-def around(curves: Sequence[Curve], hole: Box) -> str:
+def around(curves: Sequence[Curve], hole: Box | None) -> str:
     """Path data for what lies outside a box."""
+    if hole is None:
+        return path_data(curves)
     runs: list[list[Vector]] = []
     for curve in curves:
         for a, b in pairwise(flattened([curve], 16)):

@@ -5,7 +5,7 @@ from typing import Any
 
 SKETCH = {
     "elbowRadius": 16,
-    "labelGap": 5,
+    "labelGap": 3,
     "largest": 50_000,
     "mostHatches": 8_000,
     "penWidth": 1.7,

@@ -137,11 +137,11 @@ def flattened(segments: Sequence[Segment], steps: int = 8) -> list[complex]:
     return points
 
 
-def path_data(curves: Iterable[Curve], *, joined: bool = False) -> str:
-    """`joined` never lifts the pen, so that the strokes enclose an area."""
+def path_data(curves: Iterable[Curve], *, lifts: bool | None = None) -> str:
+    """By default the pen lifts where the next curve starts elsewhere. Each time that it does, dashes start afresh."""
     parts, last = [], None
     for a, b, c, d in curves:
-        if last is None or (a != last and not joined):
+        if last is None or (a != last if lifts is None else lifts):
             parts.append(f"M{a.real:.2f} {a.imag:.2f}")
         parts.append(f"C{b.real:.2f} {b.imag:.2f} {c.real:.2f} {c.imag:.2f} {d.real:.2f} {d.imag:.2f}")
         last = d

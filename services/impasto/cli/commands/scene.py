@@ -34,7 +34,8 @@ def inspect(
 def edit(
     file: Annotated[str, Argument(help="An .excalidraw file. It is never changed.")],
     request: Annotated[
-        typer.FileBinaryRead, Option(help="A JSON file with requestId, baseHash and operations, or - for standard input.")
+        typer.FileBinaryRead,
+        Option(help="A JSON file with requestId, baseHash and operations, or - for standard input."),
     ] = "-",  # type: ignore[assignment]
     project: Root = Path(),
     data: Data = DEFAULT_DATA,

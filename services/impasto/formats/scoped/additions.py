@@ -8,7 +8,7 @@ from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record
 from impasto.formats.excalidraw_file import EMBEDS, FONTS, FRAMES, LABEL_PADDING, SHAPES
 from impasto.formats.excalidraw_items import LABEL
-from impasto.formats.excalidraw_lettering import clean
+from impasto.formats.excalidraw_lettering import clean, weight_of
 from impasto.formats.excalidraw_paths import CENTRE
 from impasto.formats.scoped.alterations import label, paints
 from impasto.formats.scoped.model import Model
@@ -38,6 +38,7 @@ def add_node(model: Model, operation: AddNode) -> Iterator[None]:
             raise invalid("UNSUPPORTED_FONT", f"There is no font number {words.font_family}.", hint)
         stroke = model.elements[key]["stroke"]
         font = {"fontSize": words.font_size, "fontFamily": FONTS[words.font_family], "lineHeight": words.line_height}
+        font |= weight_of(FONTS[words.font_family])
         color = _INK if stroke == "none" else stroke
         label(model, key, text=clean(words.text), color=color, padding=LABEL_PADDING, **font)
     around = _container(model, operation, box)

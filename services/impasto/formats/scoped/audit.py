@@ -5,11 +5,12 @@ This looks at the two files and the request alone. It trusts nothing that made t
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import msgspec
 
 from impasto.canvas.refusal import Refusal, failed, quoted
-from impasto.canvas.values import Record
+from impasto.canvas.values import Record, is_clear
 from impasto.formats.excalidraw_file import ENDS
 from impasto.formats.excalidraw_patch import bound_id, id_of, listed_ids
 from impasto.formats.scoped.request import AddNode, Connect, Disconnect, Move, Operation, Remove, SetLabel, SetStyle
@@ -44,13 +45,28 @@ def audit(original: bytes, edited: bytes, operations: Sequence[Operation]) -> li
         elif element != (old := before[key]):
             names = [name for name in old | element if old.get(name, ...) != element.get(name, ...)]
             scope.check(key, names, old, element)
-            changes.append({"id": key, "properties": {n: {"before": old.get(n), "after": element.get(n)} for n in names}})
+            changes.append(
+                {"id": key, "properties": {n: {"before": old.get(n), "after": element.get(n)} for n in names}}
+            )
+    for (key, name), asked in scope.values.items():
+        if not after[key].get("isDeleted") and not _agrees(after[key], name, asked):
+            raise failed("PROTECTED_CHANGE", f"{quoted(name)} of {quoted(key)} is not what was asked for.", _HINT)
     if fresh := sorted(set(_faults(after)) - set(_faults(before))):
         raise failed("INVALID_BINDING", f"The edit would leave {quoted(fresh[0][0])} {fresh[0][1]}.", _HINT)
     return changes
 
 
 _HINT = "Nothing was published. Leave that element out of the edit, or save the file again from Excalidraw."
+
+
+def _agrees(element: Record, name: str, asked: Any) -> bool:
+    if name in ("x", "y"):  # Old files have negative sizes.
+        edge = (element.get(name) or 0) + min(0, element.get("width" if name == "x" else "height") or 0)
+        return bool(abs(edge - asked) < 0.05)
+    if name == "originalText":
+        return bool((element.get(name) or element.get("text", "")).split() == asked.split())
+    found = element.get(name) or "transparent"
+    return bool(found == asked or (is_clear(found) and is_clear(asked)))
 
 
 def _protected(what: str) -> Refusal:
@@ -62,6 +78,8 @@ class _Scope:
 
     def __init__(self, elements: Elements, operations: Sequence[Operation]) -> None:
         self.created: set[str] = set()
+        self.values: dict[tuple[str, str], Any] = {}
+        """What the request says in so many words."""
         self._fields: dict[str, set[str]] = defaultdict(set)
         self._rebound: set[str] = set()
         """The ids that may come and go in lists of bound elements."""
@@ -69,9 +87,10 @@ class _Scope:
         self._arrows: dict[str | None, set[str]] = defaultdict(set)
         self._members: dict[str | None, set[str]] = defaultdict(set)
         for key, element in elements.items():
-            texts = (bound for bound in listed_ids(element) if elements.get(bound, {}).get("type") == "text")
+            texts = (bound for bound in listed_ids(element) if _is_text(elements.get(bound, {})))
             self._labels[key].update(texts)
-            self._labels[id_of(element.get("containerId"))].add(key)
+            if not element.get("isDeleted"):
+                self._labels[id_of(element.get("containerId"))].add(key)
             self._members[id_of(element.get("frameId"))].add(key)
             for name in _BINDINGS:
                 self._arrows[bound_id(element, name)].add(key)
@@ -87,11 +106,17 @@ class _Scope:
             case Connect():
                 self.created.add(operation.id)
             case SetStyle():
-                fields[operation.target_id] |= {n for n, v in msgspec.to_builtins(operation.style).items() if v}
+                colors = {name: color for name, color in msgspec.to_builtins(operation.style).items() if color}
+                fields[operation.target_id].update(colors)
+                self.values |= {(operation.target_id, name): color for name, color in colors.items()}
             case SetLabel():
-                for key in self._labels[operation.target_id] or [operation.target_id]:
+                labels = self._labels[operation.target_id] or {operation.target_id}
+                if len(labels) == 1:
+                    self.values[min(labels), "originalText"] = operation.text
+                for key in labels:
                     fields[key] |= _BOX | {"text", "originalText"}
             case Move():
+                self.values |= {(operation.target_id, "x"): operation.x, (operation.target_id, "y"): operation.y}
                 arrows = self._attached(operation.target_id)
                 for key in (operation.target_id, *arrows):
                     for moved in (key, *self._labels[key]):
@@ -123,6 +148,10 @@ class _Scope:
 
     def _others(self, element: Record) -> list[str]:
         return [key for key in listed_ids(element) if key not in self._rebound]
+
+
+def _is_text(element: Record) -> bool:
+    return element.get("type") == "text" and not element.get("isDeleted")
 
 
 def _faults(elements: Elements) -> Iterator[tuple[str, str]]:

@@ -48,7 +48,9 @@ def plan(content: str, request: Request) -> Plan:
     for steps, index in checks:
         _step(steps, index)
     if not (operations := model.operations()):
-        raise invalid("NOTHING_CHANGED", "The scene is already as this edit would make it.", "There is no need to retry.")
+        raise invalid(
+            "NOTHING_CHANGED", "The scene is already as this edit would make it.", "There is no need to retry."
+        )
     return Plan(whole(operations), model.wishes(), model.warnings[:20])
 
 

@@ -30,7 +30,9 @@ _ROOM_FOR_ASSETS = 3_000
 
 Content = Annotated[str, Meta(description="The file's text. `impasto mcp --project` fills it in.")]
 _SCHEMA = {"properties": {"op": {"type": "string", "enum": list(OPERATIONS)}}, "required": ["op"]}
-Operation = Annotated[dict[str, Any], Meta(extra_json_schema=_SCHEMA | {"anyOf": [*map(schema_of, OPERATIONS.values())]})]
+Operation = Annotated[
+    dict[str, Any], Meta(extra_json_schema=_SCHEMA | {"anyOf": [*map(schema_of, OPERATIONS.values())]})
+]
 
 
 class InspectScene(Arguments, kw_only=True):
@@ -146,7 +148,9 @@ async def read_preview(call: Call, arguments: ReadPreview) -> Record:
 def _taken(call: Call, arguments: InspectScene | EditScene | ReadPreview) -> str:
     """The call is logged with the text's hash in place of the text."""
     if (content := arguments.content) is None:
-        hint = "Run `impasto mcp --project DIR --toolsets scene` or `impasto scene`, or send the file's text as content."
+        hint = (
+            "Run `impasto mcp --project DIR --toolsets scene` or `impasto scene`, or send the file's text as content."
+        )
         raise invalid("NO_PROJECT", "This server never opens a path, and the call came with no file.", hint)
     arguments.content, call.encoded = f"sha256:{sha256(content.encode())}", None
     return content

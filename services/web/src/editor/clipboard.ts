@@ -2,11 +2,12 @@ import { toast } from "sonner";
 import { messageOf } from "../api/http";
 import { DEFAULTS, MAX_FILE_BYTES, MAX_TEXT, OUTLINES } from "../generated/model";
 import { animationsOf, carrying, copiesOf } from "../model/copies";
-import { between, bounds, centreOf, roundedBox, union } from "../model/geometry";
+import { type Placed, between, bounds, centreOf, roundedBox, union } from "../model/geometry";
 import { refitted } from "../model/lettering";
 import type { Element, Fields, Point } from "../model/records";
 import type { Editor } from "./Editor";
 import { add, creation, newElement, topOf } from "./actions";
+import { boardsAt, fromExcalidraw, isExcalidraw } from "./excalidraw";
 
 /** Copied elements travel as plain text, which every browser lets a page read and write. */
 const PREFIX = '{"type":"impasto/elements"';
@@ -68,6 +69,7 @@ export async function addImages(editor: Editor, files: Blob[], [x, y]: Point): P
 
 async function pasteText(editor: Editor, text: string, at: Point): Promise<void> {
   if (text.startsWith(PREFIX)) return pasteElements(editor, text, at);
+  if (isExcalidraw(text)) return pasteExcalidraw(editor, text, at);
   const clean = text
     .replace(/\r\n?/g, "\n")
     .replace(/^\uFEFF/, "")
@@ -93,8 +95,19 @@ async function pasteElements(editor: Editor, text: string, at: Point): Promise<v
   } catch (error) {
     return void toast.error("Nothing was pasted.", { description: messageOf(error) });
   }
-  const box = union(elements.map(bounds));
-  let by = between(centreOf(box), at).map(Math.round) as Point;
+  add(editor, copiesOf(elements, shiftTo(editor, elements, at), editor.state.page, topOf(editor)));
+}
+
+async function pasteExcalidraw(editor: Editor, text: string, at: Point): Promise<void> {
+  const { page } = editor.state;
+  const { elements, boards } = await fromExcalidraw(editor, text);
+  if (!elements.length && !boards.length) return;
+  const by = shiftTo(editor, [...elements, ...boards], at);
+  add(editor, copiesOf(elements, by, page, topOf(editor)), boardsAt(editor, boards, by, page));
+}
+
+function shiftTo(editor: Editor, elements: Placed[], at: Point): Point {
+  let by = between(centreOf(union(elements.map(bounds))), at).map(Math.round) as Point;
   // Pasting twice in one place would hide the first copy under the second.
   const { x, y } = elements[0]!;
   const isTaken = ([dx, dy]: Point) =>
@@ -102,7 +115,7 @@ async function pasteElements(editor: Editor, text: string, at: Point): Promise<v
       .within({ x: x + dx, y: y + dy, width: 1, height: 1 })
       .some((other) => Math.hypot(other.x - x - dx, other.y - y - dy) < 1);
   while (isTaken(by)) by = [by[0] + GAP, by[1] + GAP];
-  add(editor, copiesOf(elements, by, editor.state.page, topOf(editor)));
+  return by;
 }
 
 /** Checked enough to be drawn. The server checks the rest. */

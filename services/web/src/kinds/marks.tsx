@@ -45,14 +45,14 @@ export const filled = (data: string, fill: string): Mark => ({
   dashes: [],
 });
 
-/** `clip` is a CSS clip path for the first mark. */
+/** `clip` is a CSS clip path for the marks that have no fill. */
 export const Drawing = ({ marks, clip }: { marks: Mark[]; clip?: string }) => (
   <svg className="drawing" aria-hidden>
     {marks.map(({ data, fill, stroke, width, dashes }, index) => (
       <path
         key={index}
         d={data}
-        style={clip && !index ? { clipPath: clip } : undefined}
+        style={clip && fill === "none" ? { clipPath: clip } : undefined}
         fill={fill}
         stroke={stroke}
         strokeWidth={width}
