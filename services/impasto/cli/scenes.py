@@ -100,7 +100,8 @@ class Scenes:
 
 def _shown(verified: Verified) -> Record:
     """The picture of after comes first for the room that there is."""
-    (receipt, files), room, images = verified, INLINE_BYTES, []
+    (receipt, files), room = verified, INLINE_BYTES
+    images: list[Record] = []
     for name in reversed(PICTURES):
         size = len(files[name])
         image = {"name": name, **receipt["artifacts"][name], "bytes": size, "included": size <= room}

@@ -14,8 +14,8 @@ from impasto.formats.excalidraw_file import FONTS, LABEL_PADDING, LINE_HEIGHTS, 
 from impasto.formats.excalidraw_paths import shift_for
 from impasto.render.typesetting import typeset
 
-_FAMILIES: dict[float | str, str] = {**FONTS, 9: "Arimo", "Helvetica": "Arimo", "Cascadia": "Cascadia Code"}
-_FAMILIES |= {name: name for name in FONTS.values()}
+_FAMILIES: dict[float | str, str] = {9: "Arimo", "Helvetica": "Arimo", "Cascadia": "Cascadia Code"}
+_FAMILIES |= {either: name for number, name in FONTS.items() for either in (number, name)}
 _OLD_FONT = re.compile(r"(\d+\.?\d*)px (\w+)")
 _SHARES = {"left": 0, "center": 0.5, "right": 1}
 

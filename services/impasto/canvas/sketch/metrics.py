@@ -39,7 +39,7 @@ def _ring(radius: float) -> list[list[float]]:
 _BACK, _ACROSS = _wings(math.radians(25))[0]
 _TRIANGLE = _closed(_wings(math.radians(25)))
 _DIAMOND = _closed([[0, 0], [_BACK, _ACROSS], [2, 0], [_BACK, -_ACROSS]])
-_FOOT = [[1 - _BACK, _ACROSS], [1, 0], [1 - _BACK, -_ACROSS]]
+_FOOT: list[list[float]] = [[1 - _BACK, _ACROSS], [1, 0], [1 - _BACK, -_ACROSS]]
 _ONE = [[_BACK, _ACROSS], [_BACK, -_ACROSS]]
 
 HEADS = {

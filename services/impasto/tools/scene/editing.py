@@ -81,7 +81,7 @@ async def edit_scene(call: Call, arguments: EditScene) -> Record:
     request: Request = converted(fields, Request, "An edit has 1 to 100 operations.")
     plan = await run("impasto.formats.scoped.plan:plan", content, request)
     # A request id belongs to one project, and this server may serve many. The digest tells their requests apart.
-    shared = {"agent_id": arguments.agent_id, "request_id": f"scene-{request.digest()}"}
+    shared: Record = {"agent_id": arguments.agent_id, "request_id": f"scene-{request.digest()}"}
     name = "".join(filter(str.isprintable, PurePosixPath(request.input_path).stem))[:100]
     importing = ImportFile(name=f"{name} ({request.request_id})", content=content, **shared)
     made = await _delegate(call, "import_file", importing, replace(call.connection, canvas=None))
