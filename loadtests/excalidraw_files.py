@@ -46,7 +46,7 @@ def _ties(elements: Elements) -> set[tuple[str, ...]]:
 
 
 def _extended(canvas: User) -> tuple[str, set[tuple[str, ...]]]:
-    shapes = [each for each in canvas.elements().values() if each["kind"] == "shape"] or [*canvas.elements().values()]
+    shapes = [each for each in canvas.elements().values() if each["kind"] in ("shape", "image")]
     own = min(shapes, key=lambda each: each["x"])
     x, y = own["x"] - 400, own["y"]
     ends = {"one": ("first", own["id"]), "two": (own["id"], "second"), "three": ("first", "second")}
