@@ -61,7 +61,7 @@ def checked_color(color: BrandColor) -> BrandColor:
 
 
 def free_id(logos: list[Logo]) -> str:
-    return next(key for n in range(1, MAX_LOGOS + 2) if all(logo.id != (key := f"logo-{n}") for logo in logos))
+    return min({f"logo-{number}" for number in range(1, MAX_LOGOS + 2)} - {logo.id for logo in logos})
 
 
 def read_logo(source: str | bytes) -> ImageFile:

@@ -19,7 +19,7 @@ from impasto.render.families import Cut
 from impasto.render.html.shell import shell
 
 PROGRAM_VARIABLE = "IMPASTO_CHROMIUM"
-DRAW_SECONDS = 10
+DRAW_SECONDS = 15
 
 _NAMES = (
     "chromium",

@@ -1,8 +1,8 @@
 """The document that a block is shown in: a frame within a frame, both sandboxed, under one policy.
 
-The policy lets nothing load but data: and blob: URLs. A frame may still send itself to any address that its parent allows, which
-is why there are two. Only our two scripts may start, by their hashes, and the block's own goes through `Function`. So
-a frame that the block makes for itself cannot get back what block.js has taken away.
+The policy lets nothing load but data: and blob: URLs. A frame may still send itself to any address that its parent
+allows, which is why there are two. Only our two scripts may start, by their hashes, and the block's own goes through
+`Function`. So a frame that the block makes for itself cannot get back what block.js has taken away.
 """
 
 import base64
