@@ -194,7 +194,7 @@ def _commands() -> dict[str, Command]:
         ("tools.crop", "Let the person crop the image that they have selected", None),
     ):
         commands[command] = Command(title, partial(_in_editor, command=command), keys)
-    for name in ("code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing", "html"):
+    for name in ("code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing"):
         commands[f"tools.{name}"] = Command(f"Insert a block of type {name}", partial(_insert, block_type=name))
     return commands
 
