@@ -64,7 +64,7 @@ class Surface:
             return
         opacity = layer.record.get("opacity", 1)
         if opacity != 1:
-            if (area := window(place.around(_extent(layer)).grown(2), self.size)) is None:
+            if (area := window(place.around(ink_of(layer)).grown(2), self.size)) is None:
                 return
             under = self.image.crop(area)
         self._marks(layer.marks, place)
@@ -218,13 +218,3 @@ def _parsed(data: str, fill: str, stroke: str, width: float, dashes: tuple[float
 def _within(area: Window, place: Place) -> tuple[Place, Size]:
     """The place on a sheet that covers just that area, and the sheet's size."""
     return place._replace(x=place.x - area[0], y=place.y - area[1]), (area[2] - area[0], area[3] - area[1])
-
-
-def _extent(layer: Layer) -> Box:
-    """No less than what its marks cover. A curve can swing out of the box around its points."""
-    width, height = layer.record["width"], layer.record["height"]
-    margin = max(width, height) / 4 + 4 * layer.record.get("strokeWidth", 2) + 24
-    for mark in layer.marks:
-        if isinstance(mark, Label):
-            margin = max(margin, mark.block.width + mark.block.height)
-    return Box(0, 0, width, height).grown(margin)

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple, get_args
 from msgspec import Meta
 from msgspec.structs import replace
 
+from impasto.canvas.animation.owned import copying
 from impasto.canvas.commands import Undo
 from impasto.canvas.geometry import bounds, union
 from impasto.canvas.kinds import bound_ids
@@ -90,6 +91,7 @@ async def _duplicate(call: Call) -> Record:
             copy |= {end: copies.get(element.get(end, "")) if is_joined else None for end in ("from", "to")}
             copy |= {} if is_joined else {"waypoints": copy["points"]}
         operations.append({"op": "add", **copy})
+    operations += copying(scene, copies)
     return await writing.submit(call, operations, view=replace(view, selection=tuple(copies.values())))
 
 
