@@ -1,40 +1,4 @@
-import { useEffect, useRef, useState } from "react";
-import { useEditor, useEditorState } from "../../editor/context";
-import { keep } from "../shelf";
-import { type Drawing, drawingOf } from "./drawings";
+import { useDrawn } from "../useDrawn";
+import { drawingOf } from "./drawings";
 
-const [PAUSE_MS, REST_MS] = [50, 1000];
-
-/** The latest drawing that has come. While a subject keeps changing, as in a resize, it is asked for a few times a second. */
-export function useDrawing(subject: object): { drawing?: Drawing; isOffline?: boolean } {
-  const { canvasId } = useEditor();
-  const [shown, show] = useState<{ content: string; drawing?: Drawing; isOffline?: boolean }>();
-  const status = useEditorState((state) => (shown?.isOffline ? state.status : ""));
-  const content = JSON.stringify(subject);
-  const flight = useRef({ content, isBusy: false });
-
-  useEffect(() => {
-    const own = flight.current;
-    async function load() {
-      own.isBusy = true;
-      for (let asked = ""; asked !== own.content; await new Promise((done) => setTimeout(done, PAUSE_MS))) {
-        const wanted = (asked = own.content);
-        await drawingOf(canvasId, wanted).then(
-          (drawing) => show({ content: wanted, drawing }),
-          () => show((old) => ({ content: wanted, drawing: old?.drawing, isOffline: true })),
-        );
-      }
-      own.isBusy = false;
-    }
-    own.content = content;
-    if (!own.isBusy) void load();
-  }, [canvasId, content, status]);
-
-  // Only what has come to rest is kept for a tab that opens offline.
-  useEffect(() => {
-    if (!shown?.drawing || shown.isOffline) return;
-    const timer = setTimeout(() => void keep(shown.content, shown.drawing!), REST_MS);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  return shown ?? {};
-}
+export const useDrawing = (subject: object) => useDrawn(JSON.stringify(subject), drawingOf);
