@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlencode
 
 import msgspec
@@ -14,6 +14,7 @@ from impasto.tools.call import Call
 from impasto.tools.core.arguments import Region
 from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, picture
 from impasto.tools.registry import Arguments, Revision, tool
+from impasto.tools.studio.exports import FilmFormat, FilmOptions, planned
 
 _SIDE, _DESIGN_SIDE = 1600, 1024
 _SIDE_NOTE = f"Pixels on the longer side: by default {_SIDE}, or {_DESIGN_SIDE} for a design."
@@ -49,7 +50,7 @@ async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Recor
 
 
 class ExportCanvas(Arguments):
-    format: Format
+    format: Literal[Format, FilmFormat]
     page: Id | None = None
     board: Id | None = None
     scale: Scale | None = None
@@ -64,6 +65,9 @@ async def export_canvas(call: Call, arguments: ExportCanvas) -> Record:
     call.show()
     options = ExportOptions(arguments.page, arguments.board, arguments.scale, arguments.transparent)
     check_export(scene, arguments.format, options)
+    if arguments.format in get_args(FilmFormat):
+        film = msgspec.convert({"format": arguments.format, **msgspec.to_builtins(options)}, FilmOptions)
+        await asyncio.to_thread(planned, scene, film)
     asked = {name: "true" if value is True else value for name, value in msgspec.to_builtins(options).items()}
     asked |= {} if arguments.at is None else {"at": arguments.at}
     query = f"?{urlencode(asked)}" if asked else ""

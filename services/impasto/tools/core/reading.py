@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from impasto.canvas import comments
+from impasto.canvas.animation.owned import with_animations
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.reading import ROW_CURSOR, abridged, find, full_page, outline_page, size_of
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import BOARDS, ELEMENTS, PLAIN_SCHEMAS, SETTINGS
+from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PLAIN_SCHEMAS, SETTINGS
 from impasto.canvas.values import Id, Record
 from impasto.pacing import compute
 from impasto.tools.call import Call
@@ -40,7 +41,12 @@ async def read_canvas(call: Call, arguments: ReadCanvas) -> Record:
     """
     scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
     call.show()
-    return await compute(len(arguments.ids or scene.records[ELEMENTS]) > _SMALL_CANVAS, _page, scene, arguments)
+    return await compute(
+        len(arguments.ids or scene.records[ELEMENTS]) + len(scene.records[ANIMATIONS]) > _SMALL_CANVAS,
+        _page,
+        scene,
+        arguments,
+    )
 
 
 def _page(scene: Scene, arguments: ReadCanvas) -> Record:
@@ -58,7 +64,7 @@ def _page(scene: Scene, arguments: ReadCanvas) -> Record:
     answer = {"revision": scene.revision, **({} if start or first_row or arguments.ids else _structure(scene))}
     budget = PAGE_BUDGET - size_of(answer)
     if arguments.detail == "full":
-        answer["elements"], following = full_page(found, budget, first_row)
+        answer["elements"], following = full_page(with_animations(scene, found), budget, first_row)
     else:
         answer["outline"], following = outline_page(scene, found, budget)
     if following is not None:
