@@ -440,7 +440,7 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("export_animation", {"format": format, "page": page, "board": board, "fps": fps, "scale": scale, "maxSize": max_size, "transparent": transparent, "exportId": export_id, "waitSeconds": wait_seconds, "canvasId": canvas_id, "agentId": agent_id})
 
-    def export_canvas(self, *, format: Literal['excalidraw', 'jpeg', 'json', 'pdf', 'png', 'svg'], page: str | None = OMITTED, board: str | None = OMITTED, scale: float | None = OMITTED, transparent: bool = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
+    def export_canvas(self, *, format: Literal['excalidraw', 'gif', 'jpeg', 'json', 'mp4', 'pdf', 'png', 'svg', 'webp'], page: str | None = OMITTED, board: str | None = OMITTED, scale: float | None = OMITTED, transparent: bool = OMITTED, at: int | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Get the url of a file of the canvas. Fetching it takes a token or a signed-in browser.
 
         Toolset: core. Takes STUDENT.

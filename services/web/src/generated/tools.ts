@@ -29,7 +29,7 @@ export interface ToolArguments {
   edit_canvas: { operations: Record<string, unknown>[]; propose?: boolean; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
   edit_scene: { canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId: string; expectedRevision?: number; inputPath: string; baseHash: string; operations: Record<string, unknown>[]; content?: string };
   export_animation: { format?: "gif" | "mp4" | "webp"; page?: string; board?: string; fps?: number; scale?: number; maxSize?: number; transparent?: boolean; exportId?: string; waitSeconds?: number; canvasId?: string; agentId?: string };
-  export_canvas: { format: "excalidraw" | "jpeg" | "json" | "pdf" | "png" | "svg"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
+  export_canvas: { format: "excalidraw" | "gif" | "jpeg" | "json" | "mp4" | "pdf" | "png" | "svg" | "webp"; page?: string; board?: string; scale?: number; transparent?: boolean; at?: number; canvasId?: string; agentId?: string };
   export_component: { componentId?: string; blockId?: string; name?: string; offset?: number; canvasId?: string; agentId?: string };
   export_image: { format?: "jpeg" | "png" | "svg"; scale?: number; transparent?: boolean; fileName?: string; destination?: "ask" | "folder" | "return"; returnImage?: boolean; canvasId?: string; agentId?: string };
   fork_canvas: { at?: number; name?: string; canvasId?: string; agentId?: string; turnId?: string; turnLabel?: string; requestId?: string; expectedRevision?: number };
