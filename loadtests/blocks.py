@@ -9,7 +9,7 @@ from examples.designs import post
 from impasto.client import Client
 from loadtests.core_tools import checked
 from loadtests.harness import Row, figure, impasto, milliseconds
-from tests.support.designs import BLOCKS, add
+from tests.support.blocks import BLOCKS, add
 from tests.support.mcp import over_http
 from tests.support.operations import box
 from tests.support.server import User

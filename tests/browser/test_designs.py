@@ -11,7 +11,7 @@ from examples.designs import code_card, post, slide
 from impasto.client import Client
 from tests.browser.test_likeness import unlike_cells
 from tests.browser.test_transfers import halves
-from tests.support.designs import BLOCKS, add, drawn, workspace
+from tests.support.blocks import BLOCKS, add, drawn, workspace
 from tests.support.operations import data_url, png
 from tests.support.server import eventually
 

@@ -12,7 +12,7 @@ import zxingcpp
 from PIL import Image, ImageChops, ImageStat
 
 from impasto.client.design_guide import DESIGN_GUIDE
-from tests.support.designs import BLOCKS, add, drawn, workspace
+from tests.support.blocks import BLOCKS, add, drawn, workspace
 from tests.support.mcp import over_http
 from tests.support.operations import connect, data_url, picture, png
 from tests.support.stores import check_l7
