@@ -14,9 +14,17 @@ from impasto.canvas.operations import OPERATIONS
 from impasto.canvas.operations.base import OpenOperation
 from impasto.canvas.schema import PLAIN_SCHEMAS
 from impasto.canvas.values import Record
+from impasto.tools.annotations import annotations_of
 from impasto.tools.registry import Tool
 
 _BRIEF_KEYS = ("type", "properties", "items", "required", "enum")
+_MCP_DEFAULTS = {"readOnlyHint": False, "destructiveHint": True, "openWorldHint": True}
+_UNLISTED = {
+    **dict.fromkeys(("list_canvases", "list_tools", "describe_tools"), ("canvasId",)),
+    **dict.fromkeys(("create_canvas", "import_file"), ("canvasId", "turnId", "expectedRevision")),
+    "call_tool": ("turnId", "turnLabel", "requestId", "expectedRevision"),
+}
+"""Shared arguments that these take but have no need of. The core's listing must stay short."""
 _EMPTY: tuple[Any, ...] = (None, [], {})
 
 
@@ -84,13 +92,17 @@ def brief(schema: Record) -> Record:
 def listing(tool: Tool) -> Record:
     """A tool as MCP lists it."""
     schema = brief(schema_of(tool.arguments))
-    if not tool.writes:
-        schema["properties"].pop("agentId")
-    hints = {"destructiveHint": tool.destructive} if tool.writes else {"readOnlyHint": True}
+    for name in (*_UNLISTED.get(tool.name, ()), *(() if tool.writes else ("agentId",))):
+        del schema["properties"][name]
+    hints = {name: value for name, value in annotations_of(tool).items() if _MCP_DEFAULTS.get(name, value) != value}
+    if hints.get("readOnlyHint"):
+        hints.pop("destructiveHint", None)
+    elif tool.destructive:
+        hints["destructiveHint"] = True  # The default, but worth saying.
     description = " ".join(tool.description.split())
     return {
         "name": tool.name,
         "description": description,
         "inputSchema": schema,
-        "annotations": hints | {"openWorldHint": False},
+        "annotations": hints,
     }
