@@ -26,20 +26,26 @@ class Plan(NamedTuple):
     """Each with its name, in reading order."""
 
 
-def choose(area: Box, count: int | None, words: str, templates: Sequence[Template], *, has_primary: bool) -> Plan:
-    """The template with that many slots that the words fit best, or else a plain pattern. None is any count."""
+def best_template(area: Box, count: int | None, words: str, templates: Sequence[Template]) -> Template | None:
+    """Among those with that many slots, or any number for None."""
+    fitting = (template for template in templates if count in (None, len(template.slots)))
+    return max(fitting, key=lambda template: _fit(template, area, _words(words)), default=None)
+
+
+def _fit(template: Template, area: Box, wanted: set[str]) -> tuple[int, bool]:
+    named = 2 * len(wanted & _words(template.name)) + len(wanted & _words(template.description))
+    return named, template.orientation == orientation_of(area)
+
+
+def choose(area: Box, count: int | None, words: str, best: Template | None, *, has_primary: bool) -> Plan:
+    """The best template, unless a plain pattern suits the words or the board better."""
     wanted = _words(words)
-
-    def fit(template: Template) -> tuple[int, bool]:
-        named = 2 * len(wanted & _words(template.name)) + len(wanted & _words(template.description))
-        return named, template.orientation == orientation_of(area)
-
-    best = max((template for template in templates if count in (None, len(template.slots))), key=fit, default=None)
+    fit = _fit(best, area, wanted) if best else (0, False)
     pattern = max(_PATTERNS, key=lambda name: len(wanted & _PATTERNS[name]))
     named = len(wanted & _PATTERNS[pattern])
     # A built-in that only has "grid" in its name is no grid.
-    is_plain = count is not None and named and (pattern == "Grid" or best is None or named > fit(best)[0])
-    if best is not None and not is_plain and (count is None or any(fit(best))):
+    is_plain = count is not None and named and (pattern == "Grid" or named > fit[0])
+    if best is not None and not is_plain and (count is None or any(fit)):
         return Plan(best.name, [(slot.name, stretched(slot.box, area)) for slot in best.slots])
     assert count is not None
     if has_primary and not named:

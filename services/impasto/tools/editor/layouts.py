@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.pieces import Piece, fit, pieces_of
-from impasto.canvas.planning import Plan, choose
+from impasto.canvas.planning import Plan, best_template, choose
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.templates import Template, TemplateSlot, check_slots, stretched
 from impasto.canvas.values import Name, Record
@@ -66,15 +66,19 @@ async def _propose(call: Call, arguments: GenerateLayout) -> Record:
     except Refusal as refusal:
         if refusal.code != "NO_MODEL":
             raise
-        templates = await recorded("templates", Library(call.engine, call.caller).all, list[Template])
         words = f"{arguments.layout_style} {arguments.layout_description}"
-        plan = choose(area, count, words, templates, has_primary=bool(arguments.primary_element))
+        best = await recorded("template", partial(_best_template, call, area, count, words), Template | None)
+        plan = choose(area, count, words, best, has_primary=bool(arguments.primary_element))
         plan = _with_primary(plan, pieces, arguments.primary_element)
     operations = await compute(True, _fitted, call, pieces, plan)
     operations += [empty_slot(call, desk, *place) for place in plan.places[len(pieces) :]]
     report = {"title": plan.title, "elementCount": len(plan.places), "baseRevision": desk.scene.revision}
     asks = Ask(f"lay the board out as {quoted(plan.title)}", arguments.layout_description[:300])
     return await finish(call, operations, asks=asks, report=report | {"requiresReview": True})
+
+
+async def _best_template(call: Call, area: Box, count: int | None, words: str) -> Template | None:
+    return best_template(area, count, words, await Library(call.engine, call.caller).all())
 
 
 def _pieces(desk: Desk) -> tuple[Box, list[Piece]]:
