@@ -42,7 +42,7 @@ def test_styled_text_and_a_block_look_alike_in_the_editor_and_in_pictures(server
     )
     drawn, tab = snapshot(design)[0], open_tab(design)
     expect(content(tab, key).locator("#label")).to_have_text("Zoë & <Ada>")
-    tab.command("Zoom to 100%")
+    tab.press("Control+0")
 
     def is_alike():
         x, y = tab.at(0, 0)
@@ -64,6 +64,7 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
     def fill(name, value):
         page.get_by_role("textbox", name=name, exact=True).fill(value)
         tab.press("Control+Enter")
+        page.get_by_role("textbox", name=name, exact=True).blur()
 
     tab.command("Variables")
     tab.click("Add {{guest}}")

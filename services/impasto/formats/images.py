@@ -32,9 +32,13 @@ def check_file_size(size: int) -> None:
 
 
 def from_data_url(url: str) -> ImageFile:
+    return read_image(content_of(url))
+
+
+def content_of(url: str) -> bytes:
     header, _, payload = url.partition(",")
     try:
-        return read_image(base64.b64decode(payload) if header.endswith(";base64") else unquote_to_bytes(payload))
+        return base64.b64decode(payload) if header.endswith(";base64") else unquote_to_bytes(payload)
     except (binascii.Error, ValueError):
         raise _unreadable("its data: URL is not valid base64") from None
 

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import is_color
-from impasto.formats.images import ImageFile, from_data_url, read_image
+from impasto.formats.images import ImageFile, content_of, read_image
 
 MAX_COLORS, MAX_LOGOS, MAX_LOGO_BYTES, MAX_NOTES = 24, 8, 2 * 2**20, 4_000
 MAX_KIT_BYTES = 24 * 2**20
@@ -68,16 +68,14 @@ def read_logo(source: str | bytes) -> ImageFile:
     """From a file's bytes, a data: URL or SVG markup. An SVG loses its scripts and whatever leads out of it."""
     if len(source) > 3 * MAX_LOGO_BYTES:
         raise _too_large()
-    if isinstance(source, str) and source.lstrip().startswith("data:"):
-        image = from_data_url(source.strip())
-    else:
-        content = source.encode() if isinstance(source, str) else source
-        # Markup that was written for a web page needs no namespace.
-        if not re.search(rb"xmlns(:\w+)?\s*=\s*.http://www\.w3\.org/2000/svg", content):
-            content = content.replace(b"<svg", f'<svg xmlns="{_SVG}"'.encode(), content.lstrip().startswith(b"<"))
-        image = read_image(content)
-    if len(image.content) > MAX_LOGO_BYTES:
+    if isinstance(source, str):
+        source = content_of(source.strip()) if source.lstrip().startswith("data:") else source.encode()
+    if len(source) > MAX_LOGO_BYTES:
         raise _too_large()
+    # Markup that was written for a web page needs no namespace.
+    if source.lstrip().startswith(b"<") and not re.search(rb"""["']http://www\.w3\.org/2000/svg""", source):
+        source = source.replace(b"<svg", f'<svg xmlns="{_SVG}"'.encode(), 1)
+    image = read_image(source)
     return image._replace(content=_cleaned(image.content)) if image.media_type == "image/svg+xml" else image
 
 
