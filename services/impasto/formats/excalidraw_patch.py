@@ -49,7 +49,7 @@ class Patch:
         """Change what differs between two of our renderings of it. The rest stays as its author left it."""
         changed = {name: value for name, value in after.items() if not _is_same(name, value, before.get(name))}
         if changed.keys() & {"width", "height", "points"}:
-            place = {name: after[name] for name in _PLACE if name in after}
+            place = {name: after[name] for name in (_PLACE if "points" in after else _PLACE[:4])}
             changed = {name: value for name, value in changed.items() if name not in place}
             changed |= {
                 name: value for name, value in place.items() if not _is_same(name, value, _stored(element, name))

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 
 from impasto.canvas.drawing import Embedded
-from impasto.canvas.effects import spill_of
+from impasto.canvas.effects import EFFECT_FIELDS, spill_of
 from impasto.canvas.geometry import Box, box_of, on_page, path_fields, rotated
 from impasto.canvas.grid import rows_of
 from impasto.canvas.kinds import KINDS, filled
@@ -23,6 +23,7 @@ Images = dict[str, tuple[bytes, str]]
 
 _KEPT = ("page", "rotation", "z", "opacity", "locked", "fill", "stroke", "strokeWidth", "strokeStyle")
 _LETTERING = ("color", "fontSize", "fontFamily")
+_RETOUCHING = (EFFECT_FIELDS - {"flipX", "flipY", "radius"}) | {"fit", "zoom"}
 _BLANK = {"fill": "none", "stroke": "none"}
 
 
@@ -36,7 +37,7 @@ def parts_of(key: str, element: Record, images: Images) -> dict[str, Record]:
     if kind.name == "shape" and element["shape"] not in SHAPES:
         # Excalidraw binds neither a label nor an arrow to a polygon, so an unseen rectangle holds them.
         corners = [on_page(element | {"rotation": 0}, corner) for corner in kind.outline(element)]
-        hand = {name: element[name] for name in ("roughness", "fillStyle", "seed")}
+        hand = {name: element[name] for name in ("roughness", "fillStyle", "seed", "flipX", "flipY")}
         outline = _part(key, element, whole, kind="line", **hand) | path_fields([*corners, corners[0]])
         if element["shape"] in HOLES:
             outline = _picture(element | {"text": "", "groups": outline["groups"]}, images)
@@ -44,7 +45,8 @@ def parts_of(key: str, element: Record, images: Images) -> dict[str, Record]:
     if kind.name == "text" and not is_clear(element["fill"]):
         plate = _part(key, element, whole, kind="shape", radius=0)
         return {"plate": plate, "": element | {"groups": plate["groups"]}}
-    if kind.name in ("shape", "text", "arrow", "line", "freehand", "image"):
+    is_plain_image = kind.name == "image" and all(element[name] == kind.schema.defaults[name] for name in _RETOUCHING)
+    if is_plain_image or kind.name in ("shape", "text", "arrow", "line", "freehand"):
         return {"": element}
     return {"": _picture(element, images)}
 

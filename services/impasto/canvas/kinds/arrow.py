@@ -26,7 +26,7 @@ from impasto.canvas.kinds.base import Kind, Labelled, Surroundings
 from impasto.canvas.kinds.heads import Head, head_marks
 from impasto.canvas.limits import MAX_POINTS
 from impasto.canvas.metrics import ARROW
-from impasto.canvas.sketch.marks import Roughness, Seed, around, corners, course, hand_of, is_sketched, pairs
+from impasto.canvas.sketch.marks import Roughness, Seed, corners, course, hand_of, is_sketched, pairs
 from impasto.canvas.sketch.metrics import SKETCH
 from impasto.canvas.sketch.pen import at, smooth
 from impasto.canvas.values import Fraction, Id, Length, Points, Record, rounded
@@ -111,7 +111,7 @@ class Arrow(Kind):
         if hand is None:
             shaft = stroked(element, trace(element, pairs(points)))
         else:
-            shaft = hand.stroked(around(course(hand, path, points), gap))
+            shaft = hand.stroked(course(hand, path, points, gap))
         return [shaft, *marks, *filter(None, [label])]
 
 

@@ -1,12 +1,11 @@
 """The ends of an arrow."""
 
-from itertools import pairwise
 from typing import Literal
 
 from impasto.canvas.drawing import Path, polyline
 from impasto.canvas.geometry import Box
 from impasto.canvas.metrics import ARROW
-from impasto.canvas.sketch.marks import Corners, Hand, around, pairs
+from impasto.canvas.sketch.marks import Corners, Hand, course, pairs
 from impasto.canvas.sketch.metrics import HEADS, SKETCH_HEADS
 from impasto.canvas.sketch.pen import at, smooth
 from impasto.canvas.values import Record
@@ -44,11 +43,10 @@ def head_marks(
     back = length * (way / abs(way) if way else -1)
     marks = []
     for line in head["lines"]:
-        corners = [tip + back * complex(*point) for point in line]
+        corners = tuple(tip + back * complex(*point) for point in line)
         if hand is None or corners[0] == corners[-1]:
             data = polyline(pairs(corners))
         else:
-            pen = hand._replace(roughness=min(1, hand.roughness)).pen()
-            data = around(pen.path(pairwise(corners)), gap)
+            data = course(hand._replace(roughness=min(1, hand.roughness)), "straight", corners, gap)
         marks.append(Path(data, arrow["stroke"] if head["solid"] else "none", arrow["stroke"], arrow["strokeWidth"]))
     return marks, tip + back * head["hollow"]

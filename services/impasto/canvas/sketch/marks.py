@@ -18,8 +18,6 @@ Roughness = Annotated[float, Meta(ge=0, le=5, description="Over 0 it is drawn by
 Seed = Annotated[int, Meta(ge=0, lt=2**31, description="Picks the wobble. With one, it is drawn as Excalidraw would.")]
 FillStyle = Literal["solid", "hachure", "cross-hatch", "zigzag"]
 
-_FEW = 8
-"""The most strokes of an outline with corners, drawn once. Its dashes start again at each."""
 _HATCH_WIDTH = 0.4
 """Of the outline's. A browser is given half, and makes less of thin lines that overlap than our rasteriser does."""
 
@@ -116,32 +114,34 @@ def _round_elbows(points: Corners) -> Iterator[Segment]:
     yield reached, points[-1]
 
 
-def course(hand: Hand, path: str, points: Corners) -> list[Curve]:
-    """The strokes of a line or of an arrow's shaft, with no fill."""
+def course(hand: Hand, path: str, points: Corners, gap: Box | None = None) -> str:
+    """Path data for a line with no fill, which keeps out of `gap`."""
     if path == "elbow":
-        return hand._replace(hits_corners=True).pen().path(_round_elbows(points))
-    return hand.pen().curve(points) if path == "curved" else hand.pen().path(pairwise(points))
+        strokes = hand._replace(hits_corners=True).pen().path(_round_elbows(points))
+    else:
+        strokes = hand.pen().curve(points) if path == "curved" else hand.pen().path(pairwise(points))
+    return path_data(strokes, lifts=path != "curved" or None) if gap is None else _around(strokes, gap)
 
 
 def line_marks(hand: Hand, path: str, points: Corners) -> list[Path]:
     if is_clear(hand.fill) or len(points) < 3:
-        return [hand.stroked(path_data(course(hand, path, points)))]
+        return [hand.stroked(course(hand, path, points))]
     if path != "curved":
         return list(polygon(hand, points))
-    strokes = (pen := hand.pen()).curve(points)
+    strokes = path_data((pen := hand.pen()).curve(points))
     return list(_painted(hand, pen, strokes, flattened(smooth(points)), lambda: _blot(_looser(pen).curve(points))))
 
 
 # A picture is often drawn again after a small change, and hatching is most of its cost.
 @lru_cache(maxsize=1024)
 def polygon(hand: Hand, points: Corners) -> tuple[Path, ...]:
-    strokes = (pen := hand.pen()).path(pairwise([*points, points[0]]))
+    strokes = path_data((pen := hand.pen()).path(pairwise([*points, points[0]])), lifts=True)
     return _painted(hand, pen, strokes, points, lambda: polyline(pairs([point + pen.slip(2) for point in points])))
 
 
 @lru_cache(maxsize=1024)
 def _contour(hand: Hand, segments: tuple[Segment, ...]) -> tuple[Path, ...]:
-    strokes = (pen := hand.pen()).path(segments)
+    strokes = path_data((pen := hand.pen()).path(segments), lifts=True)
     return _painted(hand, pen, strokes, flattened(segments), lambda: _blot(_looser(pen).path(segments)))
 
 
@@ -149,7 +149,7 @@ def _contour(hand: Hand, segments: tuple[Segment, ...]) -> tuple[Path, ...]:
 def _ellipse(hand: Hand, radii: complex) -> tuple[Path, ...]:
     (pen := hand.pen()).slip(0)
     strokes, passed = pen.ellipse(radii)
-    return _painted(hand, pen, strokes, passed, lambda: path_data(pen.ellipse(radii)[0]))
+    return _painted(hand, pen, path_data(strokes), passed, lambda: path_data(pen.ellipse(radii)[0]))
 
 
 def _looser(pen: Pen) -> Pen:
@@ -162,9 +162,9 @@ def _blot(curves: list[Curve]) -> str:
 
 
 def _painted(
-    hand: Hand, pen: Pen, strokes: list[Curve], outline: Sequence[complex], area: Callable[[], str]
+    hand: Hand, pen: Pen, edges: str, outline: Sequence[complex], area: Callable[[], str]
 ) -> tuple[Path, ...]:
-    edge = hand.stroked(path_data(strokes, lifts=len(strokes) <= _FEW or None))
+    edge = hand.stroked(edges)
     if is_clear(hand.fill):
         return (edge,)
     if hand.fill_style == "solid":
@@ -174,10 +174,8 @@ def _painted(
     return Path(path_data(pen.hatch(outline, hand.fill_style, gap)), "none", hand.fill, width * _HATCH_WIDTH), edge
 
 
-def around(curves: Sequence[Curve], hole: Box | None) -> str:
+def _around(curves: Sequence[Curve], hole: Box) -> str:
     """Path data for what lies outside a box."""
-    if hole is None:
-        return path_data(curves)
     runs: list[list[Vector]] = []
     for curve in curves:
         for a, b in pairwise(flattened([curve], 16)):

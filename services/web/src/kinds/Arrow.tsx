@@ -1,3 +1,4 @@
+import { useSyncExternalStore } from "react";
 import { ARROW, type ArrowFields, SKETCH } from "../generated/model";
 import { grown, localPoints } from "../model/geometry";
 import { arrowLabelWidth, labelOf, labelPoint } from "../model/lettering";
@@ -24,7 +25,7 @@ export function Arrow({ element, editor }: ViewProps<"arrow">) {
   } as const;
   return (
     <>
-      <Drawing marks={arrowMarks(element)} clip={hasGap ? gapFor(element) : undefined} />
+      {hasGap ? <BrokenOff arrow={element} /> : <Drawing marks={arrowMarks(element)} />}
       <Label element={element} editor={editor} style={plate} />
     </>
   );
@@ -40,9 +41,17 @@ export function arrowMarks(arrow: ArrowFields): Mark[] {
   return [...shaft, ...first, ...last];
 }
 
+function onFontsLoaded(notify: () => void): () => void {
+  document.fonts.addEventListener("loadingdone", notify);
+  return () => document.fonts.removeEventListener("loadingdone", notify);
+}
+
 /** A hand-drawn arrow breaks off around its label, so that what lies behind them shows. */
-function gapFor(arrow: Filled<"arrow">): string {
-  const { x, y, width, height } = grown(labelOf(arrow), SKETCH.labelGap);
-  const far = SKETCH.largest * 2;
-  return `path(evenodd, "M${-far} ${-far}H${far}V${far}H${-far}ZM${x} ${y}h${width}v${height}h${-width}Z") view-box`;
+function BrokenOff({ arrow }: { arrow: Filled<"arrow"> }) {
+  const clip = useSyncExternalStore(onFontsLoaded, () => {
+    const { x, y, width, height } = grown(labelOf(arrow), SKETCH.labelGap);
+    const far = SKETCH.largest * 2;
+    return `path(evenodd, "M${-far} ${-far}H${far}V${far}H${-far}ZM${x} ${y}h${width}v${height}h${-width}Z") view-box`;
+  });
+  return <Drawing marks={arrowMarks(arrow)} clip={clip} />;
 }
