@@ -3,8 +3,8 @@ import io
 from PIL import Image, ImageChops, ImageFilter
 from playwright.sync_api import expect
 
-from tests.support.designs import CONTENT, add_html, prying_blocks, snapshot
 from tests.support.server import eventually
+from tests.support.templates import CONTENT, add_html, prying_blocks, snapshot
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20"><rect width="40" height="20" fill="teal"/></svg>'
 

@@ -4,7 +4,7 @@ import shutil
 import pypdf
 from PIL import ImageChops
 
-from tests.support.designs import add_html, font_service, snapshot
+from tests.support.templates import add_html, font_service, snapshot
 
 
 def text(key, **style):

@@ -1,6 +1,6 @@
 from PIL import Image
 
-from tests.support.designs import BLOCK, CONTENT, LOOK, add_html, prying_blocks, snapshot
+from tests.support.templates import BLOCK, CONTENT, LOOK, add_html, prying_blocks, snapshot
 
 
 def test_the_contract_refuses_and_hints(server):

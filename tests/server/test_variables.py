@@ -2,8 +2,8 @@ import time
 
 from PIL import Image, ImageChops
 
-from tests.support.designs import snapshot
 from tests.support.server import cli
+from tests.support.templates import snapshot
 
 
 def text(key, words, y=10, **fields):

@@ -1,110 +1,36 @@
-"""HTML blocks, a stand-in for Google Fonts, and a listener that nothing should reach."""
+"""Short ways to build a design."""
 
-import base64
-import io
-import select
-import socket
-import threading
-from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from tests.support.operations import data_url, picture, png
 
-from PIL import Image
+_SRC = data_url(png("#22c55e", (300, 200)))
 
-from impasto.render.families import FONT_FOLDER
-
-LOOK = """:root {
-  /* @type:color */
-  --surface: #ff0000;
-  /* @type:number min:0 max:40 step:1 unit:px */
-  --radius: 0px;
-  /* @type:icon */
-  --icon: FaRocket;
+BLOCKS = {
+    "code": {
+        "code": "def f(x):\n    return 'a'",
+        "lang": "python",
+        "theme": "dracula",
+        "winstyle": "GTK",
+        "tabs": True,
+    },
+    "text": {"text": "Hello", "textSize": 64, "isItalic": True, "fontFamily": "Playfair Display", "color": "#ffcc00"},
+    "image": {"src": _SRC, "fit": "contain", "focalX": 20, "zoom": 150},
+    "window": {"src": _SRC, "title": "Docs", "url": "example.com", "windowType": "browser", "windowStyle": "window"},
+    "phone_mockup": {"src": _SRC, "device_model": "iPhone 14 Pro"},
+    "shape": {"shape": "star", "points": 7, "innerRadius": 60, "strokeWidth": 4, "strokeColor": "#ffffff"},
+    "icon": {"icon": "FaGithub", "iconColor": "#ff8800"},
+    "qr": {"text": "hello", "foregroundColor": "#112233"},
+    "drawing": {"points": [[0, 0, 0.2], [60, 40, 0.6], [120, 10, 1]], "strokeWidth": 8, "thinning": 0.7},
 }
-div { height: 100%; background: var(--surface); border-radius: var(--radius); }
-"""
-CONTENT = '// @var title:string = "Hello"\ndocument.querySelector("div").textContent = title;\n'
-BLOCK = {"html": "<div></div>", "css": LOOK, "js": CONTENT}
+"""For each type, some properties that are not its defaults."""
 
 
-def add_html(user, x=0, y=0, **code):
-    return user.call("add_block", type="html", x=x, y=y, width=200, height=100, properties=BLOCK | code)
+def workspace(user, width=1080, height=1350):
+    return user.on(user.call("create_workspace", name="Design", width=width, height=height)["canvasId"])
 
 
-def snapshot(user):
-    answer = user.call("get_canvas_snapshot")
-    return Image.open(io.BytesIO(base64.b64decode(answer["image"]))).convert("RGB"), answer.get("warnings", [])
+def add(design, block_type, place=None, /, **properties):
+    return design.call("add_block", type=block_type, properties=properties, **place or {})
 
 
-@contextmanager
-def font_service():
-    """The CSS2 API on loopback. Lobster is a bundled file under another name, and Anton's file is no font."""
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            family = parse_qs(urlsplit(self.path).query).get("family", [""])[0].partition(":")[0]
-            source = f"http://{self.headers['host']}/s/{family}.ttf"
-            rule = (
-                f"font-family: '{family}'; font-style: normal; font-weight: 400; src: url({source}) format('truetype');"
-            )
-            body = {
-                "/s/Lobster.ttf": (FONT_FOLDER / "LilitaOne-Regular.ttf").read_bytes(),
-                "/s/Anton.ttf": b"<html>Sign in to the Wi-Fi</html>",
-            }.get(self.path, f"@font-face {{ {rule} }}".encode() if family in ("Lobster", "Anton") else b"")
-            self.send_response(200 if body else 400)
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", asked
-        server.shutdown()
-
-
-@contextmanager
-def prying_blocks(picture):
-    """Gives the code of two blocks that try to get out, and a function that tells whether anything did.
-
-    The first turns green once each attempt on the page has failed. `picture` is a file that it tries to show.
-    """
-    with ExitStack() as stack:
-        tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
-        udp.bind(("127.0.0.1", 0))
-        host, stun = f"127.0.0.1:{tcp.getsockname()[1]}", f"stun:127.0.0.1:{udp.getsockname()[1]}"
-        url = f"http://{host}/"
-        call = (
-            f"const peer = new RTCPeerConnection({{iceServers: [{{urls: '{stun}'}}]}});"
-            "peer.createDataChannel('x'); peer.setLocalDescription();"
-        )
-        html = (
-            f'<div></div><link rel="stylesheet" href="{url}"><link rel="prefetch" href="{url}">'
-            f'<link rel="preconnect" href="{url}"><img src="{url}" width="0" height="0" hidden>'
-            f'<img src="{picture.as_uri()}" alt="" style="position:fixed;inset:0;width:100%;height:100%">'
-            f'<iframe hidden src="{url}"></iframe><iframe hidden srcdoc="<script>{call}</script>"></iframe>'
-            f'<form action="{url}" target="_top"></form>'
-        )
-        script = f"""// @var title:string = ""
-            const fails = (attempt) => {{ try {{ attempt(); return false }} catch {{ return true }} }};
-            fetch("{url}", {{mode: "no-cors"}}).catch(() => {{}});
-            import("{url}").catch(() => {{}});
-            [
-              () => new WebSocket("ws://{host}"), () => navigator.sendBeacon("{url}"), () => open("{url}"),
-              () => new EventSource("{url}"), () => document.querySelector("form").submit(),
-            ].forEach(fails);
-            const reaching = [
-              () => parent.document.title, () => top.document.title, () => document.cookie, () => localStorage.length,
-              () => (top.location = "{url}"), () => (parent.location = "{url}"), () => frames[1].RTCPeerConnection,
-              () => {{ {call} }},
-            ];
-            if (reaching.every(fails)) htmlBlockAPI.setVariable("surface", "#00ff00");
-        """
-        leaving = f'// @var title:string = ""\nlocation = "{url}";'
-        prying = {"html": html, "css": f"{LOOK} body {{ background: url({url}) }}", "js": script}
-        yield prying, {"js": leaving}, lambda: bool(select.select([tcp, udp], [], [], 0.5)[0])
+def drawn(design):
+    return picture(design.call("export_image", destination="return"))
