@@ -8,6 +8,7 @@ import msgspec
 from impasto.canvas.geometry import Box
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
 from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
@@ -129,14 +130,22 @@ async def export_with_warnings(
         page, origin = scene.page_id(options.page), await origin_of(services.engine.log, canvas)
         if origin is not None:
             origin.keeps_deleted = not for_viewer
-        scene, images = await asyncio.to_thread(as_shown, scene), await _images(services, canvas, frames)
-        return await run("impasto.formats.excalidraw_export:export", scene, page, images, origin), []
+        (shown,), images, warnings = await drawable(services, canvas, frames, _VECTOR_SHARPNESS)
+        scene = await asyncio.to_thread(_with_blocks_drawn, scene, page, shown)
+        return await run("impasto.formats.excalidraw_export:export", scene, page, images, origin), warnings
     if file_format != "pdf":
         made = await picture(services, canvas, frames[0], file_format, options.max_size, options.scale)
         return made.content, made.warnings
     frames, images, warnings = await drawable(services, canvas, frames, _VECTOR_SHARPNESS)
     pages = [(shown, size_of(shown.region, "pdf", options.scale, options.max_size)) for shown in frames]
     return await run("impasto.render.pictures:render_pdf", pages, images, scene.settings["name"]), warnings
+
+
+def _with_blocks_drawn(scene: Scene, page: str, shown: Frame) -> Scene:
+    scene = as_shown(scene)
+    drawn = {key: element for (key, _), element in zip(scene.drawn(page), shown.elements, strict=True)}
+    blocks = {key: element for key, element in drawn.items() if element["kind"] == "html"}
+    return Scene(scene.revision, scene.records | {ELEMENTS: scene.records[ELEMENTS] | blocks})
 
 
 def _frames(scene: Scene, file_format: str, options: ExportOptions) -> list[Frame]:
