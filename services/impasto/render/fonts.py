@@ -61,7 +61,8 @@ class Face:
     def baseline(self, size: float, pitch: float) -> int:
         """How far below the top of a line its baseline lies. CSS centres ascent plus descent, and Chromium rounds."""
         ascent, descent = (int(extent * size + 0.5) for extent in self._extents)
-        return ascent + int((pitch - ascent - descent) // 2)
+        lift = descent < self._extents[1] * size  # On Linux it takes a pixel from the ascent rather than cut a descent.
+        return ascent - lift + int((pitch - ascent - descent) // 2)
 
     def has(self, cluster: str) -> bool:
         in_range = all(any(ord(character) in span for span in self._ranges) for character in cluster)
