@@ -25,9 +25,13 @@ _STRIP = 16
 def render(frame: Frame, images: Mapping[str, File], file_format: str, size: Size) -> bytes:
     if file_format == "svg":
         return _rounded(draw_svg(frame, images, size), frame, size).encode()
-    surface = draw_pixels(frame, images, size)
+    return encoded(draw_pixels(frame, images, size), frame, file_format, is_flat=not images)
+
+
+def encoded(surface: Surface, frame: Frame, file_format: str, *, is_flat: bool) -> bytes:
+    size = surface.size
     is_opaque = not (frame.transparent or frame.radius) and rgba(frame.background)[3] == 255
-    if file_format == "png" and is_opaque and not images:
+    if file_format == "png" and is_opaque and is_flat:
         return _flat_png(surface)
     mode, layout = ("RGB", "BGRX") if is_opaque else ("RGBA", "BGRa")
     picture, file = Image.frombytes(mode, size, surface.memory, "raw", layout), io.BytesIO()
