@@ -160,6 +160,9 @@ def test_restoring_is_a_turn_that_needs_approval_and_can_be_undone(agent, person
     person.undo(undone)
     assert same(person, 2, 6)
 
+    agent.call("set_ui_lock", locked=True)
+    assert person.attempt("restore_revision", revision=3, agentId="other")["code"] == "UI_LOCKED"
+    agent.call("set_ui_lock", locked=False)
     stale = person.attempt("restore_revision", revision=3, expectedRevision=5)
     assert stale["code"] == "CONFLICT"
     person.call("add_comment", text="Stays", x=0, y=0)

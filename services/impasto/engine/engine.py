@@ -50,7 +50,8 @@ class Engine:
         self._writers: dict[str, Writer] = {}
         self._loading: dict[str, asyncio.Task[Writer]] = {}
         self._past: WeakKeyDictionary[Writer, list[Scene]] = WeakKeyDictionary()
-        """The past revisions last read, for paging, playing and comparing. They go when their canvas is unloaded."""
+        """The past revisions last read, for paging, playing and comparing. They go once no one looks."""
+        self._past_read = 0.0
 
     @property
     def open_canvases(self) -> int:
@@ -133,6 +134,7 @@ class Engine:
                 scene = await scene_at(view, writer.id, revision, scene)
         others = [known for known in self._past.get(writer, ()) if known.revision != revision]
         self._past[writer] = [*others[1 - _PAST_SCENES :], scene]
+        self._past_read = time.monotonic()
         return scene
 
     @asynccontextmanager
@@ -185,6 +187,9 @@ class Engine:
                     writer.last_used = writer.last_peer_seen = now
                 elif now - writer.last_peer_seen > self._idle_seconds:
                     freed |= writer.unload_document()
+            if self._past and now - self._past_read > self._idle_seconds:
+                self._past.clear()
+                freed = True
             # Writes leave freed buffers behind too, and a large one leaves tens of megabytes.
             has_written, written = written != self.log.last_written, self.log.last_written
             if self._unload(now - self._idle_seconds) or freed or has_written:

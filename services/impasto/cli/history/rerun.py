@@ -23,6 +23,7 @@ from impasto.tools.toolbox import decode_json
 from impasto.workers import Workers
 
 _BLOB = re.compile(r"blob:([0-9a-f]{64})")
+_LEFT_OUT = re.compile(rb'"sha256:[0-9a-f]{64}"|\[token\]')
 _UNCOMPARED = ("time", "milliseconds", "arguments", "outside", "requestId", "digest", "owner")
 _WORDING = ("reason", "hint")
 _NOT_ABOUT_THE_CANVAS = ("REQUEST_ID_REUSED", "NO_CANVAS")
@@ -190,7 +191,7 @@ def _is_repeatable_refusal(event: Event) -> bool:
     outcome, tool = event.outcome or {}, TOOLS.get(event.tool or "")
     is_about_it = outcome.get("kind") == "invalid" or outcome.get("code") == "CONFLICT"
     is_write = tool is not None and tool.writes and not tool.delegates
-    is_whole = bytes(event.arguments).startswith(b"{")
+    is_whole = (arguments := bytes(event.arguments)).startswith(b"{") and not _LEFT_OUT.search(arguments)
     return is_write and is_whole and is_about_it and outcome["code"] not in _NOT_ABOUT_THE_CANVAS
 
 

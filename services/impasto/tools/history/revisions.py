@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from impasto.canvas.commands import NameRevision
 from impasto.canvas.reading import size_of
-from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.restoring import plan
 from impasto.canvas.values import Name, Record
 from impasto.engine.engine import check_revision
@@ -52,15 +52,20 @@ async def name_revision(call: Call, arguments: NameRevisionArguments) -> Record:
     check_revision(revision, latest)
     if name.isdecimal():
         raise invalid("INVALID_ARGUMENTS", f"The name {quoted(name)} would pass for a revision.", "Add a letter.")
-    await recorded("names", lambda: _check_name(call, revision, name, may_repeat=arguments.request_id is not None))
-    answer = await call.submit(NameRevision(revision, name))
-    return {key: value for key, value in answer.items() if key != "turnId"} | {"named": revision}
+    try:
+        await recorded("names", lambda: _check_name(call, revision, name))
+        answer = await call.submit(NameRevision(revision, name), report={"named": revision})
+    except Refusal:
+        if (first := await call.first_answer()) is None:
+            raise
+        answer, call.recorded = first, True
+    return {key: value for key, value in answer.items() if key != "turnId"}
 
 
-async def _check_name(call: Call, revision: int, name: str, *, may_repeat: bool) -> None:
+async def _check_name(call: Call, revision: int, name: str) -> None:
     async with call.engine.history(call.canvas, call.caller) as view:
         names = {named["revision"]: named["name"] for named in await journal.names(view, call.canvas)}
-    if names.pop(revision, "") == name and not may_repeat:
+    if names.pop(revision, "") == name:
         reason = f"Revision {revision} has {'that' if name else 'no'} name already."
         raise invalid("NOTHING_CHANGED", reason, "There is no need to retry.")
     for other, taken in names.items():

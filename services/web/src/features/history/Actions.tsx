@@ -22,6 +22,7 @@ export function Actions({ revision, latest, name, onNamed }: Props) {
   const editor = useEditor();
   const { canvasId, session } = editor;
   const isSaved = useEditorState((state) => state.status === "saved");
+  const isLocked = useEditorState((state) => state.lock !== null);
   const [isNaming, setNaming] = useState(false);
 
   async function restore() {
@@ -50,7 +51,8 @@ export function Actions({ revision, latest, name, onNamed }: Props) {
       )}
       <button
         className="button primary"
-        disabled={revision === latest || !isSaved}
+        disabled={revision === latest || !isSaved || isLocked}
+        title={isLocked ? "An agent holds the lock." : undefined}
         onClick={() => restore().catch(complain)}
       >
         <RotateCcw size={16} aria-hidden /> <span>Restore</span>
