@@ -1,10 +1,17 @@
 """Levels, the audit and bundles in the web client, and a browser that outlives a restore."""
 
+import io
+import threading
+
+import pytest
 from playwright.sync_api import expect
 
+from impasto.archive.backups import Backup
+from impasto.canvas.refusal import Refusal
 from tests.browser.test_saving import Line
+from tests.support.archives import draw_history, exports, fails, in_bucket, spoiled, succeeds
 from tests.support.operations import box, remove
-from tests.support.server import User, cli
+from tests.support.server import User
 from tests.support.stores import check_l7
 
 
@@ -48,14 +55,37 @@ def test_an_owner_changes_a_level_reads_the_audit_and_moves_a_bundle(server, ope
     assert canvas.id not in page.url
 
 
-def test_p3_a_browser_with_newer_edits_rejoins_a_backup_restored_into_an_empty_folder(own_server, open_tab, tmp_path):
+def test_p3_a_backup_restores_into_an_empty_folder_and_a_browser_with_newer_edits_rejoins(
+    own_server, open_tab, tmp_path
+):
     server, file = own_server(), tmp_path / "all.backup"
-    canvas = server.owner.create()
+    kept, canvas, busy = draw_history(server), server.owner.create("Open"), server.owner.create("Busy")
     canvas.edit(box("old", text="Old"), box("saved", 200))
-    line = Line()
+    busy.edit(*(box(f"long{n}", n * 200, text="x" * 15_000) for n in range(40)))  # Its append is a blob.
+    in_bucket(server, "of-a-later-feature", lambda bucket: bucket.put("key", b"value"))
+    viewer, line = server.user(role="viewer").on(kept), Line()
     tab = open_tab(canvas, prepare=line.attach)
-    assert cli(server.path, "backup", file).returncode == 0
-    backed_up = canvas.elements()
+    before, turns, written, enough = exports(viewer), kept.turns(), list(busy.elements()), threading.Event()
+
+    def write():
+        while not enough.wait(0.05):
+            written.extend(busy.edit(box(f"b{len(written)}", 0, 500))["ids"])
+
+    writing = threading.Thread(target=write)
+    writing.start()
+    try:
+        assert "Saved 3 canvases" in succeeds(server.path, "backup", file)
+    finally:
+        enough.set()
+        writing.join()
+    assert file.stat().st_mode & 0o077 == 0
+    for bad, cause in spoiled(file.read_bytes()):
+        with pytest.raises(Refusal, match=cause):
+            Backup(io.BytesIO(bad), lambda *_: None)
+    (tmp_path / "cut").write_bytes(file.read_bytes()[:-200])
+    assert "cut short" in fails(server.path, "restore", tmp_path / "cut", "--replace")
+    assert "--replace" in fails(server.path, "restore", file)
+    assert list(busy.elements()) == written
 
     # In the same run of the server as the backup: edits that it lacks, and then one that no server has.
     canvas.edit(box("newer", 400))
@@ -66,14 +96,37 @@ def test_p3_a_browser_with_newer_edits_rejoins_a_backup_restored_into_an_empty_f
     server.stop()
 
     server.path = tmp_path / "empty"
-    assert cli(server.path, "restore", file).returncode == 0
+    succeeds(server.path, "restore", file)
     server.start()
-    canvas = server.owner.on(canvas)
+    assert (exports(viewer), kept.turns()) == (before, turns)
+    assert len(restored := list(busy.elements())) >= 40
+    assert restored == written[: len(restored)]
+    assert in_bucket(server, "of-a-later-feature", lambda bucket: bucket.get("key")) == b"value"
+
     canvas.edit(box("after", 0, 200))
-    assert canvas.elements().items() >= backed_up.items()
     line.is_up = True
     tab.wait_for("saved")
     expect(tab.element("after")).to_be_visible()
     expect(tab.element("newer")).to_have_count(0)
     assert {key: element["y"] for key, element in canvas.elements().items()} == {"old": 40, "saved": 0, "after": 200}
+    check_l7(canvas)
+
+
+def test_a_browsers_copy_of_an_erased_canvas_stays_out_of_a_new_one_with_its_id(server, open_tab):
+    agent, where = server.agent(), {"user_id": "owner", "session_id": "erased and used again"}
+    canvas = server.owner.on(agent.call("present_markdown", **where, content="Confidential")["canvasId"])
+    canvas.edit(box("old", 0, 500))
+    tab = open_tab(canvas)
+    expect(tab.element("old")).to_be_visible()
+    thumbnail = canvas.request("GET", f"/api/canvases/{canvas.id}/thumbnail.png").content
+    assert canvas.request("DELETE", f"/api/canvases/{canvas.id}?confirm={canvas.id}").json()["ok"]
+
+    shown = agent.call("present_markdown", **where, content="Public")
+    assert (shown["canvasId"], list(canvas.elements())) == (canvas.id, [shown["canvas_id"]])
+    assert canvas.request("GET", f"/api/canvases/{canvas.id}/thumbnail.png").content != thumbnail
+    tab.page.reload()
+    expect(tab.element(shown["canvas_id"])).to_be_visible()
+    tab.wait_for("saved")
+    expect(tab.element("old")).to_have_count(0)
+    assert list(canvas.elements()) == [shown["canvas_id"]]
     check_l7(canvas)

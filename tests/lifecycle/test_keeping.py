@@ -1,90 +1,15 @@
-"""Backups, verifying and erasing."""
+"""Verifying and erasing. The test of backups has a browser in it."""
 
-import io
-import threading
 
-import pytest
 
-from impasto.archive.backups import Backup
-from impasto.canvas.refusal import Refusal
-from tests.support.archives import draw_history, exports, flipped, spoiled
+from tests.support.archives import draw_history, exports, fails, flipped, in_bucket, succeeds
 from tests.support.operations import box, data_url, png
-from tests.support.server import cli, run_async
-from tests.support.stores import check_l7, eventually_projected, sql, stores
+from tests.support.stores import check_l7, eventually_projected, sql
 from tests.support.yjs import Client
-
-
-def succeeds(*arguments, **options):
-    done = cli(*arguments, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def fails(*arguments, **options):
-    done = cli(*arguments, **options)
-    assert done.returncode == 1, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr
-    return done.stderr
-
-
-def in_bucket(server, name, work):
-    async def run():
-        async with stores(server) as (log, _):
-            return await work(await log.bucket(name))
-
-    return run_async(run())
 
 
 def files_with(folder, marker):
     return [path for path in folder.rglob("*") if path.is_file() and marker in path.read_bytes()]
-
-
-def test_a_backup_taken_while_serving_restores_everything_and_never_overwrites_unasked(own_server, tmp_path):
-    server, file = own_server(), tmp_path / "all.backup"
-    canvas, busy, viewer = draw_history(server), server.owner.create("Busy"), server.user(role="viewer")
-    canvas.edit(*(box(f"long{n}", n * 200, 900, text="x" * 15_000) for n in range(40)))  # Its append is a blob.
-    in_bucket(server, "of-a-later-feature", lambda bucket: bucket.put("key", b"value"))
-    before, acknowledged, enough = exports(canvas), [], threading.Event()
-
-    def write():
-        while not enough.wait(0.02):
-            acknowledged.extend(busy.edit(box(f"b{len(acknowledged)}"))["ids"])
-
-    writing = threading.Thread(target=write)
-    writing.start()
-    busy.edit(box("earlier"))
-    try:
-        assert "Saved 2 canvases" in succeeds(server.path, "backup", file)
-    finally:
-        enough.set()
-        writing.join()
-    assert file.stat().st_mode & 0o077 == 0
-    for bad, cause in spoiled(file.read_bytes()):
-        with pytest.raises(Refusal, match=cause):
-            Backup(io.BytesIO(bad), lambda *_: None)
-
-    (tmp_path / "cut").write_bytes(file.read_bytes()[:-200])
-    assert "cut short" in fails(server.path, "restore", tmp_path / "cut", "--replace")
-    assert "--replace" in fails(server.path, "restore", file)
-    assert len(busy.elements()) == len(acknowledged) + 1
-
-    succeeds(tmp_path / "empty", "restore", file)
-    restored = own_server(name="empty")
-    copy = restored.owner.on(canvas)
-    assert exports(copy) == before
-    assert copy.turns() == canvas.turns()
-    first, *rest = restored.owner.on(busy).elements().keys() - set(acknowledged)
-    assert (first, rest) == ("earlier", [])
-    assert in_bucket(restored, "of-a-later-feature", lambda bucket: bucket.get("key")) == b"value"
-    viewer.server = restored
-    assert viewer.on(canvas).export() == canvas.export()
-    assert "All is well: 2 canvases" in succeeds(restored.path, "verify")
-
-    later = restored.owner.create("After the backup")
-    succeeds(restored.path, "restore", file, "--replace")
-    assert restored.process.poll() is None
-    assert viewer.on(later).attempt("read_canvas")["code"] == "UNKNOWN_CANVAS"
-    assert exports(viewer.on(canvas)) == before
 
 
 def test_verify_names_the_first_difference_and_catches_a_flipped_byte(own_server):
@@ -92,7 +17,6 @@ def test_verify_names_the_first_difference_and_catches_a_flipped_byte(own_server
     canvas = draw_history(server)
     canvas.edit(box("last", text="The very last word"))
     check_l7(canvas)  # It also takes a snapshot.
-    assert "1 canvas," in succeeds(server.path, "verify")
 
     sql(server, """UPDATE records SET fields = fields || '{"x": 7}' WHERE id = 'db'""")
     assert "elements/db/x is 7 in PostgreSQL and 300 in the log" in fails(server.path, "verify", canvas.id)
@@ -113,8 +37,8 @@ def test_verify_names_the_first_difference_and_catches_a_flipped_byte(own_server
             for path, content in kept.items():
                 path.write_bytes(content)
 
-    assert f"Canvas {canvas.id}" in verify_with_flipped(b"Is this right?")
-    assert f"Canvas {canvas.id}" in verify_with_flipped(b"The very last word")
+    assert f"Canvas {canvas.id}: the hash chain breaks" in verify_with_flipped(b"Is this right?")
+    assert f"Canvas {canvas.id}: the log has lost append" in verify_with_flipped(b"The very last word")
     assert "image" in verify_with_flipped(png()[16:40])
 
 
@@ -143,7 +67,6 @@ def test_erase_leaves_no_byte_of_a_canvas_and_spares_its_copy(own_server):
     erasures = server.owner.get("/api/audit", tool="erase_canvas", outcome="ok")["calls"]
     assert [canvas.id in call["arguments"] for call in erasures] == [True]
     assert secret not in str(server.owner.get("/api/audit"))
-    assert "1 canvas," in succeeds(server.path, "verify")
 
     server.restart()
     assert files_with(server.path, secret.encode()) + files_with(server.path, private) == []

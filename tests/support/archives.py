@@ -6,6 +6,8 @@ from zipfile import ZipFile
 
 from impasto.archive import sealed
 from tests.support.operations import box, connect, data_url, png, remove, update
+from tests.support.server import cli, run_async
+from tests.support.stores import stores
 from tests.support.yjs import Client
 
 FORMATS = ("json", "svg", "png", "excalidraw")
@@ -61,3 +63,24 @@ def spoiled(content):
         (resealed(content, manifest={"format": 2}), "newer format"),
         (resealed(content, manifest={"layout": 2, "streams": None}), "newer format"),
     ]
+
+
+def succeeds(*arguments, **options):
+    done = cli(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def fails(*arguments, **options):
+    done = cli(*arguments, **options)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def in_bucket(server, name, work):
+    async def run():
+        async with stores(server) as (log, _):
+            return await work(await log.bucket(name))
+
+    return run_async(run())

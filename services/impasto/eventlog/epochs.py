@@ -44,6 +44,3 @@ class Epochs:
         if epoch == current or not re.fullmatch("[0-9a-f]{16}", epoch):
             return current, epoch == current
         return current, await self._settings.get(f"epoch.{int(epoch, 16) ^ salt:016x}") == self._line.encode()
-
-    async def includes(self, epoch: str) -> bool:
-        return (await self.meet("-", epoch))[1]

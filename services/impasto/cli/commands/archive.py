@@ -72,6 +72,7 @@ def restore(
     manifest = backing_up.restore(DataFolder(data), file, nats, replace=replace)
     made = datetime.fromtimestamp(manifest.made).astimezone()
     print(f"Restored {_counted(manifest.canvases, 'canvas', 'es')}, as of {made:%Y-%m-%d %H:%M:%S %Z}.")
+    print("`impasto link` prints the owner's sign-in link.")
 
 
 @app.command()
