@@ -41,7 +41,7 @@ def oddities():
         element("photo", "image", 300, 400, 40, 20, fileId="f", scale=[-1, 1]),
         element("pen", "freedraw", 0, 600, 9, 9, points=[[0, 0], [9, 9]], pressures=[0.2, 0.9], simulatePressure=False),
         words("wrapped", "one two\nthree", 400, 600, 90, originalText="one two three", autoResize=False),
-        item("old", "rectangle", 900, 100, -100, -50, strokeSharpness="round", boundElementIds=[]),
+        item("old", "rectangle", 900, 100, -100, -50, strokeSharpness="round", boundElementIds=[], seed="x"),
         item("oldest", "text", 900, 200, text="Old", font="36px Virgil"),
     ]
     for place, each in enumerate(elements):

@@ -10,7 +10,7 @@ from typing import Any
 from impasto.canvas.refusal import Refusal, failed
 from impasto.cli.local import default_agent_token, ensure_server
 from impasto.cli.project import Project
-from impasto.cli.scenes import SCENE_TOOLS, Scenes
+from impasto.cli.scenes import OWN_COPY, SCENE_TOOLS, Scenes
 from impasto.client.api import Api, Envelope
 from impasto.embedded.folder import DataFolder
 
@@ -55,7 +55,8 @@ class Bridge:
             raise MCPError(INVALID_REQUEST, f"{answer['reason']} {answer['hint']}")
         for tool in answer["tools"]:
             if self.scenes is not None and tool["name"] in SCENE_TOOLS:
-                del tool["inputSchema"]["properties"]["content"]
+                for name in ("content", *OWN_COPY):
+                    tool["inputSchema"]["properties"].pop(name, None)
         return list(answer["tools"])
 
     async def _call_tool(self, _: object, name: str, arguments: dict[str, Any]) -> Envelope:

@@ -16,7 +16,7 @@ from impasto.formats.scoped.request import InputPath, Request, RequestId, bad_re
 INLINE_BYTES = 2 * 2**20
 SCENE_TOOLS = ("inspect_scene", "edit_scene", "read_preview")
 
-_OWN_COPY = ("canvasId", "turnId", "expectedRevision")
+OWN_COPY = ("canvasId", "turnId", "expectedRevision")
 """Any tool takes these, but an edit makes its own canvas."""
 _PASSED_ON = ("agentId", "turnLabel")
 _NAME = "requestId is 1 to 80 letters, digits, dots, dashes and underscores, and starts with a letter or a digit."
@@ -32,7 +32,7 @@ class Scenes:
     def call(self, tool: str, arguments: Record) -> Record:
         """Always gives an envelope."""
         run = dict(zip(SCENE_TOOLS, (self._inspect, self._edit, self._preview), strict=True))[tool]
-        return self.answer(lambda: run({name: value for name, value in arguments.items() if name not in _OWN_COPY}))
+        return self.answer(lambda: run({name: value for name, value in arguments.items() if name not in OWN_COPY}))
 
     def answer(self, work: Callable[[], Record]) -> Record:
         try:

@@ -1,5 +1,7 @@
 """Reading an .excalidraw file or Excalidraw's clipboard, and the words that they use."""
 
+import re
+
 import msgspec
 from msgspec import Struct
 
@@ -31,7 +33,8 @@ HEADS = {
 }
 
 _KNOWN = (*BINDABLE, "line", "draw", "arrow", "freedraw")
-_TYPES = ("excalidraw", "excalidraw/clipboard", "excalidraw-api/clipboard")
+_EXTRAS = ("seed", "locked", "roundness", "font", "lineHeight", "autoResize", "boundElements", "pressures", "scale")
+"""Programs that write these files get them wrong at times. Without one, an element still looks much the same."""
 
 
 class Binding(Struct, rename="camel"):
@@ -161,8 +164,8 @@ def parse(content: str) -> Drawing:
         document = msgspec.json.decode(content.removeprefix("\ufeff"))
         file = msgspec.convert(document, _File)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise not_a_drawing(str(error)) from None
-    if file.type not in _TYPES:
+        raise not_a_drawing(re.sub(r"byte (\d+)", lambda at: _line_of(content, int(at[1])), str(error))) from None
+    if not file.type.startswith("excalidraw"):
         raise not_a_drawing(f"its type is {file.type[:40]!r}")
     live = [(index, fields) for index, fields in enumerate(document["elements"]) if not fields.get("isDeleted")]
     if sum(not fields.get("containerId") for _, fields in live) > MAX_ELEMENTS:
@@ -177,6 +180,11 @@ def parse(content: str) -> Drawing:
         drawing.items[item.id], drawing.sources[item.id] = item, fields
     _follow_renamed(drawing)
     return drawing
+
+
+def _line_of(content: str, byte: int) -> str:
+    line = content.removeprefix("\ufeff").encode().count(b"\n", 0, byte) + 1
+    return f"line {line}, byte {byte}"
 
 
 def _follow_renamed(drawing: Drawing) -> None:
@@ -199,6 +207,8 @@ def _item(index: int, fields: Record) -> Item:
     try:
         item = msgspec.convert(given, Item)
     except msgspec.ValidationError as error:
+        if (at := re.search(r"at `\$\.(\w+)", str(error))) and at[1] in _EXTRAS:
+            return _item(index, fields | {at[1]: None})
         raise not_a_drawing(f"in elements[{index}]: {error}") from None
     if any(len(point) < 2 for point in item.points):
         raise not_a_drawing(f"in elements[{index}]: a point lacks a coordinate")

@@ -238,7 +238,7 @@ class Importer:
         return {"fill": self._color(item.background_color, "none"), "fillStyle": style}
 
     def _color(self, color: str, default: str) -> str:
-        if is_color(color):
+        if is_color(color := color.strip()):
             return "none" if is_clear(color) else color
         self._losses["an unknown colour was replaced"] += bool(color)
         return default

@@ -161,9 +161,7 @@ def _blot(curves: list[Curve]) -> str:
     return path_data(curves, lifts=False)
 
 
-def _painted(
-    hand: Hand, pen: Pen, edges: str, outline: Sequence[complex], area: Callable[[], str]
-) -> tuple[Path, ...]:
+def _painted(hand: Hand, pen: Pen, edges: str, outline: Sequence[complex], area: Callable[[], str]) -> tuple[Path, ...]:
     edge = hand.stroked(edges)
     if is_clear(hand.fill):
         return (edge,)

@@ -3,19 +3,15 @@
 from typing import NamedTuple
 
 from impasto.canvas.changes import Change
-from impasto.canvas.geometry import union
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
 from impasto.formats.excalidraw_export import export
 from impasto.formats.excalidraw_import import convert
 from impasto.formats.excalidraw_origin import Origin, Wishes, records_after
 from impasto.formats.scoped.audit import audit
+from impasto.formats.scoped.previews import previews
 from impasto.formats.scoped.reading import check_size
 from impasto.formats.scoped.request import Request
-from impasto.render.framing import frame, size_of
-from impasto.render.pictures import render
-
-PREVIEW_SIDE = 2400
 
 
 class Result(NamedTuple):
@@ -33,7 +29,4 @@ def result(
     check_size(len(edited), "The edited scene")
     changes = audit(origin.content.encode(), edited, request.parsed())
     # The second picture is of the file, not of the canvas, so that it shows what a person will get.
-    frames = frame(imported, None), frame(convert(edited.decode()).scene(), None)
-    region = union(shown.region for shown in frames)
-    size = size_of(region, "png", None, PREVIEW_SIDE)
-    return Result(edited, changes, *(render(shown._replace(region=region), images, "png", size) for shown in frames))
+    return Result(edited, changes, *previews(imported, convert(edited.decode()).scene(), images))

@@ -57,8 +57,18 @@ export const sketchedPolygon = (points: Point[], hand: Options) =>
 
 const contour = (data: string, hand: Options) => marksOf(rough.path(data, { ...hand, preserveVertices: true }));
 
-/** `outline` is in the shape's own coordinates. */
+const KEPT_SHAPES = 1000;
+const kept = new Map<string, Mark[]>();
+
+/** `outline` is in the shape's own coordinates. A drag draws it at every frame, and only its place has changed. */
 export function sketchedShape(element: ShapeFields, outline: Point[]): Mark[] {
+  const key = JSON.stringify([element.shape, element.radius, element.roughness, handOf(element), outline]);
+  if (kept.size >= KEPT_SHAPES && !kept.has(key)) kept.clear();
+  if (!kept.has(key)) kept.set(key, drawShape(element, outline));
+  return kept.get(key)!;
+}
+
+function drawShape(element: ShapeFields, outline: Point[]): Mark[] {
   const { shape, width, height, radius } = element;
   const isRound = (shape === "rectangle" || shape === "diamond") && radius > 0;
   const hand = handOf(element, isRound, outline);
