@@ -15,6 +15,23 @@ interface ModelContext {
 
 const modelContext = () => (document as { modelContext?: ModelContext }).modelContext;
 
+/**
+ * To find forms that declare tools, the polyfill would walk the whole page after every change, each frame of a drag
+ * included. We have no such forms, and it has no option for that, so it is handed an observer that watches nothing.
+ */
+async function installPolyfill(): Promise<void> {
+  const { initializeWebMCPPolyfill } = await import("@mcp-b/webmcp-polyfill");
+  const Observer = MutationObserver;
+  window.MutationObserver = class extends Observer {
+    override observe(): void {}
+  };
+  try {
+    initializeWebMCPPolyfill();
+  } finally {
+    window.MutationObserver = Observer;
+  }
+}
+
 /** Gives the names, once all are registered. `?toolsets=` in the page's address chooses among them. */
 async function register(editor: Editor): Promise<string[]> {
   if (!isSecureContext) throw new Error("WebMCP needs https, or localhost.");
@@ -25,7 +42,7 @@ async function register(editor: Editor): Promise<string[]> {
   };
   const [{ tools }] = await Promise.all([
     request<{ tools: Registration[] }>("/api/webmcp", { query }),
-    modelContext() ?? import("@mcp-b/webmcp-polyfill").then((polyfill) => polyfill.initializeWebMCPPolyfill()),
+    modelContext() ?? installPolyfill(),
   ]);
   const caller = new Caller(editor);
   const execute = (tool: Registration) => (input: unknown) =>
