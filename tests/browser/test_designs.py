@@ -59,7 +59,12 @@ def test_a_design_looks_the_same_in_the_editor_and_in_the_servers_png(open_tab, 
         design, viewport={"width": on_server.width + 760, "height": on_server.height + 200}, color_scheme="dark"
     )
     tab.page.locator(".zoom .percent").click()
-    assert eventually(lambda: not unlike_cells(on_server, shown(tab, on_server.size)))
+
+    def is_alike():
+        assert unlike_cells(on_server, shown(tab, on_server.size)) == {}
+        return True
+
+    eventually(is_alike, 10)
     assert unlike_cells(on_server, ImageChops.offset(on_server, 3, 3)), "a slip of three pixels would be noticed"
 
 

@@ -36,7 +36,7 @@ def _unreadable(cause: str) -> Refusal:
 
 def cleaned(icons: dict[str, str]) -> tuple[dict[str, str], list[str]]:
     """A pack's icons as they are stored, and what was left out of them."""
-    kept, lost = {}, {}
+    kept, lost = dict[str, str](), dict[str, str]()
     for name, art in icons.items():
         try:
             kept[name] = ElementTree.tostring(_rebuilt(art), encoding="unicode")

@@ -8,7 +8,7 @@ from impasto.render.backdrops.brush import Brush, mixed
 
 def mesh(brush: Brush, colors: Sequence[str]) -> None:
     brush.cover(colors[0])
-    lights, start = colors[1:] * (2 if len(colors) < 4 else 1), brush.between(0, math.tau)
+    lights, start = [*colors[1:]] * (2 if len(colors) < 4 else 1), brush.between(0, math.tau)
     for number, color in enumerate(lights):
         angle, reach = start + math.tau * (number + brush.between(-0.2, 0.2)) / len(lights), brush.between(0.5, 0.68)
         x, y = 0.5 + math.cos(angle) * reach, 0.5 + math.sin(angle) * reach

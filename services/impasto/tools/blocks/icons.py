@@ -55,7 +55,7 @@ def _catalogue() -> tuple[list[_Entry], dict[str, Icon]]:
     """Font Awesome's icons, and each by all its spellings. Models know many by the names of older releases."""
     lines = Path(__file__).with_name("icon_terms.tsv").read_text().splitlines()
     known = {slug: rest for slug, *rest in (line.split("\t") for line in lines if not line.startswith("#"))}
-    entries, older, named = [], {}, {}
+    entries, older, named = list[_Entry](), dict[str, Icon](), dict[str, Icon]()
     for name, glyph in font_awesome().items():
         icon, (aliases, terms) = Icon(name, FONT_AWESOME, glyph.svg), known.get(glyph.slug, ("", ""))
         spaced = "|".join(map(_spaced, aliases.split()))
@@ -72,7 +72,7 @@ def _ranked(entries: Iterable[_Entry], query: str) -> list[Icon]:
     words = _spaced(bare if is_name else bare.lower()).split()
     if not words:
         return [] if query.strip() else [entry.icon for entry in entries]
-    whole, scored = f" {' '.join(words)} ", []
+    whole, scored = f" {' '.join(words)} ", list[tuple[int, int, int, Icon]]()
     forms = [(f" {word} ", f" {word.removesuffix('s') if len(word) > 3 else word}") for word in words]
     for icon, name, aliases, terms in entries:
         score = 0

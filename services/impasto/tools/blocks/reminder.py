@@ -33,7 +33,7 @@ def with_reminder(call: Call, tool: Tool, answer: Record) -> Record:
     if not (answer["ok"] and (is_look or is_change) and call.named_canvas):
         return answer
     key = call.named_canvas, call.caller.actor(call.instance).key
-    count = _counts[key] = _counts.pop(key, None) or _Count()
+    count = _counts[key] = _counts.pop(key, _Count())
     if len(_counts) > _KEPT:
         _counts.popitem(last=False)
     if is_look:

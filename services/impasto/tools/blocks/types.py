@@ -1,6 +1,7 @@
 """The types of block, but for HTML."""
 
 import math
+from functools import partial
 from typing import Any, get_args
 
 import msgspec
@@ -282,7 +283,7 @@ class IconBlock(BlockType):
         _ink(change, "iconColor", "color")
         self.keep_proportions(change)
         if "icon" in given:
-            find = lambda: icon_named(call, given["icon"])  # noqa: E731
+            find = partial(icon_named, call, given["icon"])
             icon = await (recorded("icon", find, Icon) if ":" in given["icon"] else find())
             fields |= {"icon": icon.name} if icon.set == FONT_AWESOME else {"icon": icon.name, "art": icon.svg}
         element = change.after(self.kind)

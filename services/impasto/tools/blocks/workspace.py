@@ -103,7 +103,7 @@ async def set_canvas_size(call: Call, arguments: SetCanvasSize) -> Record:
         return [key for key, block in scene.drawn(view.page) if not board.encloses(bounds(block))][:_LISTED]
 
     left = await compute(len(scene.records[ELEMENTS]) > _MANY, outside)
-    design = {"backdrop": {}} if scene.settings["backdrop"] is None else {}
+    design: Record = {"backdrop": {}} if scene.settings["backdrop"] is None else {}
     return await writing.submit(call, [{"op": "configure", **size, **design}], report=size | {"outside": left})
 
 

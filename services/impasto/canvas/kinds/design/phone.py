@@ -32,7 +32,7 @@ class Phone(Kind):
     def draw(self, element: Record, typeset: Typesetter) -> list[Mark]:
         width, height, metal = element["width"], element["height"], element["stroke"]
         unit = min(width, height) / 320
-        body, radius = Box(2.5 * unit, 0, width - 5 * unit, height), (42 if element["camera"] == "hole" else 52) * unit
+        body, radius = Box(3 * unit, 0, width - 6 * unit, height), (42 if element["camera"] == "hole" else 52) * unit
         screen, inner = body.grown(-12 * unit), radius - 12 * unit
         marks: list[Mark] = [
             slab(Box(side * (width - 5 * unit), top * height, 5 * unit, length * height), 1.5 * unit, metal)

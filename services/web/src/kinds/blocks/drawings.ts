@@ -53,7 +53,10 @@ async function drain(): Promise<void> {
       for (const { content, settle } of batch) {
         const kept = await recall<Drawing>(content);
         if (kept) settle.resolve(kept);
-        else (known.delete(content), settle.reject(error));
+        else {
+          known.delete(content);
+          settle.reject(error);
+        }
       }
     }
     queue.splice(0, batch.length);
