@@ -139,7 +139,7 @@ def measure() -> Iterator[Row]:
         )
         yield from uvloop.run(flood(agent, busy))
         eventually_projected(server)
-        eventually(lambda: not sql(server, "SELECT FROM canvases WHERE changes_since_snapshot >= 1000"), 300)
+        eventually(lambda: not sql(server, "SELECT id FROM canvases WHERE changes_since_snapshot >= 1000"), 300)
         for name, chart in (("never updated", new), (f"updated {UPDATES:,} times, once its snapshot is taken", busy)):
             times = [opening(server, chart["canvasId"]) for _ in range(3)]
             yield {"what": f"opening a chart {name}, median ms", "result": figure(statistics.median(times))}

@@ -78,6 +78,9 @@ async def wait_for_form(call: Call, arguments: WaitForForm) -> Record:
         element = found_in(writer, address, key)
         return element.get("submission", ""), bool(element.get("hidden"))
 
+    def differs(writer: Writer) -> bool:
+        return look(writer) != seen
+
     async def submitted(name: str) -> submissions.Submission | None:
         if since is None:
             return await submissions.named(engine, caller, address.canvas, key, name)
@@ -87,7 +90,7 @@ async def wait_for_form(call: Call, arguments: WaitForForm) -> Record:
     deadline, seen = clock() + arguments.wait_seconds, await engine.read(address.canvas, caller, look)
     while not (found := await submitted(seen[0])) and not seen[1] and clock() < deadline and not engine.closing:
         with room.agents.waiting(caller.actor(call.instance)) if caller.kind == "agent" else nullcontext():
-            await engine.wait(address.canvas, caller, lambda at, seen=seen: look(at) != seen, deadline - clock())  # type: ignore[misc]
+            await engine.wait(address.canvas, caller, differs, deadline - clock())
         seen = await engine.read(address.canvas, caller, look)
     answer = {"canvas_id": key, "canvasId": address.canvas, "submitted": bool(found), "closed": seen[1]}
     return answer | (found.public() | {"untrusted": UNTRUSTED} if found else {})

@@ -7,14 +7,13 @@ from msgspec import Meta
 
 from impasto.canvas.kinds.present import chart, form, status, terminal, tracker, views, workflow
 from impasto.canvas.kinds.present.component import CanvasType, Sentence
-from impasto.canvas.values import Color, Coordinate, Name, Record, Text, whole
-from impasto.pacing import compute
+from impasto.canvas.values import Color, Coordinate, Name, Record, Text
 from impasto.tools.call import Call
 from impasto.tools.present.components import COMPONENTS, PLACE, fields_for, label, submit
 from impasto.tools.present.sessions import AddressedWrite, locate
 from impasto.tools.registry import tool
 
-_LARGE_BYTES, _ID_LENGTH = 4_000, 10
+_ID_LENGTH = 10
 _Side = Annotated[float, Meta(ge=1, le=100_000)]
 
 
@@ -30,10 +29,8 @@ async def _present(call: Call, arguments: Present, kind_name: str, report: Recor
     kind, plain = COMPONENTS[kind_name], msgspec.to_builtins(arguments)
     given = {key: value for key, value in plain.items() if key in kind.keys or key in PLACE}
     fields = fields_for(call, kind, given, is_new=True)
-    # Checked before the canvas is looked for, so that a refused call does not make one.
-    is_slow = kind_name == "form" or not 0 < len(call.body) <= _LARGE_BYTES
-    fields = await compute(is_slow, lambda: kind.stored_form(None, whole(fields)))
-    address = await locate(call, arguments, make=True)
+    # The writer checks them anyway. This is so that a call which will be refused makes no canvas.
+    address = await locate(call, arguments, before_making=lambda: kind.stored_form(None, fields))
     key, component = call.engine.world.new_id(_ID_LENGTH), kind.component_of(fields)
     label(arguments, f"Presented {arguments.title or component.replace('_', ' ')}")
     report = {"canvas_id": key, "component": component, **(report or {})}

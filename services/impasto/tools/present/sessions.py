@@ -1,7 +1,9 @@
 """Which canvas a user and a session pick, and whom a token may address."""
 
+import asyncio
 import base64
 import hashlib
+from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -20,6 +22,8 @@ from impasto.tools.registry import Arguments, WriteArguments
 
 _ID_LENGTH = 16
 _LISTED_PEOPLE = 10
+
+_Check = Callable[[], object]
 
 
 UserId = Annotated[Id, Meta(description="A user's id or name. By default, whoever made your token.")]
@@ -106,22 +110,26 @@ async def exists(engine: Engine, caller: Caller, canvas: str) -> bool:
     return True
 
 
-async def locate(call: Call, arguments: Addressed | AddressedWrite, *, make: bool = False) -> Address:
-    """Aim a call at its canvas. Its logged arguments then name the user and the session, which the audit goes by."""
-    address = await recorded("address", lambda: _located(call, arguments, make=make), Address)
+async def locate(call: Call, arguments: Addressed | AddressedWrite, before_making: _Check | None = None) -> Address:
+    """Aim a call at its canvas. Its logged arguments then name the user and the session, which the audit goes by.
+
+    A missing canvas is made only for a call with a check, and only if that does not refuse.
+    """
+    address = await recorded("address", lambda: _located(call, arguments, before_making), Address)
     arguments.user_id, arguments.session_id = address.user, address.session
     arguments.canvas_id = address.canvas if address.exists else None
     return address
 
 
-async def _located(call: Call, arguments: Addressed | AddressedWrite, *, make: bool) -> Address:
+async def _located(call: Call, arguments: Addressed | AddressedWrite, before_making: _Check | None) -> Address:
     if call.named_canvas and arguments.user_id is None and arguments.session_id is None:
         return await address_of_canvas(call.engine, call.caller, call.named_canvas)
     address = await address_of_session(call.services, call.caller, arguments.user_id, arguments.session_id)
     if arguments.canvas_id not in (None, address.canvas):
         reason = "canvasId names another canvas than the one that user_id and session_id pick."
         raise invalid("INVALID_ARGUMENTS", reason, "Give one or the other. A component's id goes in canvas_id.")
-    if make and not address.exists:
+    if before_making and not address.exists:
+        await asyncio.to_thread(before_making)
         await _make(call, address)
         return address._replace(exists=True)
     return address

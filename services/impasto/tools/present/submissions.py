@@ -15,7 +15,7 @@ from impasto.tools.present.components import timestamp
 KEY = "submission"
 """Where an event's `outside` holds the answers."""
 
-_SEARCHED_REVISIONS = 20_000
+_SEARCHED_REVISIONS = 2_000
 
 
 class Submission(NamedTuple):

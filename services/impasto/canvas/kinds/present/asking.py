@@ -40,8 +40,8 @@ class Asking(Component):
         return fields
 
     def interpret(self, before: Record | None, element: Record, written: Collection[str]) -> Record:
-        """An answer to the old question is none to the new. An undo brings back both together."""
-        is_new = before is not None and before[self.asks] != element[self.asks] and "submission" not in written
+        """An answer is none to a new question, or to a copy. An undo brings back question and answer together."""
+        is_new = before is None or (before[self.asks] != element[self.asks] and "submission" not in written)
         return dict(UNANSWERED) if is_new else {}
 
     def stated(self, state: Record, element: Record) -> Record:
