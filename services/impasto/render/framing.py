@@ -36,7 +36,7 @@ class Frame(NamedTuple):
     elements: list[Record]
     transparent: bool = False
     backdrop: tuple[Record, Box] | None = None
-    """A design's, with its main board."""
+    """A design's, with its main board and the bleed round it."""
     radius: float = 0
     """Of the picture's corners."""
 
@@ -61,7 +61,7 @@ def frame(scene: Scene, page: str | None, region: Box | None = None, board: str 
     shown = [record for _, record in boards]
     backdrop = None
     if primary and scene.settings["backdrop"] is not None and board in (None, PRIMARY_BOARD):
-        backdrop = scene.settings["backdrop"], primary
+        backdrop = scene.settings["backdrop"], primary.grown(scene.settings["bleed"])
     if region is None and (backdrop or bleed) and not shown:
         region = primary  # What runs off a design is meant to be cut.
     if region is None:

@@ -16,6 +16,9 @@ class Configure(OpenOperation, tag="configure"):
 
     def run_with(self, editor: Editor, fields: Record) -> None:
         PLAIN_SCHEMAS[SETTINGS].check(fields)
+        backdrop = editor.draft.all(SETTINGS)[SETTINGS_ID].get("backdrop") or {}
+        if "background" in fields and backdrop.get("type", "color") != "color":
+            fields = {"backdrop": {}} | fields  # The colour would not show under it.
         editor.write(SETTINGS, SETTINGS_ID, fields)
 
 
