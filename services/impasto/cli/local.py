@@ -22,7 +22,7 @@ from impasto.embedded.children import wait_for_end
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 
 DEFAULT_PORT = 7824
-_START_SECONDS, _RESTART_SECONDS = 600, 3_600
+_START_SECONDS = 600
 
 
 def checked(envelope: Envelope) -> Envelope:
@@ -98,17 +98,18 @@ def stop_server(folder: DataFolder) -> bool:
 
 def restart_server(folder: DataFolder) -> None:
     """Have the running server start again in its own process, on its own port, and wait for that."""
-    deadline, first = time.monotonic() + _RESTART_SECONDS, folder.run()
-    process = first and first.server.find()
-    asked = False
-    while first is not None and first.server.find() and process and time.monotonic() < deadline:
-        if (run := folder.run()) and run.ready:
-            if run.sockets != first.sockets:
-                return
-            if not asked:
-                process.send_signal(signal.SIGUSR1)
-                asked = True
-        time.sleep(0.02)
+    # With this lock, no other command takes the gap for a stopped server and starts its own.
+    with (folder.path / "start.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        first, asked = folder.run(), False
+        while first is not None and (process := first.server.find()):
+            if (run := folder.run()) and run.ready:
+                if run.sockets != first.sockets:
+                    return
+                if not asked:
+                    process.send_signal(signal.SIGUSR1)
+                    asked = True
+            time.sleep(0.02)
     raise failed("NOT_STARTED", "The server did not start again.", "Start it with `impasto serve`. Nothing is lost.")
 
 
@@ -123,6 +124,8 @@ def new_file(path: Path, *, overwrite: bool) -> Iterator[IO[bytes]]:
     """It gets its name only once it is whole and on disk. Only this user can read it."""
     if path.exists() and not overwrite:
         raise blocked("EXISTS", f"{path} exists already.", "Choose another name, or pass --overwrite.")
+    if not path.parent.is_dir():
+        raise invalid("NOT_FOUND", f"There is no folder {path.parent}.", "Make it, or choose another.")
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name[:100]}-", delete=False) as file:
         try:
             yield file

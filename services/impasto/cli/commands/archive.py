@@ -53,10 +53,12 @@ def backup(
     nats: Nats = None,
 ) -> None:
     """Save everything that the server stores as one file. The server may be running."""
+    from rich.filesize import decimal
+
     from impasto.cli import backing_up
 
     manifest = backing_up.back_up(DataFolder(data), file, nats, overwrite=overwrite)
-    print(f"Saved {_counted(manifest.canvases, 'canvas', 'es')} in {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    print(f"Saved {_counted(manifest.canvases, 'canvas', 'es')} in {file} ({decimal(file.stat().st_size)}).")
 
 
 @app.command()

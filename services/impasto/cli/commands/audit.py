@@ -55,7 +55,7 @@ def _line(call: dict[str, Any]) -> str:
     addressed = "".join(f"{key}={call[key]} " for key in ("user_id", "session_id") if call[key])
     outcome = "ok" if call["ok"] else f"{call.get('code', 'refused')}: {call.get('reason', '')}"
     line = (
-        f"{time:%Y-%m-%dT%H:%M:%SZ}  {who:<18} {call['tool']:<22} {call['canvasId'] or '-':<12}  {addressed}{outcome}"
+        f"{time:%Y-%m-%dT%H:%M:%SZ}  {who:<18} {call['tool']:<22} {call['canvasId'] or '-':<18}  {addressed}{outcome}"
     )
     # Others wrote this text, and it must not steer the terminal.
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)
