@@ -61,7 +61,7 @@ def frame(scene: Scene, page: str | None, region: Box | None = None, board: str 
     shown = [record for _, record in boards]
     backdrop = None
     if primary and scene.settings["backdrop"] is not None and board in (None, PRIMARY_BOARD):
-        backdrop = scene.settings["backdrop"], primary.grown(scene.settings["bleed"])
+        backdrop = scene.settings["backdrop"], primary
     if region is None and (backdrop or bleed) and not shown:
         region = primary  # What runs off a design is meant to be cut.
     if region is None:
