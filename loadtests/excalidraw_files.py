@@ -20,7 +20,7 @@ from playwright.sync_api import Page
 from loadtests.harness import Row, impasto
 from loadtests.snapshots import excalidraw
 from tests.support.drawings import REAL_DRAWINGS
-from tests.support.operations import box, connect, picture
+from tests.support.operations import box, connect
 from tests.support.scenes import bakery
 from tests.support.server import User
 
@@ -61,11 +61,15 @@ def _extended(canvas: User) -> tuple[str, set[tuple[str, ...]]]:
     return canvas.request("GET", f"/api/canvases/{canvas.id}/export.excalidraw").text, ties
 
 
+def _on_white(png: str) -> Image.Image:
+    drawn = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", drawn.size, "white"), drawn).convert("RGB")
+
+
 def _difference(page: Page, canvas: User, text: str, name: str) -> float:
     url = page.evaluate("([text, pixels]) => pictured(text, pixels)", [text, PIXELS])
-    drawn = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGBA")
-    theirs = Image.alpha_composite(Image.new("RGBA", drawn.size, "white"), drawn).convert("RGB")
-    ours = picture(canvas.call("get_canvas_snapshot", maxSize=max(theirs.size))).resize(theirs.size)
+    theirs = _on_white(url.partition(",")[2])
+    ours = _on_white(canvas.call("get_canvas_snapshot", maxSize=max(theirs.size))["image"]).resize(theirs.size)
     if folder := os.environ.get("PAIRS"):
         pair = Image.new("RGB", (theirs.width * 2 + 8, theirs.height), "red")
         pair.paste(theirs)

@@ -11,7 +11,6 @@ import random
 import pytest
 from PIL import Image, ImageChops
 
-from impasto.cli.project import Project
 from impasto.cli.scenes import Scenes
 from tests.support.mcp import over_stdio
 from tests.support.operations import data_url
@@ -38,7 +37,7 @@ def root(tmp_path):
 def scenes(server, root):
     """The bridge's half, without the cost of a process."""
     agent = server.agent()
-    return Scenes(Project(root), lambda tool, arguments: agent.attempt(tool, **arguments))
+    return Scenes(root, lambda tool, arguments: agent.attempt(tool, **arguments))
 
 
 def request(root, request_id, *operations, path=FILE):
@@ -221,7 +220,7 @@ def test_a_retry_gets_the_same_receipt_and_an_altered_one_is_refused(server, sce
     asked = request(root, "once", RECOLOUR)
     assert scenes.call("edit_scene", asked | {"baseHash": "0" * 64})["code"] == "STALE_INPUT"
     viewer = server.agent(role="viewer")
-    unfit = Scenes(scenes.project, lambda tool, arguments: viewer.attempt(tool, **arguments))
+    unfit = Scenes(root, lambda tool, arguments: viewer.attempt(tool, **arguments))
     assert unfit.call("edit_scene", asked)["code"] == "FORBIDDEN"
     (partial := root / ".impasto/receipts/.once.partial").mkdir()
     (partial / "after.png").write_text("left by a crash")

@@ -5,14 +5,15 @@ import json
 import secrets
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from impasto.canvas.refusal import Refusal, failed
 from impasto.cli.local import default_agent_token, ensure_server
-from impasto.cli.project import Project
-from impasto.cli.scenes import OWN_COPY, SCENE_TOOLS, Scenes
 from impasto.client.api import Api, Envelope
 from impasto.embedded.folder import DataFolder
+
+if TYPE_CHECKING:
+    from impasto.cli.scenes import Scenes
 
 
 class Bridge:
@@ -27,7 +28,11 @@ class Bridge:
     ) -> None:
         self._folder, self._token, self._canvas, self._toolsets = folder, token, canvas, toolsets
         self._instance = instance or secrets.token_hex(2)
-        self.scenes = None if project is None else Scenes(Project(project), self._send)
+        self.scenes: Scenes | None = None
+        if project is not None:
+            from impasto.cli import scenes
+
+            self.scenes = scenes.Scenes(project, self._send)
 
     async def run(self) -> None:
         # The first start installs PostgreSQL. The handshake does not wait for that, or the client would give up.
@@ -53,18 +58,14 @@ class Bridge:
         )
         if not answer["ok"]:
             raise MCPError(INVALID_REQUEST, f"{answer['reason']} {answer['hint']}")
-        for tool in answer["tools"]:
-            if self.scenes is not None and tool["name"] in SCENE_TOOLS:
-                for name in ("content", *OWN_COPY):
-                    tool["inputSchema"]["properties"].pop(name, None)
-        return list(answer["tools"])
+        return [tool if self.scenes is None else self.scenes.listed(tool) for tool in answer["tools"]]
 
     async def _call_tool(self, _: object, name: str, arguments: dict[str, Any]) -> Envelope:
         tool, given = name, arguments
         if name == "call_tool" and isinstance(inner := arguments.get("arguments", {}), dict):
             shared = {key: value for key, value in arguments.items() if key not in ("name", "arguments")}
             tool, given = arguments.get("name", ""), shared | inner
-        if self.scenes is not None and tool in SCENE_TOOLS:
+        if self.scenes is not None and tool in self.scenes.TOOLS:
             return await asyncio.to_thread(self.scenes.call, tool, given)
         return await asyncio.to_thread(self._send, name, arguments)
 

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from pathlib import Path
 
 from impasto.canvas.limits import MAX_REPLY
 from impasto.canvas.reading import size_of
@@ -14,9 +15,8 @@ from impasto.cli.receipts import PICTURES, SCENES, Verified
 from impasto.formats.scoped.request import InputPath, Request, RequestId, bad_request, converted
 
 INLINE_BYTES = 2 * 2**20
-SCENE_TOOLS = ("inspect_scene", "edit_scene", "read_preview")
 
-OWN_COPY = ("canvasId", "turnId", "expectedRevision")
+_OWN_COPY = ("canvasId", "turnId", "expectedRevision")
 """Any tool takes these, but an edit makes its own canvas."""
 _PASSED_ON = ("agentId", "turnLabel")
 _NAME = "requestId is 1 to 80 letters, digits, dots, dashes and underscores, and starts with a letter or a digit."
@@ -26,13 +26,21 @@ Send = Callable[[str, Record], Record]
 
 
 class Scenes:
-    def __init__(self, project: Project, send: Send) -> None:
-        self.project, self._send = project, send
+    TOOLS = ("inspect_scene", "edit_scene", "read_preview")
+
+    def __init__(self, root: Path, send: Send) -> None:
+        self.project, self._send = Project(root), send
+
+    def listed(self, tool: Record) -> Record:
+        """The server's listing of a tool, less the arguments that are not for the agent to give."""
+        for name in ("content", *_OWN_COPY) if tool["name"] in self.TOOLS else ():
+            tool["inputSchema"]["properties"].pop(name, None)
+        return tool
 
     def call(self, tool: str, arguments: Record) -> Record:
         """Always gives an envelope."""
-        run = dict(zip(SCENE_TOOLS, (self._inspect, self._edit, self._preview), strict=True))[tool]
-        return self.answer(lambda: run({name: value for name, value in arguments.items() if name not in OWN_COPY}))
+        run = dict(zip(self.TOOLS, (self._inspect, self._edit, self._preview), strict=True))[tool]
+        return self.answer(lambda: run({name: value for name, value in arguments.items() if name not in _OWN_COPY}))
 
     def answer(self, work: Callable[[], Record]) -> Record:
         try:

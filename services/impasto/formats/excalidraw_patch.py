@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from fractional_indexing import FIError, generate_n_keys_between
 
-from impasto.canvas.values import Record, is_order
+from impasto.canvas.values import Record, is_order, whole
 from impasto.formats.excalidraw_file import ENDS
 
 _SAME = 0.021
@@ -57,7 +57,7 @@ class Patch:
         else:
             for axis in changed.keys() & {"x", "y"}:
                 if not _is_same(axis, stored := _stored(element, axis), before[axis]):
-                    changed[axis] = round(stored + after[axis] - before[axis], 6)
+                    changed[axis] = whole(round(stored + after[axis] - before[axis], 6))
         # These older or derived fields would overrule the change.
         if "roundness" in changed and "strokeSharpness" in element:
             changed["strokeSharpness"] = "round" if changed["roundness"] else "sharp"

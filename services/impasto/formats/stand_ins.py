@@ -52,7 +52,7 @@ def parts_of(key: str, element: Record, images: Images) -> dict[str, Record]:
 
 
 def _picture(element: Record, images: Images) -> Record:
-    region = box_of(element).grown(spill_of(element))
+    region = box_of(element).grown(spill_of(element) + (element["strokeWidth"] if element["kind"] == "shape" else 0))
     region = region._replace(width=max(1, region.width), height=max(1, region.height))
     alone = Frame(region, "none", [], [element | {"rotation": 0, "opacity": 1}], transparent=True)
     src = _kept(draw_svg(alone, images, (round(region.width), round(region.height))), images)
