@@ -53,7 +53,7 @@ def test_every_component_is_placed_drawn_stated_and_rerun(server, where):
         "axes_labels": {"x": "Month", "y": "Orders"},
         "title": "Sales",
         "legend": True,
-        "color": "#4f46e5",
+        "series_color": "#4f46e5",
     }
     assert {state["canvas_type"] for state in states.values()} == {"generic", "docs", "terminal", "orchestration"}
     tracker, terminal = states["agent_operation_tracker"], states["terminal_canvas"]

@@ -36,7 +36,7 @@ class ChartFields(ComponentFields):
     height: Length = 340
     chart_type: ChartType = "line_chart"
     data: Rows = []
-    color: Color = ACCENT
+    series_color: Color = ACCENT
     legend: bool = True
     axes_labels: AxesLabels | None = None
 
@@ -45,6 +45,7 @@ class Chart(Component):
     name = "chart"
     fields = ChartFields
     shown = ("data",)
+    aliases = {"color": "seriesColor"}
     computed = frozenset()
 
     def check(self, element: Record, written: Collection[str]) -> None:
@@ -73,7 +74,7 @@ class Chart(Component):
         card.heading(element["name"])
         room = Box(card.left, card.y, card.width, max(element["height"] - card.y - 16, 60))
         rows, is_pie = element["data"], element["chartType"] == "pie_chart"
-        colors = [element["color"], *plots.COLORS[1:]]
+        colors = [element["seriesColor"], *plots.COLORS[1:]]
         if not any(row["y"] > 0 or not is_pie for row in rows):
             card.text("No data yet", BODY, MUTED, room, "center")
         elif is_pie:

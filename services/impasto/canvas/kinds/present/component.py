@@ -88,6 +88,13 @@ class Component(Kind):
     def height_of(self, element: Record, typeset: Typesetter) -> int:
         return min(math.ceil(self.card(element, typeset).y + PADDING), MAX_COORDINATE)
 
+    def words(self, element: Record) -> str:
+        return f"{element['name']}\n{self.wording(element)}".strip()
+
+    def wording(self, element: Record) -> str:
+        """Its words, apart from its title."""
+        return str(element["text"])
+
     def has_ink(self, element: Record) -> bool:
         return any(element[name] for name in self.shown)
 

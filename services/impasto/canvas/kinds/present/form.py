@@ -49,7 +49,7 @@ class Form(Asking):
     def questions(self, element: Record) -> list[Question]:
         return list(self.parts(element, "fields"))
 
-    def words(self, element: Record) -> str:
+    def wording(self, element: Record) -> str:
         return "\n".join(field.get("label") or field["name"] for field in element.get("fields", ()))
 
     def stated(self, state: Record, element: Record) -> Record:

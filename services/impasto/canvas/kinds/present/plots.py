@@ -97,14 +97,17 @@ class Plot:
             labels, room = self._x.ticks(), area.width * self._x.step / (self._x.high - self._x.low)
         else:
             names, pitch = self._categories, area.width / len(self._categories)
-            widest = max(card.measure(name, _TICK) for name in names[:: 1 + len(names) // _MOST_MEASURED]) + 10
+            widest = max(card.measure(name, _TICK) for name in names[:: 1 + len(names) // _MOST_MEASURED]) + 20
             # A few long names are cut short. Of many, only some are shown.
-            stride = 1 if self._is_bars and pitch >= 40 else math.ceil(min(widest, 130) / pitch)
+            stride = 1 if self._is_bars and pitch >= 40 else math.ceil(min(widest, 140) / pitch)
             labels, room = [(float(at), names[at]) for at in range(0, len(names), stride)], pitch * stride
+        taken = 0.0
         for at, label in labels:
             width = min(card.measure(label, _TICK) + 1, room - 4)
-            left = min(max(self._across(area, at) - width / 2, 4), card.right + 16 - width)
-            card.text(label, _TICK, MUTED, Box(left, area.bottom + 8, width, 0), "center")
+            left = min(max(self._across(area, at) - width / 2, 10), card.right + 10 - width)
+            if left >= taken:  # One that was pushed in from the edge may lie on its neighbour.
+                card.text(label, _TICK, MUTED, Box(left, area.bottom + 8, width, 0), "center")
+                taken = left + width + 3
 
     def _across(self, area: Box, at: float) -> float:
         if self._is_numeric:

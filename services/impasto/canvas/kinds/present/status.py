@@ -35,7 +35,7 @@ class Status(Component):
     fields = StatusFields
     shown = ("items",)
 
-    def words(self, element: Record) -> str:
+    def wording(self, element: Record) -> str:
         return "\n".join(f"{item['label']}: {item['value']}" for item in element.get("items", ()))
 
     def paint(self, card: Card, element: Record) -> None:

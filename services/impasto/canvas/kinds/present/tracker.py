@@ -66,9 +66,9 @@ class Tracker(Component):
             fields.pop("completedAt", None)
         return fields
 
-    def words(self, element: Record) -> str:
+    def wording(self, element: Record) -> str:
         tracker = self.schema.filled(element)
-        return f"{tracker['name'] or tracker['operationType']}: {tracker['status']}. {tracker['currentStep']}".strip()
+        return f"{tracker['operationType']}: {tracker['status']}. {tracker['currentStep']}".strip()
 
     def stated(self, state: Record, element: Record) -> Record:
         return state | {"operation_id": state["operation_id"] or state["canvas_id"], "context": state["context"] or {}}

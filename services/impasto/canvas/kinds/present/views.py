@@ -84,7 +84,7 @@ class Views(Asking):
         actions = [control.action for control in guidance.controls] if guidance else []
         return [Question(name="action", type="select", required=True, options=list(actions))] if actions else []
 
-    def words(self, element: Record) -> str:
+    def wording(self, element: Record) -> str:
         message = (element.get("canvasGuidance") or {}).get("message", "")
         return "\n".join([*(view["title"] for view in element.get("activeViews", ())), message]).strip()
 

@@ -62,7 +62,7 @@ class Workflow(Component):
                     cause = f"There is no node {quoted(link[end])}"
                     raise faulty(f"connections[{index}].{end}", cause, "Use the id of one of nodes.")
 
-    def words(self, element: Record) -> str:
+    def wording(self, element: Record) -> str:
         nodes = (node.get("label") or node["id"] for node in element.get("nodes", ()))
         return "\n".join([*nodes, *(task["title"] for task in element.get("tasks", ()))])
 

@@ -1,5 +1,7 @@
 import { type ChangeEvent, type FormEvent, useEffect, useId } from "react";
 import { messageOf } from "../../api/http";
+import type { Editor } from "../../editor/Editor";
+import { panned } from "../../editor/camera";
 import { useEditor } from "../../editor/context";
 import { type Answer, type Question, loadPatterns, optionsOf, problemsOf } from "./answers";
 import type { Form } from "./components";
@@ -7,7 +9,7 @@ import type { Spot } from "./drawings";
 import { placeOf } from "./spots";
 import { answersOf, fill, fillingOf, receivedOf, shownProblems, submit, useFillings } from "./submitting";
 
-/** Real controls, over the places where the server drew their likenesses. A viewer gets only the drawing. */
+/** Real controls, over the places where the server drew their likenesses. A viewer gets no inputs. */
 export function FormControls({ form, spots }: { form: Form; spots: Spot[] }) {
   const [editor, prefix] = [useEditor(), useId()];
   const filling = useFillings((all) => fillingOf(form.id, all));
@@ -15,13 +17,21 @@ export function FormControls({ form, spots }: { form: Form; spots: Spot[] }) {
   useEffect(() => {
     if (hasPatterns) loadPatterns().then(() => fill(form.id, {}), console.warn);
   }, [form.id, hasPatterns]);
-  if (!editor.canEdit) return null;
-
-  const [answers, problems] = [answersOf(form, filling), shownProblems(form, filling)];
   const place = (role: Spot["role"], value?: string) => {
     const spot = spots.find((each) => each.role === role && (value === undefined || each.value === value));
     return spot ? placeOf(spot) : { display: "none" };
   };
+  if (!editor.canEdit)
+    return (
+      <div className="present-form">
+        <button type="button" style={place("submit")} aria-disabled>
+          {form.submitLabel || "Submit"}
+        </button>
+        <output style={place("receipt")}>{!form.submission && "Only an editor can answer."}</output>
+      </div>
+    );
+
+  const [answers, problems] = [answersOf(form, filling), shownProblems(form, filling)];
   const isSettled = Boolean(form.submission) && !filling.typed.size;
 
   async function send(event: FormEvent<HTMLFormElement>) {
@@ -46,7 +56,14 @@ export function FormControls({ form, spots }: { form: Form; spots: Spot[] }) {
 
   const by = receivedOf(form, filling)?.name;
   return (
-    <form className="present-form" aria-label={form.name || "Form"} noValidate autoComplete="off" onSubmit={send}>
+    <form
+      className="present-form"
+      aria-label={form.name || "Form"}
+      noValidate
+      autoComplete="off"
+      onSubmit={send}
+      onFocus={({ target }) => bringIntoView(editor, target)}
+    >
       {form.fields.map((question) => {
         const { name } = question;
         const problem = problems.find(({ field }) => field === name)?.message;
@@ -81,6 +98,14 @@ export function FormControls({ form, spots }: { form: Form; spots: Spot[] }) {
       </output>
     </form>
   );
+}
+
+/** The stage does not scroll, so the browser cannot do this for someone who tabs through a long form. */
+function bringIntoView(editor: Editor, control: Element): void {
+  if (!control.matches(":focus-visible:not(:hover)")) return;
+  const [{ top, bottom }, margin] = [control.getBoundingClientRect(), 80];
+  const down = Math.min(0, top - margin) || Math.max(0, bottom + margin - innerHeight);
+  if (down) editor.set({ camera: panned(editor.state.camera, 0, down) });
 }
 
 interface ControlProps {
