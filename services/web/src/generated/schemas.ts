@@ -116,7 +116,7 @@ export const SCHEMAS: Record<string, Record<string, FieldSchema>> = {
     canvasType: {"type": "string", "enum": ["coding", "docs", "email", "generic", "orchestration", "sheets", "terminal"], "description": "Tells programs what it is about."},
     chartType: {"type": "string", "enum": ["line_chart", "bar_chart", "pie_chart"]},
     data: {"type": "array", "description": "Rows of {x, y, label?, series?}."},
-    color: {"type": "string", "format": "color", "maxLength": 64},
+    seriesColor: {"type": "string", "format": "color", "maxLength": 64},
     legend: {"type": "boolean"},
     axesLabels: {"type": "object"},
   },
