@@ -35,7 +35,7 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
     scale = max(size) / max(region.width, region.height)
     if frame.backdrop and not frame.transparent:
         backdrop, board = frame.backdrop
-        at = snapped(place_of(board._asdict(), region, scale).around(board))
+        at = snapped(place_of({"x": 0, "y": 0}, region, scale).around(board))
         if area := window(at, size):
             compose.paint(surface.image, backdrop, board, at, area)
     for layer in layers(frame, images):

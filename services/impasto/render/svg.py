@@ -30,7 +30,8 @@ def draw_svg(frame: Frame, images: Mapping[str, File], size: Size, *, has_fonts:
     backdrop = rectangle(frame.region.grown(max(frame.region[2:]) / 100), frame.background)
     ground = path(backdrop)
     if frame.backdrop and not frame.transparent:
-        ground += compose.as_svg(frame.backdrop[0], *frame.backdrop[1][2:])
+        look, board = frame.backdrop
+        ground += f'<g transform="translate({board.x} {board.y})">{compose.as_svg(look, *board[2:])}</g>'
     body = ("" if frame.transparent else ground) + "".join(map(painter.layer, layers(frame, images)))
     view = " ".join(f"{value:.2f}" for value in frame.region)
     return document(painter.definitions() + body, size, f' viewBox="{view}" preserveAspectRatio="none"')

@@ -9,8 +9,9 @@ import msgspec
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import ELEMENTS, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID
+from impasto.canvas.schema import ELEMENTS, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID, VARIABLES
 from impasto.canvas.values import Record, rounded, whole
+from impasto.canvas.variables import WIDEST_DAY, values_of, with_values
 from impasto.engine.writer import Writer
 from impasto.render.typesetting import typeset
 from impasto.tools.blocks.block_type import BlockType, Change, type_of
@@ -46,13 +47,15 @@ async def element_of(call: Call, block_id: str) -> Record:
 
 async def add(call: Call, block_type: BlockType, properties: Record, fields: Record) -> Record:
     """`fields` are the element's own, such as x, width and name. Those that are None count as left out."""
-    settings, view = await call.look(settings_in)
+    (settings, variables), view = await call.look(
+        lambda at: (settings_in(at), dict(at.state.canvas.records[VARIABLES]))
+    )
     change = await _prepared(call, block_type, Change(None, settings), properties, fields)
     fields = {"page": view.page} | change.fields
     if not fields.get("autoSize"):
         fields = dict(zip(SIDES, block_type.default_size, strict=True)) | fields
     if "x" not in fields or "y" not in fields:
-        fields = _centred(block_type.kind, fields, change.settings) | fields
+        fields = _centred(block_type.kind, fields, settings, variables) | fields
     for attempt in range(1, _TRIES + 1):
         block_id = await call.engine.read(call.canvas, call.caller, lambda at: _claim(call, at, block_type.type))
         try:
@@ -104,13 +107,13 @@ class _Measuring:
     typeset = staticmethod(typeset)
 
 
-def _centred(kind_name: str, fields: Record, settings: Record) -> Record:
+def _centred(kind_name: str, fields: Record, settings: Record, variables: dict[str, Record]) -> Record:
     """On an endless canvas there is no centre, and the block finds free space."""
     if not (settings["width"] and settings["height"]):
         return {}
     kind = KINDS[kind_name]
     kind.schema.check(fields)
-    element = kind.schema.filled(fields)
+    element = with_values(kind.schema.filled(fields | {"kind": kind_name}), values_of(variables, WIDEST_DAY))
     element |= kind.derive(element, fields, _Measuring())
     return {name: rounded(round((settings[side] - element[side]) / 2)) for name, side in zip("xy", SIDES, strict=True)}
 

@@ -21,11 +21,16 @@ function useBoard(): Board | undefined {
 
 export function Backdrop() {
   const board = useBoard();
+  const { bleed, radius } = useEditorState((state) => state.settings);
   if (!board) return null;
   const isPlain = (board.backdrop.type ?? "color") === "color" && !board.backdrop.noise;
   return (
-    <div className="design-backdrop" style={{ width: board.width, height: board.height }}>
-      {!isPlain && <Painted {...board} />}
+    <div className="design-backdrop" style={{ width: board.width, height: board.height, borderRadius: radius }}>
+      {!isPlain && (
+        <div style={{ position: "absolute", inset: -bleed }}>
+          <Painted {...board} width={board.width + 2 * bleed} height={board.height + 2 * bleed} />
+        </div>
+      )}
     </div>
   );
 }
