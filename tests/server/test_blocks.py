@@ -73,7 +73,8 @@ def test_bad_input_is_refused_with_its_cause_and_numbers_out_of_range_are_clampe
         ("text", {"txet": "a"}, "UNKNOWN_PROPERTY", "Did you mean text?"),
         ("text", {"textSize": "large"}, "INVALID_PROPERTY", "textSize must be a number"),
         ("text", {"color": "url(#a)"}, "INVALID_PROPERTY", "must be a colour"),
-        ("text", {"text": "a" * 100_001}, "INVALID_FIELD", "100000"),
+        ("text", {"text": "a" * 100_001}, "INVALID_PROPERTY", "100000"),
+        ("code", {"wintitle": "a\nb"}, "INVALID_PROPERTY", "wintitle cannot be stored. It has a line break"),
         ("code", {"theme": "nope"}, "INVALID_PROPERTY", "dracula"),
         ("code", {"lang": "pyhton"}, "UNKNOWN_LANGUAGE", "Did you mean python?"),
         ("code", {"code": "a" * 20_001}, "TOO_LARGE", "20,000"),
@@ -167,8 +168,11 @@ def test_backgrounds_follow_their_seed_and_leave_a_transparent_export_clear(desi
     assert add(design, "text", text="Dark on light")["properties"]["color"] == "#1f2430"
     clear = design.call("export_image", transparent=True, destination="return")
     assert Image.open(io.BytesIO(base64.b64decode(clear["image"]))).getpixel((0, 0))[3] == 0
+    assert add(design, "drawing", path="m10 10l190 50v90z")["height"] == 150
     add(design, "shape", {"x": 760, "y": -40})
     assert picture(design.call("get_canvas_snapshot")).size == (800, 600), "what bleeds is cut off"
+    design.edit({"op": "configure", "background": "#ff0000"})
+    assert drawn(design).getpixel((0, 599)) == (255, 0, 0)
 
 
 def test_arranging_skips_what_is_locked_and_commands_act_on_the_callers_own_selection_and_turns(design, server):

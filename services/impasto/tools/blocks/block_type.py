@@ -102,6 +102,17 @@ def _wrong(name: str, value: Any, wanted: str) -> Refusal:
     return invalid("INVALID_PROPERTY", reason, "list_block_types gives each property's type.")
 
 
+def _check_field(kind: str, name: str, fields: Record) -> None:
+    """The kind knows its limits, but would refuse by the field's name, which the caller never used."""
+    try:
+        KINDS[kind].schema.check(fields)
+    except Refusal as refusal:
+        cause = refusal.reason.partition(" - at ")[0].replace("`", "")
+        cause = "It has a line break or a control character" if "regex" in cause else cause
+        reason = f"The property {name} cannot be stored. {cause.rstrip('.')}."
+        raise invalid("INVALID_PROPERTY", reason, "list_block_types gives each property's type.") from None
+
+
 COMMON = {
     "opacity": Property("opacity", "number", 100, range=(0, 100), per=100),
     "borderRadius": Property("radius", "number", 0, range=(0, 200)),
@@ -167,6 +178,8 @@ class BlockType:
         for name, value in change.properties.items():
             if target := known[name].field:
                 change.fields[target] = known[name].stored(value)
+                if known[name].type in ("string", "array") and target != "src":
+                    _check_field(change.before["kind"] if change.before else self.kind, name, {target: value})
 
     async def prepare(self, call: Call, change: Change) -> None:
         """Runs before the write. It may do slow work, refuse, add hints and change `change.fields`."""

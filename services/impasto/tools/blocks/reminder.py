@@ -29,7 +29,7 @@ _counts: OrderedDict[tuple[str, str], _Count] = OrderedDict()
 
 def with_reminder(call: Call, tool: Tool, answer: Record) -> Record:
     is_look = "image" in answer
-    is_change = "turnId" in answer and "canvasId" not in answer and "blocks" in tool.toolsets
+    is_change = answer.get("turnId") and "canvasId" not in answer and "blocks" in tool.toolsets
     if not (answer["ok"] and (is_look or is_change) and call.named_canvas):
         return answer
     key = call.named_canvas, call.caller.actor(call.instance).key

@@ -11,6 +11,7 @@ from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.base import INK
 from impasto.canvas.kinds.design.code import largest_size
 from impasto.canvas.kinds.design.highlighting import THEMES
+from impasto.canvas.kinds.design.path_data import reach_of
 from impasto.canvas.kinds.design.qr import QUIET_ZONE
 from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.canvas.outlines import ShapeName
@@ -77,6 +78,8 @@ class CodeBlock(BlockType):
     }
 
     async def prepare(self, call: Call, change: Change) -> None:
+        if change.before is None and "code" not in change.properties:
+            change.fields["text"] = 'console.log("Hello");'
         fields, element = change.fields, change.after(self.kind)
         if change.before is None and "width" not in fields and "height" not in fields:
             fields["autoSize"] = True
@@ -323,7 +326,7 @@ class DrawingBlock(BlockType):
     properties = {
         "path": Property("data", "string", "", "SVG path data, within viewWidth by viewHeight."),
         "points": Property("samples", "array", [], "In place of a path: [x, y, pressure] triples, pressure 0 to 1."),
-        "viewWidth": Property("viewWidth", "number", 100, "Left out, it is the block's width.", (1, 100_000)),
+        "viewWidth": Property("viewWidth", "number", 100, "Left out, it holds the whole stroke.", (1, 100_000)),
         "viewHeight": Property("viewHeight", "number", 100, range=(1, 100_000)),
         "strokeColor": Property("stroke", "color", LIGHT_INK, "Left out on a light canvas, it is dark."),
         "strokeWidth": Property("strokeWidth", "number", 6, range=(1, 80)),
@@ -347,9 +350,10 @@ class DrawingBlock(BlockType):
             fields["data"] = "M4 70C20 10 40 10 50 50S80 90 96 30"
             change.hints.append("It shows a sample stroke until it has a path or points.")
             return
+        points = [reach_of(given["path"])] if given.get("path", "").strip() else given["points"]
         for axis, (side, view) in enumerate(zip(_SIDES, ("viewWidth", "viewHeight"), strict=True)):
-            reach = max((point[axis] for point in given.get("points", ())), default=100)
-            fields[view] = given.get(view) or fields.get(side) or max(4, rounded(reach))
+            reach = rounded(max(point[axis] for point in points))
+            fields[view] = given.get(view) or min(max(fields.get(side, 4), reach), 100_000)
             fields.setdefault(side, min(max(fields[view], 4), 8000))
 
 

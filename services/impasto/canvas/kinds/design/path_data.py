@@ -42,6 +42,20 @@ def segments(data: str) -> Iterator[Segment]:
         raise invalid("INVALID_PATH", reason, 'Give what goes in the d of an SVG path, such as "M0 0L100 50".')
 
 
+def reach_of(data: str) -> tuple[float, float]:
+    """How far right and down its points and control points go."""
+    pen, start, reach = {"x": 0.0, "y": 0.0}, {"x": 0.0, "y": 0.0}, {"x": 0.0, "y": 0.0}
+    for letter, numbers in segments(data):
+        origin = dict(pen) if letter.islower() else {"x": 0, "y": 0}
+        for role, number in zip(_ARGUMENTS[letter.lower()], numbers, strict=True):
+            if role in pen:
+                pen[role] = origin[role] + number
+                reach[role] = max(reach[role], pen[role])
+        start = dict(pen) if letter in "Mm" else start
+        pen = dict(start) if letter in "Zz" else pen
+    return reach["x"], reach["y"]
+
+
 def stretched(data: str, view: tuple[float, float], box: Box) -> str:
     """From a view of that size to a box."""
     across, down = box.width / view[0], box.height / view[1]
