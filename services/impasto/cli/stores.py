@@ -38,7 +38,7 @@ def urls(folder: DataFolder, nats: str | None, postgres: str | None, *, read_mod
 
 async def once_up(name: str, connect: Callable[[], Awaitable[_T]], *errors: type[Exception]) -> _T:
     deadline = time.monotonic() + _START_SECONDS
-    while_starting = (OSError, NatsError, *errors)
+    while_starting: tuple[type[Exception], ...] = (OSError, NatsError, *errors)
     while True:
         try:
             return await connect()

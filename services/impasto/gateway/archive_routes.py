@@ -56,7 +56,10 @@ async def open_bundle(request: AnyRequest) -> Record:
     async with audited(request, "open_bundle", {"canvasId": canvas}):
         if caller.kind != "human" or caller.role != "owner" or caller.canvas is not None:
             raise forbidden("Only a human owner opens a bundle, because its history names its own authors.")
-        with tempfile.NamedTemporaryFile(dir=gateway.data, prefix=UPLOAD_PREFIX) as file, gateway.work.tracked() as progress:
+        with (
+            tempfile.NamedTemporaryFile(dir=gateway.data, prefix=UPLOAD_PREFIX) as file,
+            gateway.work.tracked() as progress,
+        ):
             await _receive(request, file)
             progress("Checking the history", 0, None)
             name = await services.workers.run("impasto.archive.bundle_check:check", file.name, seconds=_CHECK_SECONDS)
