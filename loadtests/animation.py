@@ -10,7 +10,7 @@ import random
 import shutil
 from collections.abc import Iterator
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, expect, sync_playwright
 
 from loadtests.harness import ROUNDS, Row, impasto, milliseconds, spread
 from tests.support.browser import Tab, launch
@@ -59,6 +59,7 @@ def frame_times(canvas: User) -> list[float]:
 
 
 def frame_rates(browser: Browser, canvas: User) -> list[float]:
+    expect.set_options(timeout=60_000)
     tab = Tab(browser, canvas)
     with tab.context:
         tab.click("Animation")

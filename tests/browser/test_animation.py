@@ -120,6 +120,25 @@ def test_the_editor_and_the_server_agree_at_sampled_times(canvas, person, open_t
     assert canvas.revision() == composition.scene.revision
 
 
+def test_a_busy_page_plays_on_one_bitmap_that_looks_like_its_elements(canvas, person, open_tab):
+    boxes = [box(f"b{i}", i % 8 * 150, i // 8 * 110, text=f"Box {i}", fill="#ffc9c9") for i in range(48)]
+    turned = {"rotation": 20, "scale": 0.9, "opacity": 0.7, "x": 15}
+    canvas.edit(*boxes, *(animate(one["id"], "set", properties=turned) for one in boxes))
+    tab = open_tab(person)
+    tab.click("Animation")
+    clip = {"x": 280, "y": 70, "width": 740, "height": 420}
+    expect(tab.element("b0")).to_have_css("opacity", "0.7")
+    still = Image.open(io.BytesIO(tab.page.screenshot(clip=clip)))
+    tab.click("Play")
+    expect(tab.page.locator(".element")).to_have_count(0)
+    playing = Image.open(io.BytesIO(tab.page.screenshot(clip=clip)))
+    assert ImageChops.difference(still.reduce(6), playing.reduce(6)).convert("L").getextrema()[1] < 25
+    [look] = run(tab, ("studio_look", {}))
+    [sought] = run(tab, ("studio_seek", {"time": 1}))
+    assert (look["isPlaying"], sought["isPlaying"]) == (True, False)
+    expect(tab.page.locator(".element")).to_have_count(48)
+
+
 def test_a_person_animates_drags_plays_copies_and_exports(canvas, person, open_tab):
     canvas.edit({"op": "configure", "width": 480, "height": 270}, box("a", 40, 40, text="Title"), box("b", 40, 160))
     tab = open_tab(person)

@@ -161,6 +161,12 @@ def test_animations_merge_live_are_undone_by_turn_and_are_copied(canvas, agent, 
 
     tab.edit(lambda: tab.roots["animations"].update({"own": pycrdt.Map({"element": "square", "properties": {"y": 5}})}))
     assert animations(canvas.on(canvas.call("duplicate_canvas")["canvasId"])) == animations(canvas)
+    [read] = agent.call("read_canvas", detail="full")["elements"]
+    assert [brief["id"] for brief in read["animations"]] == ["own", "move"]
+    agent.call("studio_select", handle="square")
+    copied = agent.call("run_command", id="edit.duplicate")
+    assert sorted(one["position"] for one in animations(canvas).values() if one["element"] != "square") == [0, 2]
+    agent.undo(copied)
     removal = canvas.edit(remove("square"))
     assert animations(canvas) == {}
     canvas.undo(removal)
@@ -195,7 +201,8 @@ def test_animated_files_hold_the_frames_and_report_progress(server, canvas, agen
     canvas.edit(square(), animate("square", properties={"x": 200}, duration=0.5, ease="none"))
     path = f"/api/canvases/{canvas.id}"
     for name in ("gif", "webp"):
-        film = Image.open(io.BytesIO(canvas.request("GET", f"{path}/export.{name}?fps=10").content))
+        url = canvas.call("export_canvas", format=name)["url"].removeprefix(server.url)
+        film = Image.open(io.BytesIO(canvas.request("GET", f"{url}?fps=10").content))
         shown = []
         for index in range(film.n_frames):
             film.seek(index)
@@ -227,7 +234,7 @@ def test_mp4_needs_ffmpeg(canvas):
     if not shutil.which("ffmpeg"):
         assert (answer.json()["code"], answer.json()["choices"]) == ("NO_FFMPEG", ["webp", "gif"])
         return
-    decode = "ffmpeg -loglevel error -i cache:pipe:0 -f rawvideo -pix_fmt rgb24 -".split()
+    decode = ["ffmpeg", "-loglevel", "error", "-i", "cache:pipe:0", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
     pixels = subprocess.run(decode, input=answer.content, capture_output=True, check=True).stdout
     film = Image.frombytes("RGB", (318, 178 * 10), pixels)
     for at, color in (((20, 20), RED), ((220, 20), WHITE), ((220, 178 * 9 + 20), RED)):

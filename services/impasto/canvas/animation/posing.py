@@ -52,8 +52,8 @@ def following(arrow: Record, ends: list[tuple[Record, Record] | None]) -> Record
         for index, point in enumerate(route):
             share = index / (len(route) - 1)
             point[:] = [point[axis] + first[axis] + (last[axis] - first[axis]) * share for axis in (0, 1)]
-        for end, (tip, before) in zip(ends, ((0, 1), (-1, -2)), strict=True):
-            route[tip] = list(_landing(route[before], route[tip], end[1])) if end else route[tip]
+        for bound, (tip, before) in zip(ends, ((0, 1), (-1, -2)), strict=True):
+            route[tip] = list(_landing(route[before], route[tip], bound[1])) if bound else route[tip]
         return arrow | path_fields(route)
     if len(route) == 2:
         route[1:1] = [[(a + b) / 2 for a, b in zip(*route, strict=True)] for _ in range(2)]

@@ -29,7 +29,7 @@ class AddAnimation(OpenOperation, tag="add_animation", kw_only=True):
     def run_with(self, editor: Editor, fields: Record) -> None:
         element = editor.require(ELEMENTS, self.element)
         fields = _checked(fields, element["kind"])
-        method = fields.get("method", _SCHEMA.defaults["method"])
+        method = _SCHEMA.value(fields, "method")
         usual = {"position": element.get("start", 0), "duration": element.get("duration") or 1} | _USUAL[method]
         if fields.get("keyframes") and method != "fromTo":
             usual["properties"] = {}

@@ -50,8 +50,8 @@ async def export_animation(call: Call, arguments: ExportAnimation) -> Record:
             "INVALID_ARGUMENTS", "There is no format.", f"Give one of {', '.join(formats())}, or an exportId."
         )
     else:
-        given = {name: getattr(arguments, name) for name in FilmOptions.__struct_fields__}
-        options = FilmOptions(**given | {"page": arguments.page or (None if arguments.board else view.page)})
-        export = await EXPORTS.start(call.services, call.canvas, call.caller.user, scene, options)
+        given: Record = {name: getattr(arguments, name) for name in FilmOptions.__struct_fields__}
+        given["page"] = arguments.page or (None if arguments.board else view.page)
+        export = await EXPORTS.start(call.services, call.canvas, call.caller.user, scene, FilmOptions(**given))
     await asyncio.wait([export.task], timeout=arguments.wait_seconds)
     return export.status(call.services.url)

@@ -8,7 +8,8 @@ import { CommandItem } from "../../editor/panels/CommandButton";
 import { useLayout } from "../../editor/panels/layout";
 import { IconButton } from "../../ui/IconButton";
 import { PRESETS, animateSelection } from "./edits";
-import { Player, togglePanel, togglePlaying, usePlayback } from "./playback";
+import { Player } from "./Player";
+import { togglePanel, togglePlaying, usePlayback } from "./playback";
 
 const AnimationPanel = lazy(async () => ({ default: (await import("./AnimationPanel")).AnimationPanel }));
 const FilmDialog = lazy(async () => ({ default: (await import("./FilmDialog")).FilmDialog }));
