@@ -89,8 +89,9 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
     page.mouse.click(*tab.centre("t"))
     page.get_by_role("radiogroup", name="Text colour, from the brand kit").get_by_role("radio", name="Royal").click()
     tab.click("Font")
-    expect(page.get_by_role("option").first).to_contain_text("Lilita One")
-    page.get_by_role("option").first.click()
+    first = page.get_by_role("listbox").get_by_role("option").first
+    expect(first).to_contain_text("Lilita One")
+    first.click()
     eventually(lambda: design.elements()["t"].items() >= {("color", "#4f46e5"), ("fontFamily", "Lilita One")})
     assert design.elements()["t"]["text"] == "Dear {{guest}}"
 

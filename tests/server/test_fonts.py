@@ -64,6 +64,7 @@ def test_a_family_is_fetched_once_and_a_block_with_no_chromium_is_a_placeholder(
         assert "answered 400" in other.post("/api/fonts/Oswald")["reason"]
         assert server.user(role="viewer").post("/api/fonts/Lora")["code"] == "FORBIDDEN"
 
+        assert "Anton could not be fetched" in snapshot(other)[1][0]
         add_html(other)
         picture, warnings = snapshot(other)
         assert "placeholder, because Chromium is not installed" in warnings[0]

@@ -21,6 +21,7 @@ BOMB = "a: &a [x, x, x]\n" + "".join(
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
+        f"```csv\n{CLEAN}```\n".replace("2027-02-13", "13-Feb-27").encode(),
         CLEAN.replace(",2", "\t2").replace(",d", "\td").encode("utf-16"),
         f"sep=;\n{CLEAN}".replace(",2", ";2").replace(",d", ";d").encode(),
         f"Guest list,\n,\n{CLEAN},\n\n".replace("name,day", " Full Name , DAY").encode(),

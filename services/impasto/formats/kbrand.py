@@ -9,7 +9,9 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import is_color
+from impasto.formats.fences import unfenced
 from impasto.formats.images import ImageFile, content_of, read_image
+from impasto.render.font_catalogue import family_named
 
 MAX_COLORS, MAX_LOGOS, MAX_LOGO_BYTES, MAX_NOTES = 24, 8, 2 * 2**20, 4_000
 MAX_KIT_BYTES = 24 * 2**20
@@ -107,7 +109,7 @@ def _too_large() -> Refusal:
 def read_kit(content: bytes) -> tuple[Kit, list[ImageFile], list[str]]:
     """With an image for each logo, and a warning for each entry that had to be left out."""
     try:
-        given = msgspec.json.decode(content.decode("utf-8-sig"), type=dict[str, Any])
+        given = msgspec.json.decode(unfenced(content.decode("utf-8-sig")), type=dict[str, Any])
     except UnicodeDecodeError:
         raise invalid("INVALID_FILE", "The file is not text in UTF-8.", "Save it as UTF-8.") from None
     except (msgspec.DecodeError, RecursionError) as error:
@@ -139,7 +141,7 @@ def read_kit(content: bytes) -> tuple[Kit, list[ImageFile], list[str]]:
         if part(role, Role, where) and (
             font := part({"family": entry} if isinstance(entry, str) else entry, BrandFont, where)
         ):
-            kit.fonts[role] = font
+            kit.fonts[role] = BrandFont(known.name) if (known := family_named(font.family)) else font
     for index, entry in enumerate(first(part(given.get("logos"), list, "logos") or [], MAX_LOGOS, "logos")):
         try:
             entry = _lowered(entry) if isinstance(entry, dict) else {}

@@ -12,6 +12,7 @@ from msgspec import Struct, to_builtins
 
 from impasto.canvas.kinds.html import MAX_SOURCE, PARTS
 from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.formats.fences import unfenced
 
 MAX_BYTES = 2**20
 ICON_PACK = "icon-pack"
@@ -89,6 +90,7 @@ def _check_shape(text: str) -> None:
 
 def read(text: str) -> tuple[Component, list[str]]:
     """With a warning for each thing that was dropped or cut."""
+    text = unfenced(text)
     try:
         _check_shape(text)
         given = yaml.load(text, _Loader)

@@ -5,6 +5,8 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from charset_normalizer import from_bytes
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record
 from impasto.canvas.variables import MAX_VALUE, TODAY, check_value
+from impasto.formats.fences import unfenced
 
 MAX_ROWS = 10_000
 
@@ -38,7 +41,7 @@ def read_rows(content: bytes, variables: Mapping[str, Record]) -> Rows:
     if (best := found.best()) is None or "\0" in (text := str(best)):
         raise _broken("The file is not text", "Save it from the spreadsheet as CSV UTF-8.")
     notes = ["The file is not UTF-8, and was read as Windows-1252."] * (best.encoding == "cp1252")
-    text = re.sub(r"\r\n?", "\n", text)
+    text = unfenced(re.sub(r"\r\n?", "\n", text))
     delimiter, start, names = _header(text, variables)
     columns = [name for name in names if name in variables]
     if twice := [name for name in columns if columns.count(name) > 1]:
@@ -117,12 +120,21 @@ def _read_dates(name: str, rows: list[tuple[int, dict[str, str]]]) -> None:
                 )
             month, day = found.group(3, 1) if day_first else found.group(1, 3)
             row[name] = f"{found[4]}-{month:0>2}-{day:0>2}"
-        elif given.lower() == TODAY:
-            row[name] = TODAY
+        else:
+            row[name] = TODAY if given.lower() == TODAY else _in_words(given)
         try:
             check_value(name, {"kind": "date", "value": row[name]})
         except Refusal as refusal:
             raise _broken(f"Line {number}: {name} is a date, and {quoted(given)} is none", refusal.hint) from None
+
+
+def _in_words(given: str) -> str:
+    """13 Feb 2027, 13-Feb-27 and February 13, 2027 leave no doubt. Anything else comes back as it is."""
+    words = " ".join(re.findall(r"\w+", given))
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"):
+        with suppress(ValueError):
+            return datetime.strptime(words, form).date().isoformat()
+    return given
 
 
 def _broken(cause: str, hint: str) -> Refusal:

@@ -11,9 +11,11 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
+from impasto.render.families import cuts_of
 from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
 from impasto.render.templates import as_shown
 from impasto.tools.call import Services
+from impasto.tools.fonts import FAMILIES_A_CALL, fetch_hints
 from impasto.tools.html_pictures import with_shots
 from impasto.tools.origins import origin_of
 
@@ -76,14 +78,18 @@ async def _images(services: Services, canvas: str, frames: list[Frame]) -> dict[
 
 
 async def drawable(
-    services: Services, canvas: str, frames: list[Frame], scale: float
+    services: Services, canvas: str, frames: list[Frame], scale: float, *, fetches: bool = True
 ) -> tuple[list[Frame], dict[str, tuple[bytes, str]], list[str]]:
     """The frames as a worker can draw them, all of their images, and warnings. `scale` is that of HTML blocks."""
     images = await _images(services, canvas, frames)
-    if not any(element["kind"] == "html" for shown in frames for element in shown.elements):
-        return frames, images, []
+    used = {(element["kind"], element.get("fontFamily", "sans")) for shown in frames for element in shown.elements}
+    # A canvas that came as a file, or an edit through /sync, can name a family that no call has fetched.
+    absent = sorted({family for _, family in used if not cuts_of(family)})[:FAMILIES_A_CALL]
+    hints = await fetch_hints(services, absent) if absent and fetches else []
+    if all(kind != "html" for kind, _ in used):
+        return frames, images, hints
     frames, shots, warnings = await with_shots(frames, scale)
-    return frames, images | shots, warnings
+    return frames, images | shots, warnings + hints
 
 
 async def picture(
@@ -99,7 +105,7 @@ async def picture(
     """A PNG, JPEG or SVG. Nobody waits on a `background` one, so it gives way to other work."""
     size = size_of(shown.region, file_format, scale, max_size)
     sharpness = max(size) / max(shown.region[2:]) * (_VECTOR_SHARPNESS if file_format == "svg" else 1)
-    (shown,), images, warnings = await drawable(services, canvas, [shown], sharpness)
+    (shown,), images, warnings = await drawable(services, canvas, [shown], sharpness, fetches=not background)
     render = "impasto.render.pictures:render"
     content = await services.workers.run(render, shown, images, file_format, size, background=background)
     return Picture(content, shown.region, size, warnings)

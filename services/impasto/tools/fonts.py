@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _BUCKET, _BLOBS = "fonts", "_fonts"
 _REST_SECONDS = 30
 """After a failure, so that a server with no network does not make every edit wait."""
-_FAMILIES_A_CALL = 12
+FAMILIES_A_CALL = 12
 
 _Stored = list[tuple[Cut, str]]
 """Each file, with its blob's hash."""
@@ -71,8 +71,8 @@ async def fetch_hints(services: "Services", names: Iterable[str]) -> list[str]:
         return []
 
     absent = list({key_of(name): name for name in names if not cuts_of(name)}.values())
-    if len(absent) > _FAMILIES_A_CALL:
-        reason = f"One call can bring in at most {_FAMILIES_A_CALL} new font families, and this has {len(absent)}."
+    if len(absent) > FAMILIES_A_CALL:
+        reason = f"One call can bring in at most {FAMILIES_A_CALL} new font families, and this has {len(absent)}."
         raise invalid("TOO_LARGE", reason, "Split the call.")
     return [hint for found in await asyncio.gather(*map(hints, absent)) for hint in found]
 

@@ -1,5 +1,6 @@
 """Markup, styles and a script, which run in a frame with no access to the editor or the network."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
@@ -11,6 +12,10 @@ from impasto.canvas.values import Color, Length, Name, Record
 
 MAX_SOURCE = 512 * 1024
 PARTS = ("html", "css", "js")
+
+_WORDS = 2_000
+_TAG = re.compile(r"<[^<>]*+>")
+_CONTENT = re.compile(r'^// @var [\w$]++:(?:string|array) = [\["]*+(.*?)["\]]{0,2}$', re.MULTILINE)
 
 Source = Annotated[str, Meta(max_length=MAX_SOURCE, pattern=r"^[^\x00]*$")]
 
@@ -35,6 +40,10 @@ class HtmlFields(Element):
 class Html(Kind):
     name = "html"
     fields = HtmlFields
+
+    def words(self, element: Record) -> str:
+        texts = (*_CONTENT.findall(element.get("js", "")), _TAG.sub(" ", element.get("html", "")))
+        return " ".join(" ".join(texts).split())[:_WORDS]
 
     def has_ink(self, element: Record) -> bool:
         return bool(element["html"].strip() and min(element["width"], element["height"]) >= 2)

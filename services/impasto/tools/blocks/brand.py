@@ -171,6 +171,11 @@ async def add_brand_logo(call: Call, arguments: AddBrandLogo) -> Record:
     least, most = max(kind.min_size[0], kind.min_size[1] * ratio), min(kind.max_size[0], kind.max_size[1] * ratio)
     width = rounded(min(max(arguments.width, least), most))
     fields = {"x": arguments.x, "y": arguments.y, "width": width, "height": rounded(width / ratio)}
-    answer = await add(call, kind, {"src": image.src, "fit": "contain"}, fields | {"name": " ".join(name.split())})
+    answer = await add(
+        call,
+        kind,
+        {"src": image.src, "fit": "contain"},
+        fields | {"name": "".join(sign if sign >= " " else " " for sign in name)},
+    )
     clamped = [{"property": "width", "given": rounded(arguments.width), "used": width}]
     return answer | ({"clamped": clamped} if width != rounded(arguments.width) else {})

@@ -38,7 +38,7 @@ function Variables({ block }: { block: Block }) {
   const names = controls.map(({ name }) => name);
   const withFile = (use: (yaml: string) => unknown) => () => told(fileOf(editor, block).then(use));
   return (
-    <>
+    <div className="block-properties">
       <div className="controls block-code" role="group" aria-label="Code">
         <button type="button" className="button" onClick={() => useDialogs.setState({ code: block.id })}>
           <CodeXml size={15} aria-hidden /> Edit code
@@ -84,7 +84,7 @@ function Variables({ block }: { block: Block }) {
           ))}
         </div>
       )}
-    </>
+    </div>
   );
 }
 

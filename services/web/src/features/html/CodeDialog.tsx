@@ -67,7 +67,6 @@ function Code({ block, onClose }: { block: Filled<"html">; onClose: () => void }
                 className="input"
                 aria-label={`${PARTS[part]} source`}
                 spellCheck={false}
-                wrap="off"
                 maxLength={MAX_SOURCE}
                 value={drafts[part] ?? block[part]}
                 onChange={({ target }) =>
