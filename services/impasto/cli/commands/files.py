@@ -10,6 +10,7 @@ from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.cli import exporting, local
 from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.cli.commands.archive import open_bundle
 from impasto.client.api import Api
 from impasto.embedded.folder import DataFolder
 
@@ -21,6 +22,9 @@ def import_file(
     as_json: Annotated[bool, Option("--json", help="Print the tool's answer, not a link.")] = False,
 ) -> None:
     """Make a canvas from a file, and print a link to it."""
+    if file.suffix.lower() == ".impasto":
+        open_bundle(file, data, as_json)
+        return
     if file.stat().st_size > MAX_FILE_BYTES:
         raise invalid("TOO_LARGE", f"{file} is over the limit of 32 MiB.", "Split the drawing, or shrink its images.")
     info = local.ensure_server(DataFolder(data))
