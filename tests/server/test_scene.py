@@ -14,7 +14,7 @@ from PIL import Image, ImageChops
 from impasto.cli.scenes import Scenes
 from tests.support.mcp import over_stdio
 from tests.support.operations import data_url
-from tests.support.scenes import EXTENSION, add_node, bakery, by_id, differing, element, join, on, saved
+from tests.support.scenes import EXTENSION, add_node, bakery, by_id, differing, element, join, node, on, saved
 from tests.support.server import cli
 from tests.support.stores import check_l7, events
 
@@ -180,6 +180,13 @@ def test_a_refused_edit_leaves_no_receipt_and_no_canvas(server, scenes, root, co
     assert (answer["code"], answer["error"]) == (code, answer["reason"])
     assert receipts(root) == []
     assert server.owner.call("list_canvases", query="(refused)")["canvases"] == []
+
+
+def test_a_label_that_fills_its_shape_is_changed_without_resizing_it(scenes, root):
+    shape, label = node("tight", "Old", 0, 0, "ellipse")
+    (root / FILE).write_text(original := saved([shape | {"height": 49.6}, label]))
+    answer = scenes.call("edit_scene", request(root, "tight", on("tight", "setLabel", text="New")))
+    assert list(differing(original, artifact(root, answer, "after.excalidraw"))) == ["tight-label"]
 
 
 def test_a_path_outside_the_project_and_a_file_that_is_no_scene_are_refused(server, scenes, root):

@@ -103,6 +103,8 @@ class Model:
             elif changed := {name: value for name, value in fields.items() if value != self.original[key].get(name)}:
                 # With no waypoints, the engine would work them out from the points.
                 given = {"waypoints": fields["waypoints"]} if key in self._relaid else {}
+                if fields.get("overflow") and "text" in changed:
+                    given["overflow"] = True  # New words alone would let the shape grow again.
                 operations.append({"op": "update", "id": key, **changed, **given})
         return operations
 
