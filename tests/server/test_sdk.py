@@ -117,6 +117,16 @@ def test_a_lost_answer_is_asked_for_again_and_makes_no_twin(server, agent, canva
     assert len(canvas.elements()) == 2
 
 
+def test_a4_a_write_that_stores_no_event_repeats_its_first_answer_too(server):
+    with Client(server.url, server.user().token) as client:
+        first = client.update_brand_kit(name="House", request_id="kit")
+        client.update_brand_kit(name="Later")
+        assert client.update_brand_kit(name="House", request_id="kit") == first
+        assert client.get_brand_kit()["name"] == "Later"
+        with pytest.raises(Refused, match="REQUEST_ID_REUSED"):
+            client.update_brand_kit(name="Other", request_id="kit")
+
+
 def test_tasks_that_write_together_share_a_turn_and_others_keep_theirs(server, agent, canvas):
     async def work():
         async with AsyncClient(server.url, agent.token) as client:

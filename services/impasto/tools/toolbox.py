@@ -18,6 +18,7 @@ from impasto.eventlog.log import CANVAS_ID, NO_CANVAS
 from impasto.projections.audit import addressees_in
 from impasto.tools.blocks.reminder import with_reminder
 from impasto.tools.call import Call, Connection, Services
+from impasto.tools.receipts import Receipts
 from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
 
 _RECORDED_BYTES = 2_000
@@ -55,9 +56,9 @@ def encode_arguments(arguments: Record) -> bytes:
         ) from None
 
 
-async def _run(tool: Tool, call: Call) -> Record:
+async def _run(tool: Tool, call: Call, receipts: Receipts) -> Record:
     try:
-        return await tool.run(call, call.arguments)
+        return await receipts.run(tool, call)
     except Refusal as refusal:
         # A retry may find the canvas changed by its own first attempt, and be refused before the writer sees it (A4).
         if refusal.kind == "failed" or (first := await call.first_answer()) is None:
@@ -69,6 +70,7 @@ class Toolbox:
     def __init__(self, services: Services, recorder: CallRecorder) -> None:
         self.services = services
         self._recorder = recorder
+        self._receipts = Receipts(services.engine.log)
 
     async def call(self, name: str, arguments: bytes | Record | Arguments, connection: Connection) -> Record:
         """Always gives an envelope."""
@@ -80,7 +82,7 @@ class Toolbox:
             finally:  # No change of arguments would cure this refusal, so it wins. Its record still names the canvas.
                 tool.check_allows(connection.caller)
             with running(Tape()):
-                answer = with_reminder(call, tool, {"ok": True, **await _run(tool, call)})
+                answer = with_reminder(call, tool, {"ok": True, **await _run(tool, call, self._receipts)})
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
         except Refusal as refusal:

@@ -1,0 +1,72 @@
+"""Rule A4 for writes that store no event, such as those to a brand kit or a library: their first answers."""
+
+import hashlib
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.canvas.values import Record, whole
+from impasto.eventlog.keyvalue import Bucket
+from impasto.eventlog.log import CANVAS_ID, NO_CANVAS, EventLog
+from impasto.pacing import compute
+from impasto.tools.call import Call
+from impasto.tools.registry import Tool
+
+_LARGE_BYTES = 20_000
+
+
+class _Receipt(Struct):
+    digest: str
+    answer: Record
+
+
+class Receipts:
+    def __init__(self, log: EventLog) -> None:
+        self._log = log
+        self._opened: tuple[Bucket, set[str]] | None = None
+        """With the tools that have a receipt in it, so that the others' calls cost no look-up."""
+
+    async def run(self, tool: Tool, call: Call) -> Record:
+        request_id = getattr(call.arguments, "request_id", None)
+        if request_id is None or not call.body or tool.delegates:
+            return await tool.run(call, call.arguments)
+        bucket, tools = await self._open()
+        key = _key(call, request_id)
+        if tool.name in tools and (stored := await bucket.get(key)):
+            first = msgspec.json.decode(stored, type=_Receipt)
+            if first.digest != await _digest(call):
+                reason = f"The requestId {quoted(request_id)} was already used with other arguments."
+                raise invalid("REQUEST_ID_REUSED", reason, "Use a new requestId for each new call.")
+            return first.answer
+        answer = await tool.run(call, call.arguments)
+        if not call.recorded and "turnId" not in answer:
+            receipt = msgspec.json.encode(_Receipt(await _digest(call), answer))
+            if len(receipt) < self._log.max_message:
+                tools.add(tool.name)
+                with suppress(Refusal):  # The work is done, so it must not be reported as refused.
+                    await bucket.put(key, receipt)
+        return answer
+
+    async def _open(self) -> tuple[Bucket, set[str]]:
+        if self._opened is None:
+            bucket = await self._log.bucket("receipts")
+            tools = {key.partition(".")[0] for key in await bucket.keys()}
+            self._opened = self._opened or (bucket, tools)
+        return self._opened
+
+
+def _key(call: Call, request_id: str) -> str:
+    canvas = call.named_canvas if CANVAS_ID.fullmatch(call.named_canvas or "") else NO_CANVAS
+    return f"{call.tool}.{canvas}.{hashlib.sha256(f'{call.caller.user} {request_id}'.encode()).hexdigest()[:32]}"
+
+
+async def _digest(call: Call) -> str:
+    """Of the arguments as they came, since a tool may replace its own."""
+
+    def work() -> str:
+        arguments = whole(msgspec.json.decode(call.body)) | {"canvasId": None}
+        return hashlib.sha256(msgspec.json.encode(arguments, order="sorted")).hexdigest()[:32]
+
+    return await compute(len(call.body) > _LARGE_BYTES, work)
