@@ -27,7 +27,7 @@ export function FormControls({ form, spots }: { form: Form; spots: Spot[] }) {
         <button type="button" style={place("submit")} aria-disabled>
           {form.submitLabel || "Submit"}
         </button>
-        <output style={place("receipt")}>{!form.submission && "Only an editor can answer."}</output>
+        <output style={place("receipt")}>{!form.submission && "You can only view this form."}</output>
       </div>
     );
 
