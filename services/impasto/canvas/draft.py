@@ -16,7 +16,7 @@ from impasto.canvas.schema import ELEMENTS, PAGES, PLAIN_SCHEMAS, ROOTS, VARIABL
 from impasto.canvas.splices import Run, Splice, diff, spliced
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
-from impasto.canvas.variables import WIDEST_DAY, names_in, values_of, with_values
+from impasto.canvas.variables import names_in
 
 
 class Draft:
@@ -25,7 +25,7 @@ class Draft:
         self.typeset = typeset
         self.edited: dict[str, dict[str, Record]] = {root: {} for root in ROOTS}
         self.top_z = canvas.top_z
-        self.nearby = Nearby(canvas, self.edited[ELEMENTS], typeset)
+        self.nearby = Nearby(canvas, self.edited, typeset)
         self.routes: dict[str, Proposed] = {}
         """Routes for bound arrows to keep, if they fit when the draft is finished."""
         self._unrouted: set[str] = set()
@@ -123,9 +123,7 @@ class Draft:
             meant = kind.interpret(before and kind.schema.filled(before), full, written)
             full |= meant
             authored.update(meant)
-            if "{{" in full["text"]:
-                full = with_values(full, values_of(self.all(VARIABLES), WIDEST_DAY))
-            _set(record, kind, meant | kind.derive(full, written, self))
+            _set(record, kind, meant | kind.derive(self.nearby.shown(full), written, self))
             if kind.bindings and bound_ids(record):
                 self._unrouted.add(element_id)
                 self.nearby.absent.add(element_id)

@@ -100,7 +100,7 @@ def _is_loss(change: Change, before: Record) -> bool:
     if change.after.get("removed") or change.after.get("archived"):
         return True
     if change.root == VARIABLES:
-        return _has_letters(before["value"]) and not _has_letters(change.after.get("value", before["value"]))
+        return _has_letters(before["value"]) and not _has_letters(change.applied_to(before)["value"])
     if change.root != ELEMENTS:
         return False
     if _VISIBILITY_FIELDS.isdisjoint(change.authored()) and not grid.touches_grid(change.after):

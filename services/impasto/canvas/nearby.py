@@ -8,9 +8,11 @@ from impasto.canvas.drawing import Typesetter
 from impasto.canvas.geometry import Box, Vector, centred, entry
 from impasto.canvas.kinds import filled
 from impasto.canvas.kinds.arrow import label_size
+from impasto.canvas.schema import ELEMENTS, VARIABLES
 from impasto.canvas.space import Index, Segment, Space
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
+from impasto.canvas.variables import WIDEST_DAY, values_of, with_values
 
 _T = TypeVar("_T")
 _FEW = 8
@@ -30,8 +32,9 @@ def is_obstacle(element: Record) -> bool:
 
 
 class Nearby:
-    def __init__(self, canvas: Canvas, edited: Mapping[str, Record], typeset: Typesetter) -> None:
-        self._canvas, self._edited, self._typeset = canvas, edited, typeset
+    def __init__(self, canvas: Canvas, edited: Mapping[str, dict[str, Record]], typeset: Typesetter) -> None:
+        self._canvas, self._edited, self._variables = canvas, edited[ELEMENTS], edited[VARIABLES]
+        self._typeset = typeset
         self._index: Index | None = None
         self._label_sizes: dict[str, tuple[float, float]] = {}
         self._unfiled: dict[str, None] = {}
@@ -42,6 +45,12 @@ class Nearby:
 
     def element(self, element_id: str) -> Record:
         return self._edited.get(element_id) or self._canvas.elements[element_id]
+
+    def shown(self, element: Record) -> Record:
+        """With its variables filled in, for measuring its text."""
+        if "{{" not in element["text"]:
+            return element
+        return with_values(element, values_of(self._canvas.records[VARIABLES] | self._variables, WIDEST_DAY))
 
     def note(self, element_id: str) -> None:
         """Call it after each edit of an element."""
@@ -68,7 +77,7 @@ class Nearby:
 
     def label_size(self, arrow_id: str) -> tuple[float, float]:
         if arrow_id not in self._label_sizes:
-            self._label_sizes[arrow_id] = label_size(filled(self.element(arrow_id)), self._typeset)
+            self._label_sizes[arrow_id] = label_size(filled(self.shown(self.element(arrow_id))), self._typeset)
         return self._label_sizes[arrow_id]
 
     def crossed(

@@ -69,7 +69,7 @@ class Inspector:
         box = bounds(element)
         yield from self._of_neighbours(key, element, box)
         if element["text"] and element["kind"] in LETTERED and not (only_moved and is_opaque(element["fill"])):
-            yield from self._of_text(key, filled(element), box)
+            yield from self._of_text(key, filled(self._nearby.shown(element)), box)
         if self._boards or self._settings["width"]:
             yield from self._of_boards(key, element["page"], box)
         if self._nearby.has_arrows() and is_obstacle(element):
@@ -103,7 +103,7 @@ class Inspector:
                     yield issue
 
     def _overlap(self, upper_id: str, lower_id: str) -> Issue | None:
-        upper, lower = self._nearby.element(upper_id), self._nearby.element(lower_id)
+        upper, lower = (self._nearby.shown(self._nearby.element(key)) for key in (upper_id, lower_id))
         above, below = ink_of(upper, self._typeset), ink_of(lower, self._typeset)
         if above != below:
             if lower["kind"] in ("shape", "image") and below.grown(_SLACK).encloses(above):
