@@ -82,12 +82,18 @@ class Embedded(NamedTuple):
 Mark = Path | Label | Picture | Embedded
 
 
-_STYLE = ("fontWeight", "italic", "lineHeight", "letterSpacing", "underline", "justify")
-_PLAIN_STYLE = tuple(Font._field_defaults.values())
-
-
 def font_of(element: Record) -> Font:
-    return Font(element["fontFamily"], element["fontSize"], element["bold"], *map(element.get, _STYLE, _PLAIN_STYLE))
+    return Font(
+        element["fontFamily"],
+        element["fontSize"],
+        element["bold"],
+        element.get("fontWeight", 400),
+        element.get("italic", False),
+        element.get("lineHeight", LINE_HEIGHT),
+        element.get("letterSpacing", 0),
+        element.get("underline", False),
+        element.get("justify", False),
+    )
 
 
 def stroked(element: Record, data: str, fill: str = "none") -> Path:

@@ -85,7 +85,8 @@ def _check_shape(text: str) -> None:
         cause = f"it is nested more than {_DEEPEST} deep" if depth > _DEEPEST else cause
         cause = f"it has more than {_NODES:,} values" if number > _NODES else cause
         if cause:
-            raise yaml.MarkedYAMLError(problem=cause, problem_mark=event.start_mark)
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise _broken(f"The YAML is refused at line {line}: {cause}")
 
 
 def read(text: str) -> tuple[Component, list[str]]:
