@@ -227,6 +227,15 @@ def test_animated_files_hold_the_frames_and_report_progress(server, canvas, agen
     assert agent.attempt("export_animation", exportId=long)["code"] == "NOT_FOUND"
 
 
+def test_an_endless_canvas_is_framed_around_where_its_elements_come_to_rest(canvas):
+    canvas.edit(square(), animate("square", properties={"x": 300}), animate("square", "from", properties={"y": -900}))
+    first, last = (canvas.call("studio_frame", time=time) for time in (0, 1))
+    assert first["region"] == last["region"] == {"x": -32, "y": -32, "width": 404, "height": 104}
+    film = Image.open(io.BytesIO(canvas.request("GET", f"/api/canvases/{canvas.id}/export.gif?fps=1").content))
+    film.seek(1)
+    assert inked(film) == inked(picture(last)) == (332, 32, 372, 72)
+
+
 def test_mp4_needs_ffmpeg(canvas):
     stage(canvas, seconds=1)
     canvas.edit(square(), animate("square", properties={"x": 200}, duration=0.5))

@@ -34,6 +34,10 @@ class Composition:
         for key, animation in played.items():
             self.animations[animation["element"]].append((key, animation))
 
+    def __getstate__(self) -> Record:
+        """Curves cannot be pickled, so a worker makes them again."""
+        return {name: value for name, value in vars(self).items() if name != "_channels"}
+
     @cached_property
     def _channels(self) -> dict[str, dict[str, Channel]]:
         return {key: channels_of(self.elements[key], own, rgba) for key, own in self.animations.items() if own}

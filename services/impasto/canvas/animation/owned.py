@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from impasto.canvas.animation.timeline import in_time
+from impasto.canvas.animation.timeline import in_time, properties_of
 from impasto.canvas.reading import Found
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
@@ -34,4 +34,5 @@ def copying(scene: Scene, copies: Mapping[str, str]) -> list[Record]:
         | {"op": "add_animation", "id": f"{copy[:120]}-{index:05}", "element": copy}
         for original, copy in copies.items()
         for index, (_, animation) in enumerate(owned.get(original, ()))
+        if properties_of(animation)  # A person may have taken out the last one.
     ]

@@ -1,12 +1,13 @@
 import { Download, Pause, Play, Repeat, SkipBack, Sparkles, X, ZoomIn, ZoomOut } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { useEditor, useEditorState } from "../../editor/context";
+import { isForCanvas } from "../../editor/shortcuts";
 import { MAX_SECONDS } from "../../generated/model";
 import { IconButton } from "../../ui/IconButton";
 import { Menu, MenuItem } from "../../ui/Menu";
 import { Details } from "./Details";
 import { Tracks } from "./Tracks";
-import { PRESETS, SHORTEST, animateSelection } from "./edits";
+import { PRESETS, SHORTEST, animateSelection, remove } from "./edits";
 import { NumberField } from "./fields";
 import { seek, togglePanel, togglePlaying, usePlayback } from "./playback";
 import "./animation.css";
@@ -21,9 +22,14 @@ export function AnimationPanel() {
   const [zoom, setZoom] = useState(1);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== " " || !(event.target as HTMLElement).matches("[role=slider], .tracks, .name")) return;
+    const [{ chosen }, target] = [usePlayback.getState(), event.target as HTMLElement];
+    const isDelete = /^(Delete|Backspace)$/.test(event.key) && isForCanvas(event.nativeEvent);
+    const animated = editor.replica.records.animations.get(chosen?.id ?? "")?.element;
+    if (event.key === " " && target.matches("[role=slider], .tracks, .name")) togglePlaying();
+    // Otherwise it would delete the element, which is selected too.
+    else if (isDelete && chosen && editor.unlocked().some(({ id }) => id === animated)) remove(editor, chosen);
+    else return;
     event.preventDefault();
-    togglePlaying();
   }
 
   return (
