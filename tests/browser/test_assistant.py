@@ -21,11 +21,12 @@ def say(tab, text):
 def test_a_design_streams_in_from_each_format_and_outlasts_a_reload(server, person, open_tab):
     person.edit(box("mine"))
     with (
-        provider(server, "anthropic") as first,
-        provider(server, "openai") as second,
-        provider(server, "gemini") as third,
+        provider(server, "anthropic", guests=True) as first,
+        provider(server, "openai", guests=True) as second,
+        provider(server, "gemini", guests=True) as third,
     ):
-        tab = open_tab(person)
+        guest = server.user("Guest", canvasId=person.id).on(person)
+        tab = open_tab(guest)
         page, panel = tab.page, tab.page.get_by_role("complementary", name="Assistant")
         tab.press("Control+l")
         expect(panel.get_by_role("textbox", name="Message")).to_be_focused()
@@ -59,6 +60,9 @@ def test_a_design_streams_in_from_each_format_and_outlasts_a_reload(server, pers
     response.get_by_role("button", name="Redo changes").click()
     expect(response.get_by_role("button", name="Undo changes")).to_be_visible()
     assert {"gemini1", "gemini2"} < set(person.elements())
+    tab.click("Chat history")
+    expect(panel.get_by_role("listitem")).to_contain_text(["Draw with anthropic"])
+    assert guest.get(f"/api/canvases/{guest.id}/chats")["chats"] == []  # They are that browser's alone.
 
 
 @pytest.fixture

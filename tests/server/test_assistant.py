@@ -81,6 +81,9 @@ def test_each_fault_says_what_to_do_and_leaves_a_turn_to_undo(server, person, ki
         mock.will(short_wait, broken, use("get_canvas_snapshot", maxSize=64), no_images, "Fine.")
         assert Chat(person).ask()["status"] == "done"
         assert PNG not in mock.last
+        mock.will(Say(["Split \ud83d", "\ude00, half \ud83d", "."], [("list_tools", {"toolset": "\ud83d"})]), "Fine.")
+        mended = Chat(person).ask()
+        assert (mended["status"], mended["parts"][0]["text"]) == ("done", "Split 😀, half \ufffd."), mended
 
         save_provider(server, mock.form | {"id": mock.id, "key": "sk-wrong-0123456789abcdef"})
         chat = Chat(person)
@@ -142,13 +145,15 @@ def test_it_works_on_the_persons_page_and_may_take_back_its_own_work(server, per
             use("run_command", id="edit.undo"),
             draw(box("a"), {"op": "add_board", "id": "board", "x": 900, "y": 0, "width": 200, "height": 200}),
             use("add_diagram", source="flowchart TD\n  B --> C"),
-            use("add_block", type="text", properties={"text": "Hello"}),
-            use("call_tool", name="set_ui_lock", arguments={"locked": True}),
-            draw({"op": "layout"}),
+            use("add_block", type="text", properties='{"text": "Written as a string"}'),
+            use("call_tool", name="set_ui_lock", arguments='{"locked": true}'),
+            use("edit_canvas", operations='[{"op": "layout"}]'),
+            use("call_tool", name="studio_frame"),
             "Done.",
         )
         done = Chat(person).ask(view={"page": "second"})
-    assert [code for _, code in actions(done)] == [None] * 7, done
+    assert [code for _, code in actions(done)] == [None] * 8, done
+    assert PNG in mock.last
     assert [element["page"] for element in person.elements().values()] == ["second"] * 5
     assert (
         server.agent().on(person).try_edit(update("a", x=person.elements()["a"]["x"]))["code"] == "NOTHING_CHANGED"
@@ -231,6 +236,38 @@ def test_the_last_30_chats_are_kept_for_their_user_alone(server, canvas, person,
         assert person.post(path, {"text": text})["code"] == "INVALID_ARGUMENTS"
 
 
+def test_a10_a_share_link_spends_only_if_allowed_and_its_people_have_their_own_chats(server, canvas):
+    guest, path = server.user("Guest", canvasId=canvas.id).on(canvas), f"/api/canvases/{canvas.id}/chats"
+
+    def diagram(caller):
+        caller.call("set_ui_lock", locked=True)
+        answer = caller.attempt("generate_diagram", prompt="How tea is made", expectedRevision=caller.revision())
+        caller.call("set_ui_lock", locked=False)
+        return answer.get("code")
+
+    def ask(instance):
+        query = f"?instance={instance}&browser=secret-of-{instance}"
+        chat = guest.post(path + query, {"text": f"From {instance}"})["chatId"]
+        eventually(lambda: not guest.get(f"{path}/{chat}", browser=f"secret-of-{instance}")["running"], 150)
+        return chat
+
+    with provider(server) as mock:
+        assert guest.get("/api/assistant/providers")["providers"] == []
+        assert "No model is set up for share links" in advice(Chat(guest).ask(providerId=mock.id))
+        assert diagram(guest) == "NO_MODEL"
+        assert mock.requests == []
+        mock.will("flowchart TD\n  A --> B")
+        assert diagram(server.agent(canvasId=canvas.id).on(canvas)) is None
+
+        save_provider(server, mock.form | {"id": mock.id, "guests": True})
+        mock.will(draw(box("ann's")), "Done.", use("run_command", id="edit.undo"), "Done.")
+        first, _ = ask("ann"), ask("bob")
+    assert "ann's" in canvas.elements()
+    assert [chat["title"] for chat in guest.get(path, browser="secret-of-bob")["chats"]] == ["From bob"]
+    for other in ({"browser": "secret-of-bob"}, {"instance": "ann"}):
+        assert guest.get(f"{path}/{first}", **other)["code"] == "NOT_FOUND"
+
+
 def test_a_mention_starts_a_turn_and_gets_a_reply(server, person, agent):
     person.edit(box("a"))
 
@@ -240,13 +277,16 @@ def test_a_mention_starts_a_turn_and_gets_a_reply(server, person, agent):
     thread = person.call("add_comment", element="a", text="@Assistant, make it red")["threadId"]
     assert "No model is set up" in eventually(said)[0][1]
     with provider(server) as mock:
+        mock.will("Which red?")
+        Chat(person, person.get(f"/api/canvases/{person.id}/chats")["chats"][0]["id"]).retry()
+        assert said()[-1][1] == "Which red?"
         person.call("reply_to_comment", id=thread, text="Write to help@assistant.example or @assistants")
         agent.call("reply_to_comment", id=thread, text="@assistant hello")
         mock.will(draw(update("a", fill="#ff0000")), "It is red now.")
         for _ in range(2):
             person.call("reply_to_comment", id=thread, text="Try again, @assistant.", requestId="once")
         eventually(lambda: said()[-1] == ("Assistant (Designer)", "It is red now."), 150)
-        assert len(mock.requests) == 2
+        assert len(mock.requests) == 3
         assert "make it red" in mock.last
     assert person.elements()["a"]["fill"] == "#ff0000"
     assert (person.turns()[0]["changed"], person.turns()[0]["comments"]) == (1, 1)

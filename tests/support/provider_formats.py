@@ -29,12 +29,18 @@ def nodes(schema):
         yield from nodes(child)
 
 
-def check_tool(name, schema):
+def check_tool(tool, schema):
+    """The strictest rules of any of them, since OpenRouter and other gateways pass a tool on to all."""
+    name = tool["name"]
+    assert 0 < len(tool["description"]) <= 1024, name
     assert re.fullmatch(r"[a-zA-Z_][a-zA-Z0-9_-]{0,63}", name), name
     assert schema["type"] == "object", name
     assert not {"oneOf", "anyOf", "allOf", "enum", "not"} & set(schema), name
     for node in nodes(schema):
         assert node.get("type") != "array" or isinstance(node.get("items"), dict), (name, node)
+        assert all(re.fullmatch(r"[a-zA-Z_]\w{0,63}", key) for key in node.get("properties", ())), (name, node)
+        if node is not schema and node.get("type") == "object":
+            assert node["properties"] or node.get("additionalProperties"), (name, "Gemini would leave it empty", node)
         assert set(node.get("required", ())) <= set(node.get("properties", ())), (name, node)
 
 
@@ -60,7 +66,7 @@ class Anthropic:
         assert body["stream"]
         assert body["max_tokens"] > 0
         for tool in body.get("tools", ()):
-            check_tool(tool["name"], tool["input_schema"])
+            check_tool(tool, tool["input_schema"])
         unanswered = []
         for message in body["messages"]:
             blocks = message["content"] if isinstance(message["content"], list) else []
@@ -112,7 +118,7 @@ class OpenAi:
         assert body["stream"]
         assert len(body.get("tools", ())) <= 128
         for tool in body.get("tools", ()):
-            check_tool(tool["function"]["name"], tool["function"]["parameters"])
+            check_tool(tool["function"], tool["function"]["parameters"])
             assert not tool["function"].get("strict"), "Strict mode forbids optional fields."
         unanswered = []
         for message in body["messages"]:
@@ -147,8 +153,9 @@ class Responses(OpenAi):
 
     def check(self, body):
         assert (body["stream"], body["store"]) == (True, False)
+        assert len(body.get("tools", ())) <= 128
         for tool in body.get("tools", ()):
-            check_tool(tool["name"], tool["parameters"])
+            check_tool(tool, tool["parameters"])
             assert tool["strict"] is False, "Strict mode is the default here, and forbids optional fields."
         made = [item["call_id"] for item in body["input"] if item.get("type") == "function_call"]
         assert made == [item["call_id"] for item in body["input"] if item.get("type") == "function_call_output"]
@@ -202,7 +209,7 @@ class Gemini:
     def check(self, body):
         for tool in (declared for group in body.get("tools", ()) for declared in group["functionDeclarations"]):
             schema = tool.get("parametersJsonSchema") or tool["parameters_json_schema"]
-            check_tool(tool["name"], schema)
+            check_tool(tool, schema)
             for node in nodes(schema):
                 assert not {"$ref", "const", "oneOf", "pattern", "exclusiveMinimum"} & set(node), node
                 assert isinstance(node.get("type"), str) or "anyOf" in node, node

@@ -23,7 +23,8 @@ MODELS = {
 
 @dataclass
 class Say:
-    text: str = ""
+    text: str | list = ""
+    """It is sent word by word, or in these pieces."""
     calls: list = field(default_factory=list)
     """Each is a name, with arguments as an object or as the text to send."""
     gate: threading.Event | None = None
@@ -104,7 +105,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("content-type", "text/event-stream")
         self.send_header("transfer-encoding", "chunked")
         self.end_headers()
-        events = list(mock.api.stream(re.findall(r"\s*\S+", say.text), say.calls, len(mock.requests), say.is_too_long))
+        pieces = re.findall(r"\s*\S+", say.text) if isinstance(say.text, str) else say.text
+        events = list(mock.api.stream(pieces, say.calls, len(mock.requests), say.is_too_long))
         for word, text in events[: -mock.api.closing] if say.cut else events:
             if word:
                 time.sleep(say.pause)

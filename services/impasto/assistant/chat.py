@@ -47,6 +47,8 @@ class Exchange(Struct, rename="camel"):
     doing: str = ""
     """What is being waited for."""
     is_retry: bool = False
+    thread: str | None = None
+    """Of the comment that asked, where the reply goes."""
 
 
 class Chat:

@@ -26,7 +26,10 @@ class Listed(Struct):
 
 
 class ChatStore:
-    """A shelf is CANVAS.USER. Every key starts with the caller's, so no id leads to someone else's chat."""
+    """A shelf is CANVAS.USER, with a browser's mark for a guest.
+
+    Every key starts with the caller's, so no id leads to someone else's chat.
+    """
 
     def __init__(self, log: EventLog) -> None:
         self._log = log

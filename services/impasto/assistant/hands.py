@@ -14,6 +14,7 @@ from impasto.engine.rights import Caller
 from impasto.models.wire import ToolCall
 from impasto.tools.call import Connection, Tab
 from impasto.tools.registry import TOOLS
+from impasto.tools.schemas import schema_of
 from impasto.tools.toolbox import Toolbox
 
 _INSTANCE = "assistant"
@@ -24,6 +25,7 @@ _LOCK = "set_ui_lock"
 _PAGED = {"add_diagram", "check_layout", "export_canvas", SNAPSHOT}
 _PLACED = ("add", "layout", "add_board")
 _PLACES = ("page", "board", "near", "parent", "ids")
+_NESTED = {"array": list, "object": dict}
 
 _decode_object = msgspec.json.Decoder(dict[str, object]).decode
 
@@ -34,19 +36,31 @@ def unwrapped(call: ToolCall) -> tuple[str, Record | bytes]:
         arguments: Record = _decode_object(call.arguments.strip() or "{}")
     except (msgspec.MsgspecError, RecursionError):
         return call.name, call.arguments.encode()
+    arguments = _unquoted(call.name, arguments)
     name, inner = arguments.get("name"), arguments.get("arguments") or {}
     if call.name == "call_tool" and isinstance(name, str) and name != call.name and isinstance(inner, dict):
-        return name, {key: value for key, value in arguments.items() if key not in ("name", "arguments")} | inner
+        outer = {key: value for key, value in arguments.items() if key not in ("name", "arguments")}
+        return name, outer | _unquoted(name, inner)
     return call.name, arguments
 
 
+def _unquoted(tool: str, arguments: Record) -> Record:
+    """Models often write a list or an object as a string of JSON, and tend to do it again when refused."""
+    fields = schema_of(TOOLS[tool].arguments)["properties"] if tool in TOOLS else {}
+    decoded = {}
+    for name, value in arguments.items():
+        if isinstance(value, str) and (wanted := _NESTED.get(fields.get(name, {}).get("type"))):
+            with suppress(msgspec.MsgspecError, RecursionError):
+                decoded[name] = msgspec.json.decode(value, type=wanted)
+    return arguments | decoded
+
+
 class Hands:
-    def __init__(self, toolbox: Toolbox, person: Caller, canvas: str) -> None:
+    def __init__(self, toolbox: Toolbox, person: Caller, canvas: str, instance: str) -> None:
         self.tab = Tab(View())
         """It starts as the person's page and selection."""
-        self.connection = Connection(
-            agent_for(person, f"Assistant ({person.name})", canvas), canvas, _INSTANCE, self.tab
-        )
+        agent = agent_for(person, f"Assistant ({person.name})", canvas)
+        self.connection = Connection(agent, canvas, f"{_INSTANCE}.{instance}" if instance else _INSTANCE, self.tab)
         self.turn: str | None = None
         self.sees = False
         self._toolbox = toolbox

@@ -15,6 +15,8 @@ _LEFT_OUT = {"list_canvases", "create_canvas", "create_workspace", "import_file"
 _SET_BY_THE_LOOP = {"canvasId", "agentId", "turnId", "requestId", "propose"}
 _KEYWORDS = ("type", "description", "properties", "required", "items", "enum", "anyOf", "additionalProperties")
 _COMMON_FIELDS = ("x", "y", "width", "height", "text", "shape", "fill", "stroke", "color", "fontSize")
+_LONGEST_DESCRIPTION = 1024
+"""Some of OpenAI's models, and Azure's, refuse a tool with a longer one. An argument's has no such limit."""
 
 
 @cache
@@ -31,7 +33,12 @@ def _spec(tool: Tool) -> ToolSpec:
     }
     if tool.name == "edit_canvas":
         schema["properties"]["operations"]["items"] = _operation(schema["properties"]["operations"]["items"])
-    return ToolSpec(tool.name, " ".join(tool.description.split()), schema)
+    description = " ".join(tool.description.split())
+    if len(description) > _LONGEST_DESCRIPTION:
+        first = schema["properties"][required[0]]
+        first["description"] = f"{description} {first.get('description', '')}".strip()
+        description = f"{description.partition('. ')[0]}. See `{required[0]}`."
+    return ToolSpec(tool.name, description, schema)
 
 
 def _operation(schema: Record) -> Record:
@@ -60,7 +67,8 @@ def _portable(schema: Record) -> Record:
     if node.get("type") == "array":
         node["items"] = _portable(node.get("items") or {})
     if node.get("type") == "object":
-        is_open = node.pop("additionalProperties", "properties" not in node) is not False
+        # Gemini writes {} for an object that names no field, unless it is said to be open.
+        is_open = node.pop("additionalProperties", not node.get("properties")) is not False
         node["properties"] = {name: _portable(child) for name, child in node.get("properties", {}).items()}
         node |= {"additionalProperties": True} if is_open else {}
     return node

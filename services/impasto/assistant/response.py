@@ -12,9 +12,10 @@ from impasto.assistant import briefing
 from impasto.assistant.chat import Action, Chat
 from impasto.assistant.chat_store import ChatStore
 from impasto.assistant.hands import Hands, unwrapped
-from impasto.assistant.offering import SNAPSHOT, offered
+from impasto.assistant.offering import offered
 from impasto.canvas.limits import MAX_REPLY
 from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.values import Record
 from impasto.models.service import Models
 from impasto.models.wire import Ask, Doing, Endpoint, Message, Reply, Result, Said, Token, ToolCall
 from impasto.tools.call import Services
@@ -28,6 +29,8 @@ _SLIPS = 4
 _MALFORMED = {"INVALID_JSON", "INVALID_ARGUMENTS", "UNKNOWN_TOOL"}
 _RETRIES, _LONGEST_WAIT = 2, 30
 _IMAGES_KEPT = 4
+_LARGEST_IMAGE = 5 * 2**20
+"""Anthropic's limit, in base64."""
 _POINTING = "select_blocks"
 """The person's selection follows this tool alone."""
 _TRY_AGAIN = Said("Your last tool call was malformed and was not run. Call it again, with valid JSON arguments.")
@@ -111,7 +114,7 @@ class Response:
         started = time.perf_counter()
         answer = await self._hands.use(name, arguments)
         card.milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        image = answer.pop("image", None)
+        image = self._take_image(answer)
         result = msgspec.json.encode(answer)
         card.result, card.code, card.problem = self._shortened(result), answer.get("code"), answer.get("reason")
         card.problem = card.problem and card.problem[:200]
@@ -126,11 +129,20 @@ class Response:
             )
         told = Result(call, result.decode()[: 2 * MAX_REPLY], answer["ok"])
         self._messages.append(told)
-        if name == SNAPSHOT and image:
-            told.image = base64.b64decode(image)
+        if image:
+            told.image = image
             self._pictured.append(told)
             self._drop_images(_IMAGES_KEPT, "A later snapshot has taken the place of this one.")
         return card.code or "ok"
+
+    def _take_image(self, answer: Record) -> bytes | None:
+        """A model that is not shown a tool's picture is told so, lest it claim to have looked."""
+        if (image := answer.pop("image", None)) is None:
+            return None
+        if self._hands.sees and answer.get("mimeType") == "image/png" and len(image) <= _LARGEST_IMAGE:
+            return base64.b64decode(image)
+        answer["imageNotShown"] = "Ask for a smaller PNG." if self._hands.sees else "This model is not sent images."
+        return None
 
     def _drop_images(self, kept: int, why: str) -> None:
         while len(self._pictured) > kept:

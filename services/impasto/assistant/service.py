@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import hashlib
 from dataclasses import dataclass, field
 
 import structlog
@@ -27,18 +28,31 @@ _CLOSING_SECONDS = 5
 _log = structlog.get_logger()
 
 
+def is_guest(person: Caller) -> bool:
+    """On a share link, which many people may hold."""
+    return person.canvas is not None
+
+
 @dataclass(frozen=True)
 class Asker:
     person: Caller
     canvas: str
     provider: str | None = None
     view: View = field(default_factory=View)
-    thread: str | None = None
-    """Of the comment that asks."""
+    instance: str = ""
+    browser: str = ""
+    """A secret of the browser's, which keeps a guest's chats from others on the link. They all see its instance."""
 
     @property
     def shelf(self) -> str:
-        return f"{self.canvas}.{self.person.user}"
+        shelf = f"{self.canvas}.{self.person.user}"
+        if is_guest(self.person) and self.browser:
+            return f"{shelf}-{hashlib.sha256(self.browser.encode()).hexdigest()[:32]}"
+        return shelf
+
+    def hands(self, toolbox: Toolbox) -> Hands:
+        """Each guest's assistant has its own undo and lock (rule A10)."""
+        return Hands(toolbox, self.person, self.canvas, self.instance if is_guest(self.person) else "")
 
 
 class Assistant:
@@ -66,7 +80,7 @@ class Assistant:
         """It takes the place of the last response, unless that changed the canvas: its Undo must stay in reach."""
         chat = await self.chats.open(asker.shelf, chat_id)
         stays = chat.last.turn_id is not None
-        again = Exchange(chat.last.text, self._now(), is_retry=stays or chat.last.is_retry)
+        again = Exchange(chat.last.text, self._now(), is_retry=stays or chat.last.is_retry, thread=chat.last.thread)
         await self._begin(asker, chat, again, len(chat.exchanges) - (not stays))
         return chat
 
@@ -81,8 +95,8 @@ class Assistant:
         """Of a comment that has been stored. Agents' comments start nothing, or two could keep each other going."""
         if not person.is_human_editor or not mentions.MENTION.search(text):
             return
-        asker, chat_id = Asker(person, canvas, thread=written["threadId"]), f"comment-{written['commentId']}"
-        exchange = Exchange(text, self._now())
+        asker, chat_id = Asker(person, canvas), f"comment-{written['commentId']}"
+        exchange = Exchange(text, self._now(), thread=written["threadId"])
         try:
             # A comment that is sent twice with one requestId has one id, and so one chat.
             is_known = any(entry.id == chat_id for entry in await self.chats.listed(asker.shelf))
@@ -90,7 +104,7 @@ class Assistant:
                 await self._begin(asker, chat, exchange, 0)
         except Refusal as refusal:
             exchange.problem = _problem(refusal)
-            await mentions.reply(Hands(self._toolbox, person, canvas), written["threadId"], exchange)
+            await mentions.reply(asker.hands(self._toolbox), written["threadId"], exchange)
 
     async def undone(self, asker: Asker, chat: Chat) -> dict[str, str]:
         """Each of its turns that is undone, with the turn that undid it."""
@@ -126,7 +140,7 @@ class Assistant:
         await saved.wait()
 
     async def _respond(self, asker: Asker, chat: Chat, saved: asyncio.Event) -> None:
-        exchange, hands = chat.last, Hands(self._toolbox, asker.person, asker.canvas)
+        exchange, hands = chat.last, asker.hands(self._toolbox)
         try:
             await self.chats.save(chat)
             saved.set()
@@ -144,8 +158,8 @@ class Assistant:
         _log.info("response", user=asker.person.user, canvas=asker.canvas, turn=hands.turn, outcome=outcome)
         try:
             await hands.let_go()
-            if asker.thread is not None:
-                await mentions.reply(hands, asker.thread, exchange)
+            if exchange.thread is not None:
+                await mentions.reply(hands, exchange.thread, exchange)
             await self.chats.save(chat)
         except Refusal as refusal:
             _log.warning("chat_not_saved", canvas=asker.canvas, cause=refusal.code)
@@ -155,11 +169,12 @@ class Assistant:
             chat.changed()
 
     async def _work(self, asker: Asker, chat: Chat, hands: Hands) -> None:
-        provider = await self.models.providers.chosen(asker.provider)
+        provider = await self.models.providers.chosen(asker.provider, by_guest=is_guest(asker.person))
         chat.last.model, hands.sees = provider.model, provider.images
         endpoint = await self.models.providers.endpoint(provider)
         scene = await self._engine.scene(asker.canvas, asker.person)
-        view, notes = (asker.view, {}) if asker.thread is None else mentions.setting_of(scene, asker.thread)
+        thread = chat.last.thread
+        view, notes = (asker.view, {}) if thread is None else mentions.setting_of(scene, thread)
         hands.tab.view = view.within(scene.records)
         if undone := await self.undone(asker, chat):
             notes["yourTurnsThatWereUndone"] = list(undone)

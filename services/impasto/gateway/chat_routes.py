@@ -35,8 +35,9 @@ class NewMessage(Again, kw_only=True):
 
 
 async def _admitted(connection: AnyRequest | WebSocket[Any, Any, Any], canvas: str) -> tuple[Assistant, Asker]:
-    assistant = gateway_of(connection.scope).assistant
-    return assistant, await assistant.admit(connection_of(connection.scope).caller, canvas)
+    assistant, known = gateway_of(connection.scope).assistant, connection_of(connection.scope)
+    asker = await assistant.admit(known.caller, canvas)
+    return assistant, replace(asker, instance=known.instance, browser=connection.query_params.get("browser", ""))
 
 
 @get(_CHATS, summary="List your chats on a canvas, the latest first")

@@ -3,6 +3,7 @@
 from litestar import delete, get, post
 from msgspec import Struct
 
+from impasto.assistant.service import is_guest
 from impasto.canvas.values import Id, Record
 from impasto.engine.rights import Caller, forbidden
 from impasto.gateway.context import AnyRequest, gateway_of
@@ -18,7 +19,7 @@ class Choice(Struct, rename="camel", forbid_unknown_fields=True):
 
 def _is_owner(caller: Caller) -> bool:
     """Providers serve every canvas, so the owner of a single one does not set them."""
-    return caller.kind == "human" and caller.role == "owner" and caller.canvas is None
+    return caller.kind == "human" and caller.role == "owner" and not is_guest(caller)
 
 
 def _models(request: AnyRequest, *, for_owner: bool) -> Models:
@@ -32,8 +33,9 @@ def _models(request: AnyRequest, *, for_owner: bool) -> Models:
 
 @get("/api/assistant/providers", summary="List the assistant's providers, the default first")
 async def list_providers(request: AnyRequest) -> Record:
-    is_owner = _is_owner(connection_of(request.scope).caller)
-    providers = await _models(request, for_owner=False).providers.described(for_owner=is_owner)
+    caller, models = connection_of(request.scope).caller, _models(request, for_owner=False)
+    is_owner = _is_owner(caller)
+    providers = await models.providers.described(for_owner=is_owner, by_guest=is_guest(caller))
     return {"ok": True, "providers": providers, "isOwner": is_owner, "presets": PRESETS}
 
 
@@ -66,8 +68,8 @@ async def try_provider(request: AnyRequest, data: Form) -> Record:
 
 @post("/api/assistant/prepare", status_code=200, include_in_schema=False)
 async def prepare(request: AnyRequest, data: Choice) -> Record:
-    models = _models(request, for_owner=False)
-    models.prepare((await models.providers.chosen(data.provider_id)).kind)
+    caller, models = connection_of(request.scope).caller, _models(request, for_owner=False)
+    models.prepare((await models.providers.chosen(data.provider_id, by_guest=is_guest(caller))).kind)
     return {"ok": True}
 
 

@@ -1,9 +1,10 @@
 """One streamed request to a model, through Pydantic AI."""
 
+import codecs
+import json
 from collections.abc import Callable
 from itertools import groupby
 
-import msgspec
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters
@@ -14,6 +15,7 @@ from impasto.models.wire import Answer, Ask, Doing, Message, Reply, Result, Said
 
 _MAX_CHARACTERS = 1_000_000
 """Of one reply, reasoning and arguments included. A small model can repeat itself without end."""
+_UTF16 = "utf-16-le"
 
 
 async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Reply:
@@ -24,6 +26,7 @@ async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Re
     ]
     parameters = ModelRequestParameters(function_tools=tools)
     history, written = _history(question), 0
+    halves = codecs.getincrementaldecoder(_UTF16)("replace")  # A stream may be cut into pieces inside an emoji.
     async with model_request_stream(
         model, history, model_settings={"cache": len(tools) > 1}, model_request_parameters=parameters
     ) as stream:
@@ -33,7 +36,7 @@ async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Re
                     ai.PartStartEvent(part=ai.TextPart(content=text))
                     | ai.PartDeltaEvent(delta=ai.TextPartDelta(content_delta=text))
                 ):
-                    send(Token(_well_formed(text)))
+                    send(Token(halves.decode(text.encode(_UTF16, "surrogatepass"))))
                     written += len(text)
                 case ai.PartStartEvent(part=ai.ToolCallPart(tool_name=name)):
                     send(Doing(_well_formed(name)))
@@ -47,10 +50,9 @@ async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Re
                 raise EndedEarlyError("length")
         response = stream.get()
     _check_whole(response)
-    calls = [
-        ToolCall(call.tool_call_id, _well_formed(call.tool_name), _arguments(call)) for call in response.tool_calls
-    ]
-    return Reply(_well_formed(response.text or ""), calls, _verbatim(response) if calls else None)
+    _mend(response)
+    calls = [ToolCall(call.tool_call_id, call.tool_name, str(call.args)) for call in response.tool_calls]
+    return Reply(response.text or "", calls, _verbatim(response) if calls else None)
 
 
 def _check_whole(response: ai.ModelResponse) -> None:
@@ -64,12 +66,18 @@ def _check_whole(response: ai.ModelResponse) -> None:
         raise EndedEarlyError("cut")
 
 
-def _arguments(call: ai.ToolCallPart) -> str:
-    return _well_formed(call.args) if isinstance(call.args, str) else msgspec.json.encode(call.args or {}).decode()
+def _mend(response: ai.ModelResponse) -> None:
+    """Half a character could be neither stored nor sent back. All arguments become JSON text."""
+    for part in response.parts:
+        if isinstance(part, ai.TextPart | ai.ThinkingPart):
+            part.content = _well_formed(part.content)
+        elif isinstance(part, ai.ToolCallPart):
+            arguments = part.args if isinstance(part.args, str) else json.dumps(part.args or {}, ensure_ascii=False)
+            part.tool_name, part.args = _well_formed(part.tool_name), _well_formed(arguments)
 
 
 def _well_formed(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    return text.encode(_UTF16, "surrogatepass").decode(_UTF16, "replace")
 
 
 def _verbatim(response: ai.ModelResponse) -> bytes:

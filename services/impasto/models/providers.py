@@ -42,6 +42,7 @@ class Form(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
     key: Annotated[str, Meta(max_length=4000, description="Leave it out to keep the saved one.")] | None = None
     images: bool | None = None
     default: bool = False
+    guests: Annotated[bool, Meta(description="Whether people on share links may use it.")] = False
 
 
 class Provider(Struct, rename="camel"):
@@ -52,6 +53,7 @@ class Provider(Struct, rename="camel"):
     model: str
     images: bool
     sealed_key: bytes | None
+    guests: bool = False
 
 
 class Providers:
@@ -65,13 +67,18 @@ class Providers:
         stored = await (await self._log.bucket("assistant")).get("providers")
         return msgspec.json.decode(stored, type=list[Provider]) if stored else []
 
-    async def described(self, *, for_owner: bool) -> list[Record]:
+    async def usable(self, *, by_guest: bool) -> list[Provider]:
+        """Any editor can make a share link and pass it on, so a link spends nothing unless the owner allows it."""
+        return [provider for provider in await self.all() if provider.guests or not by_guest]
+
+    async def described(self, *, for_owner: bool, by_guest: bool) -> list[Record]:
         rows = []
-        for provider in await self.all():
+        for provider in await self.usable(by_guest=by_guest):
             row: Record = {"id": provider.id, "name": provider.name, "model": provider.model}
             if for_owner:
                 key = "none" if not provider.sealed_key else "saved" if await self._key(provider) else "unreadable"
-                row |= {"kind": provider.kind, "baseUrl": provider.base_url, "images": provider.images, "key": key}
+                row |= {"kind": provider.kind, "baseUrl": provider.base_url, "key": key}
+                row |= {"images": provider.images, "guests": provider.guests}
             rows.append(row)
         return rows
 
@@ -89,9 +96,8 @@ class Providers:
                 sealed = await asyncio.to_thread(self._vault.seal, key, base_url)
             preset = PRESETS[form.kind]
             name, images = form.name.strip() or preset.label, preset.images if form.images is None else form.images
-            new = Provider(
-                form.id or secrets.token_hex(5), form.kind, name, base_url, form.model.strip(), images, sealed
-            )
+            provider_id = form.id or secrets.token_hex(5)
+            new = Provider(provider_id, form.kind, name, base_url, form.model.strip(), images, sealed, form.guests)
             place = 0 if form.default else providers.index(old) if old else len(providers)
             providers = [provider for provider in providers if provider is not old]
             providers.insert(place, new)
@@ -104,9 +110,9 @@ class Providers:
             providers.remove(_among(providers, provider_id))
             await self._store(providers)
 
-    async def chosen(self, provider_id: str | None) -> Provider:
-        if not (providers := await self.all()):
-            raise no_model()
+    async def chosen(self, provider_id: str | None, *, by_guest: bool) -> Provider:
+        if not (providers := await self.usable(by_guest=by_guest)):
+            raise no_model(for_guests=by_guest)
         return providers[0] if provider_id is None else _among(providers, provider_id)
 
     async def endpoint(self, provider: Provider) -> Endpoint:
@@ -140,7 +146,9 @@ class Providers:
         await (await self._log.bucket("assistant")).put("providers", msgspec.json.encode(providers))
 
 
-def no_model() -> Refusal:
+def no_model(*, for_guests: bool = False) -> Refusal:
+    if for_guests:
+        return blocked("NO_MODEL", "No model is set up for share links.", f"The owner can allow one {_IN_SETTINGS}.")
     return blocked("NO_MODEL", "No model is set up.", f"The owner can add a provider {_IN_SETTINGS}.")
 
 

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import get_args
 
-from impasto.canvas.refusal import Refusal
+from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.log import EventLog
 from impasto.models.presets import PRESETS, Api, ProviderKind
 from impasto.models.providers import Providers
@@ -12,6 +12,7 @@ from impasto.models.relay import Progress, Relay
 from impasto.models.vault import Vault
 from impasto.models.wire import Ask, Browse, Endpoint, Listing, Reply, Said, ToolSpec
 
+_TEST_SECONDS = 120
 _PING = ToolSpec("ping", "Check the connection.", {"type": "object", "properties": {"word": {"type": "string"}}})
 
 
@@ -38,7 +39,11 @@ class Models:
         """One short request, which also tries the address, the key and the model's name."""
         request = Said('Call the ping tool with the word "hello".')
         try:
-            return bool((await self.ask(Ask(endpoint, "Do as asked, and say nothing.", [request], [_PING]))).calls)
+            async with asyncio.timeout(_TEST_SECONDS):
+                return bool((await self.ask(Ask(endpoint, "Do as asked, and say nothing.", [request], [_PING]))).calls)
+        except TimeoutError:
+            reason = f"{endpoint.name} did not answer within {_TEST_SECONDS // 60} minutes."
+            raise failed("UNREACHABLE", reason, "If its model is still loading, test again.") from None
         except Refusal as refusal:
             if refusal.code != "ANSWER_TOO_LONG":  # A model that knows no tools may talk on in their place.
                 raise

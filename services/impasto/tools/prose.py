@@ -35,7 +35,10 @@ async def from_prose(call: Call, instructions: str, prompt: str, accept: Callabl
 
 
 async def _answer(call: Call, instructions: str, messages: list[Message]) -> str | None:
-    if (models := call.services.models) is None or not (providers := await models.providers.all()):
+    if (models := call.services.models) is None:
+        return None
+    is_guest = call.caller.account not in call.services.people(call.caller)  # It leaves out those on share links.
+    if not (providers := await models.providers.usable(by_guest=is_guest)):
         return None
     endpoint = await models.providers.endpoint(providers[0])
     return (await models.ask(Ask(endpoint, instructions, messages))).text

@@ -26,7 +26,7 @@ export function ChatList({ open, onChoose }: { open: string | null; onChoose: (c
       )}
       {chats?.length === 0 && (
         <Empty icon={History} title="No chats yet">
-          Your last 30 on this canvas are kept here. No other user sees them.
+          Your last 30 on this canvas are kept here. No one else sees them.
         </Empty>
       )}
       <ul className="assistant-rows" aria-label="Chats">

@@ -78,6 +78,7 @@ export default function Panel() {
 
 function Welcome() {
   const setup = useAssistant((state) => state.setup);
+  const isGuest = !!useEditor().session.canvasId;
   if (!setup) return <div className="assistant-body" />;
   const button = (
     <button className="button primary" onClick={() => showSettings()}>
@@ -96,10 +97,14 @@ function Welcome() {
           It draws while you watch, and one click undoes a response. You can also mention @assistant in a comment.
         </Empty>
       ) : (
-        <Empty icon={Sparkles} title="No model is set up" action={setup.isOwner && button}>
+        <Empty
+          icon={Sparkles}
+          title={`No model is set up${isGuest ? " for share links" : ""}`}
+          action={setup.isOwner && button}
+        >
           {setup.isOwner
             ? "The assistant works with your own model: a provider’s API key, or a local server such as Ollama."
-            : "Ask this server’s owner to add a provider in the assistant’s settings."}
+            : `Ask this server’s owner to ${isGuest ? "allow one" : "add a provider"} in the assistant’s settings.`}
         </Empty>
       )}
     </div>

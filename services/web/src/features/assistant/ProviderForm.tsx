@@ -18,7 +18,7 @@ const CALLS_NO_TOOL = "Connected, but the model did not call the test’s tool. 
 export function ProviderForm({ setup: { presets, providers }, saved, onSaved, onCancel }: Props) {
   const fresh = (kind: string) => {
     const { baseUrl, images } = presets[kind]!;
-    return { kind, name: "", baseUrl, model: "", images, key: "", default: false };
+    return { kind, name: "", baseUrl, model: "", images, guests: false, key: "", default: false };
   };
   const [fields, setFields] = useState(saved ? { ...saved, key: "", default: false } : fresh("anthropic"));
   const [models, setModels] = useState<string[]>();
@@ -128,6 +128,11 @@ export function ProviderForm({ setup: { presets, providers }, saved, onSaved, on
           label="The model takes images, so it can look at its work"
           checked={fields.images}
           onChange={(images) => set({ images })}
+        />
+        <Check
+          label="People on share links may use it too"
+          checked={fields.guests}
+          onChange={(guests) => set({ guests })}
         />
         {!isDefault && (
           <Check

@@ -21,7 +21,7 @@ export default function SettingsDialog() {
   const isFirst = setup.isOwner && !setup.providers.length;
   const close = () => showSettings(false);
   const description = setup.isOwner
-    ? "Everyone who can edit a canvas on this server uses these, on your account."
+    ? "This server’s editors use these, on your account. Share links do only if you allow it."
     : "Only this server’s owner can change these.";
   return (
     <Dialog title="Assistant settings" description={description} onClose={close}>
@@ -67,6 +67,7 @@ function Providers({ setup, onEdit }: { setup: Setup; onEdit: (provider: Provide
           <div>
             <span className="clipped">
               {provider.name} {index === 0 && <span className="badge">Default</span>}{" "}
+              {provider.guests && <span className="badge">Share links</span>}{" "}
               {lacksKey(provider) && <span className="badge lacking">Needs its key</span>}
             </span>
             <span className="clipped muted">{[provider.model, provider.baseUrl].filter(Boolean).join(" · ")}</span>

@@ -1,3 +1,4 @@
+import { nanoid } from "nanoid";
 import { Refusal, messageOf, post, request } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
 import { alias } from "../../sync/alias";
@@ -52,6 +53,7 @@ export interface Provider {
   kind: string;
   baseUrl: string;
   images: boolean;
+  guests: boolean;
   key: "none" | "saved" | "unreadable";
 }
 
@@ -76,18 +78,24 @@ export const removeProvider = (id: string) => request(`/api/assistant/providers/
 export const browseModels = (form: Form) => post<{ models: string[] }>("/api/assistant/models", form);
 export const tryProvider = (form: Form) => post<{ callsTools?: boolean }>("/api/assistant/test", form);
 
+/** A secret, which keeps this browser's chats from the other people on a share link. */
+const browser = localStorage.getItem("impasto.assistant.browser") ?? nanoid();
+localStorage.setItem("impasto.assistant.browser", browser);
+export const query = { browser };
+
 export const chatsPath = (canvas: string) => `/api/canvases/${canvas}/chats`;
-export const listChats = async (canvas: string) => (await request<{ chats: ListedChat[] }>(chatsPath(canvas))).chats;
+export const listChats = async (canvas: string) =>
+  (await request<{ chats: ListedChat[] }>(chatsPath(canvas), { query })).chats;
 export const deleteChat = (canvas: string, chat: string) =>
-  request(`${chatsPath(canvas)}/${chat}`, { method: "DELETE" });
-export const stopChat = (canvas: string, chat: string) => post(`${chatsPath(canvas)}/${chat}/stop`, {});
+  request(`${chatsPath(canvas)}/${chat}`, { method: "DELETE", query });
+export const stopChat = (canvas: string, chat: string) => post(`${chatsPath(canvas)}/${chat}/stop`, {}, query);
 export const readUndone = async (canvas: string, chat: string) =>
-  (await request<{ undone: Record<string, string> }>(`${chatsPath(canvas)}/${chat}/undone`)).undone;
+  (await request<{ undone: Record<string, string> }>(`${chatsPath(canvas)}/${chat}/undone`, { query })).undone;
 
 /** The model is given what the person is looking at. */
 export function ask(editor: Editor, path: string, body: object) {
   const { page, selection } = editor.state;
   watchDrawing(editor);
   const view = { page, selection: selection.slice(0, 5000) };
-  return post<{ chatId: string }>(chatsPath(editor.canvasId) + path, { ...body, view }, { alias: alias() });
+  return post<{ chatId: string }>(chatsPath(editor.canvasId) + path, { ...body, view }, { ...query, alias: alias() });
 }

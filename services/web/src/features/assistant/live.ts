@@ -1,5 +1,5 @@
 import type { Editor } from "../../editor/Editor";
-import { type Exchange, chatsPath } from "./api";
+import { type Exchange, chatsPath, query } from "./api";
 import { openChat, useAssistant } from "./store";
 
 type Message =
@@ -15,6 +15,7 @@ const RECONNECT_MS = 1000;
 /** Keep the store's exchanges in step with a chat, until the returned function is called. */
 export function followChat(editor: Editor, chat: string): () => void {
   const url = new URL(`${chatsPath(editor.canvasId)}/${chat}/live`, location.href.replace(/^http/, "ws"));
+  url.search = String(new URLSearchParams(query));
   let socket: WebSocket;
   let timer: number | undefined;
 
