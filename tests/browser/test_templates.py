@@ -110,3 +110,5 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
     tab.click("Shout")
     expect(content(tab, key).locator("div")).to_have_text("Hello!")
     assert '"Hello!"' in design.elements()[key]["js"]
+    tab.press("Control+z")
+    expect(content(tab, key).locator("div")).to_have_text("Hello")

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from PIL import Image
 
 from tests.support.templates import BLOCK, CONTENT, LOOK, add_html, prying_blocks, snapshot
@@ -43,6 +45,10 @@ def test_values_are_set_in_place_and_long_code_is_read_in_pieces(agent):
         read = agent.call("get_html_block", id=key, part="html", offset=read["nextOffset"]["html"])
         html += read["html"]
     assert html == agent.elements()[key]["html"]
+    with ThreadPoolExecutor() as pool:
+        both = {"--radius": 7, "--surface": "teal"}
+        list(pool.map(lambda name: agent.call("update_html_block", id=key, values={name: both[name]}), both))
+    assert agent.elements()[key]["css"] == LOOK.replace("0px", "7px").replace("#ff0000", "teal")
     for values in ({"--surface": "red; } body { display: none"}, {"title": 3}, {"titel": "x"}):
         assert agent.attempt("update_html_block", id=key, values=values)["kind"] == "invalid"
 

@@ -13,7 +13,9 @@ from pathlib import Path
 
 _BLOCK_STYLE = (
     "html{height:100%;overflow:hidden;font:16px/1.3 Inter;color:#1f2430;font-synthesis:style;"
-    "text-rendering:geometricPrecision}body{height:100%;margin:0}*,::before,::after{box-sizing:border-box}"
+    "text-rendering:geometricPrecision}"
+    # With containment a body keeps its background, and its corners, to itself.
+    "body{display:flow-root;contain:style;height:100%;margin:0}*,::before,::after{box-sizing:border-box}"
     "button,input,select,textarea{font-family:inherit}code,pre,kbd{font-family:'JetBrains Mono'}"
     ".k-icon{display:inline-block;flex:none;width:1em;height:1em;vertical-align:-.125em;background:currentColor;"
     "mask:var(--k-icon) center/contain no-repeat}"

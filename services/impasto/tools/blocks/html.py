@@ -2,6 +2,7 @@
 
 import asyncio
 from typing import Annotated, Any, Literal
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Meta
@@ -27,6 +28,8 @@ from impasto.tools.registry import Arguments, WriteArguments, tool
 
 _LARGE = 10_000
 _VARIABLES_BUDGET = 3_000
+
+_updating: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
 class HtmlBlock(BlockType):
@@ -165,9 +168,12 @@ async def update_html_block(call: Call, arguments: UpdateHtmlBlock) -> Record:
     code = {part: text for part in PARTS if (text := getattr(arguments, part)) is not None}
     if not (code or arguments.values):
         raise invalid("INVALID_ARGUMENTS", "There is nothing to change.", "Give html, css, js or values.")
-    block = await html_element(call, arguments.id) | code
-    filled, clamped = await asyncio.to_thread(with_controls, block["css"], block["js"], arguments.values)
-    answer = await (update(call, arguments.id, code | filled, {}) if code else update(call, arguments.id, {}, filled))
+    # Values are written into the code as it was read, so two calls at once would lose the first one's.
+    async with _updating.setdefault((call.canvas, arguments.id), asyncio.Lock()):
+        block = await html_element(call, arguments.id) | code
+        filled, clamped = await asyncio.to_thread(with_controls, block["css"], block["js"], arguments.values)
+        properties, fields = (code | filled, {}) if code else ({}, filled)
+        answer = await update(call, arguments.id, properties, fields)
     if not answer["ok"]:
         return answer
     answer.pop("properties", None)
