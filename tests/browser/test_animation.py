@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from impasto.canvas.geometry import box_of
 from impasto.render.composition import Composition
 from impasto.render.layers import rgba
+from tests.browser.test_access_for_all import AXE, SERIOUS_FINDINGS
 from tests.support.operations import box, connect
 from tests.support.server import eventually
 from tests.support.studio import ALL_EASES, TOOLS, animate, headline, scene_of
@@ -141,7 +142,7 @@ def test_a_busy_page_plays_on_one_bitmap_that_looks_like_its_elements(canvas, pe
 
 def test_a_person_animates_drags_plays_copies_and_exports(canvas, person, open_tab):
     canvas.edit({"op": "configure", "width": 480, "height": 270}, box("a", 40, 40, text="Title"), box("b", 40, 160))
-    tab = open_tab(person)
+    tab = open_tab(person, prepare=lambda page: page.add_init_script(path=AXE))
     page = tab.page
     page.mouse.click(*tab.centre("a"))
     tab.click("Animation")
@@ -169,6 +170,7 @@ def test_a_person_animates_drags_plays_copies_and_exports(canvas, person, open_t
     tab.press("Enter")
     drag(page.get_by_role("slider", name="Keyframe 1 of Title"), -0.5)
     assert stored("keyframes") == [[{"percentage": 25, "properties": {"x": 100, "y": 100}}]]
+    assert page.evaluate(SERIOUS_FINDINGS) == []
     tab.press("Control+z")
     eventually(lambda: animations(canvas)[0]["keyframes"][0]["percentage"] == 50)
     drag(page.get_by_role("slider", name="When Title is on"), 0.5, down=48)

@@ -89,9 +89,15 @@ def test_text_styles_and_transforms_report_what_they_really_did(canvas, agent):
         assert agent.attempt("studio_set_text", handle=handle, text="x")["kind"] == "blocked"
 
     styles = {"color": "#f00", "fontSize": "96px", "line-height": "144px", "font-weight": 700, "left": "3px"}
-    styles |= {"opacity": "7", "border-style": "dashed", "cursor": "pointer", "box-shadow": "0 4px 8px rgb(0, 0, 0)"}
+    styles |= {
+        "opacity": "7",
+        "border-style": "dashed",
+        "cursor": "pointer",
+        "font-family": "Nonesuch",
+        "box-shadow": "0 4px 8px rgb(0, 0, 0)",
+    }
     styled = agent.call("studio_set_style", handle="headline", styles=styles)
-    assert set(styled["rejected"]) == {"left", "opacity", "border-style", "cursor"}
+    assert set(styled["rejected"]) == {"left", "opacity", "border-style", "cursor", "font-family"}
     assert set(styled["applied"]) == set(styles) - set(styled["rejected"])
     shown = agent.call("studio_inspect", handle="headline")["inlineStyles"]
     assert shown.items() >= {"color": "#f00", "font-size": "96px", "line-height": "1.5", "font-weight": "700"}.items()
@@ -136,7 +142,8 @@ def test_bad_input_is_invalid_names_the_choices_and_changes_nothing(server, canv
         answer = agent.attempt(tool, **arguments)
         assert (answer["ok"], answer["kind"]) == (False, "invalid"), (tool, arguments, answer)
         assert named in answer["hint"], (tool, arguments, answer)
-    assert agent.attempt("studio_delete_animation", animationId="fade")["code"] == "APPROVAL_REQUIRED"
+    asked = agent.attempt("studio_delete_animation", animationId="fade")
+    assert (asked["code"], "dispatched" in asked) == ("APPROVAL_REQUIRED", False)
     viewer = server.user("Viewer", role="viewer").on(canvas)
     assert viewer.call("studio_look")["canWrite"] is False
     assert viewer.request("GET", viewer.call("studio_frame")["url"].removeprefix(server.url)).status_code == 200
@@ -228,12 +235,14 @@ def test_animated_files_hold_the_frames_and_report_progress(server, canvas, agen
 
 
 def test_an_endless_canvas_is_framed_around_where_its_elements_come_to_rest(canvas):
-    canvas.edit(square(), animate("square", properties={"x": 300}), animate("square", "from", properties={"y": -900}))
+    canvas.edit(square(), box("pale", 100, 0, height=40, fill="#f4f6fa", stroke="none"))
+    canvas.edit(animate("square", properties={"x": 300}), animate("square", "from", properties={"y": -900}))
     first, last = (canvas.call("studio_frame", time=time) for time in (0, 1))
     assert first["region"] == last["region"] == {"x": -32, "y": -32, "width": 404, "height": 104}
     film = Image.open(io.BytesIO(canvas.request("GET", f"/api/canvases/{canvas.id}/export.gif?fps=1").content))
     film.seek(1)
-    assert inked(film) == inked(picture(last)) == (332, 32, 372, 72)
+    assert inked(film) == inked(picture(last)) == (132, 32, 372, 72)
+    assert film.convert("RGB").getpixel((190, 50)) == (0xF4, 0xF6, 0xFA)
 
 
 def test_mp4_needs_ffmpeg(canvas):

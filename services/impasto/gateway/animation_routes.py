@@ -1,6 +1,5 @@
 """Frames, and animated files."""
 
-import asyncio
 import os
 from collections.abc import Iterator
 from typing import IO, Any, TypeVar
@@ -60,7 +59,7 @@ async def export_film(request: AnyRequest, canvas: str) -> Stream:
     options = _query(request, FilmOptions, format=request.scope["path"].rstrip("/").rpartition(".")[2])
     scene = await gateway.engine.scene(canvas, caller, _query(request, _Past).at)
     export = await EXPORTS.start(gateway.toolbox.services, canvas, caller.user, scene, options)
-    await asyncio.wait([export.task])
+    await export.wait(gateway.engine)
     gateway.tokens.check(caller)
     return _download(export)
 

@@ -16,7 +16,7 @@ from impasto.render.raster import draw_pixels
 
 MAX_BYTES = 256 * 2**20
 
-_EXACT_COLORS = 24
+_FLAT_COLORS, _EXACT_COLORS = 2**15, 24
 _LONGEST_GIF_FRAME = 600
 """In seconds. Its delay is 16 bits of hundredths."""
 
@@ -118,12 +118,15 @@ def _gif(film: Film, shots: list[_Shot], pictures: Iterator[Image.Image]) -> byt
 
 
 def _paletted(picture: Image.Image) -> Image.Image:
-    """The quick quantiser averages near colours. The commonest are put back exactly, or a redrawn part would show."""
-    paletted = picture.quantize(256, Image.Quantize.FASTOCTREE)
+    """The quick quantiser, which photographs need, would turn a pale fill white."""
+    if (colors := picture.getcolors(_FLAT_COLORS)) is None:
+        return picture.quantize(256, Image.Quantize.FASTOCTREE)
+    paletted = picture.quantize(256, Image.Quantize.MEDIANCUT)
     flat = paletted.getpalette() or []
     palette = [tuple(flat[start : start + 3]) for start in range(0, len(flat), 3)]
+    # An entry is an average. The commonest colours are put back exactly, or a redrawn part would show.
     color: tuple[int, ...]
-    for _, color in sorted(picture.getcolors(2**16) or ())[-_EXACT_COLORS:]:  # type: ignore[assignment]
+    for _, color in sorted(colors)[-_EXACT_COLORS:]:  # type: ignore[assignment]
         gaps = [(r - color[0]) ** 2 + (g - color[1]) ** 2 + (b - color[2]) ** 2 for r, g, b in palette]
         palette[gaps.index(min(gaps))] = color
     paletted.putpalette([part for entry in palette for part in entry])

@@ -5,6 +5,7 @@ import math
 import secrets
 import shutil
 import tempfile
+import time
 from dataclasses import dataclass, field
 from typing import IO, Annotated, Literal, get_args
 
@@ -14,6 +15,7 @@ from msgspec import Meta, Struct
 from impasto.canvas.refusal import Refusal, blocked, failed, internal, invalid, quoted
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Id, Record, whole
+from impasto.engine.engine import Engine
 from impasto.render.composition import Composition, Film
 from impasto.render.framing import size_of
 from impasto.tools.call import Services
@@ -26,7 +28,7 @@ MEDIA_TYPES = {"webp": "image/webp", "gif": "image/gif", "mp4": "video/mp4"}
 
 _MAX_FRAMES, _MAX_SIDE, _MAX_GIF_FPS = 18_000, 4096, 50
 _AT_ONCE, _UNFINISHED_EACH, _KEPT = 2, 4, 32
-_WORK_SECONDS, _KEPT_SECONDS = 1_800, 900
+_WORK_SECONDS, _KEPT_SECONDS, _GLANCE_SECONDS = 1_800, 900, 0.5
 
 _log = structlog.get_logger()
 
@@ -58,6 +60,14 @@ class Export:
     """Set once it is done. It has no name, so it lasts no longer than the server and the downloads that hold it."""
     refusal: Refusal | None = None
     task: asyncio.Task[None] = field(init=False)
+
+    async def wait(self, engine: Engine, seconds: float = math.inf) -> None:
+        """The work can outlast a server's patience with open requests when it stops."""
+        deadline = time.monotonic() + seconds
+        while not self.task.done() and (left := deadline - time.monotonic()) > 0:
+            if engine.closing:
+                raise failed("SHUTTING_DOWN", "The server is stopping.", "Export it again once it is back.")
+            await asyncio.wait([self.task], timeout=min(left, _GLANCE_SECONDS))
 
     def status(self, url: str) -> Record:
         """Refuses as the work did, if that failed."""

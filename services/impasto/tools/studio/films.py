@@ -1,6 +1,5 @@
 """Exporting a composition as an animated file, with progress."""
 
-import asyncio
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -53,5 +52,5 @@ async def export_animation(call: Call, arguments: ExportAnimation) -> Record:
         given: Record = {name: getattr(arguments, name) for name in FilmOptions.__struct_fields__}
         given["page"] = arguments.page or (None if arguments.board else view.page)
         export = await EXPORTS.start(call.services, call.canvas, call.caller.user, scene, FilmOptions(**given))
-    await asyncio.wait([export.task], timeout=arguments.wait_seconds)
+    await export.wait(call.engine, arguments.wait_seconds)
     return export.status(call.services.url)

@@ -10,6 +10,8 @@ from impasto.canvas.animation.properties import PIXELS, SHARES, amount
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 from impasto.canvas.values import Record, is_color, whole
+from impasto.render.families import cuts_of
+from impasto.render.font_catalogue import family_named
 from impasto.tools.call import Call
 from impasto.tools.registry import WriteArguments, tool
 from impasto.tools.studio.targets import Handle, target_of, write
@@ -60,9 +62,14 @@ def _weight(value: str, _: Record) -> Record | None:
     return None if weight is None else {"bold": weight == 700, "fontWeight": 400 if weight == 700 else weight}
 
 
-def _family(value: str, _: Record) -> Record:
-    first = value.split(",")[0].strip(" \"'")
-    return {"fontFamily": _GENERIC_FAMILIES.get(first.lower(), first)}
+def _family(value: str, _: Record) -> Record | None:
+    """As in a browser, the first of the list that there is."""
+    for listed in value.split(","):
+        name = listed.strip(" \"'")
+        name = _GENERIC_FAMILIES.get(name.lower(), name)
+        if name and (cuts_of(name) or family_named(name)):
+            return {"fontFamily": name}
+    return None
 
 
 def _line_height(value: str, element: Record) -> Record | None:
@@ -96,7 +103,7 @@ STYLES = {
     "opacity": _number("opacity", SHARES),
     "visibility": _words("hidden", {"visible": False, "hidden": True}),
     "font-size": _number("fontSize"),
-    "font-family": _Style("fontFamily", "a family's name", _family, lambda element: element["fontFamily"]),
+    "font-family": _Style("fontFamily", "a family of Google Fonts", _family, lambda element: element["fontFamily"]),
     "font-weight": _Style(
         "fontWeight", "normal, bold or 100 to 900", _weight, lambda e: str(max(700 * e["bold"], e["fontWeight"]))
     ),
