@@ -2,6 +2,7 @@
 
 from impasto.canvas.changes import Change
 from impasto.canvas.refusal import quoted
+from impasto.canvas.schema import ANIMATIONS
 from impasto.canvas.state import Canvas
 
 _NAMED = 3
@@ -21,6 +22,9 @@ def summary_of(canvas: Canvas, changes: list[Change], losses: list[Change]) -> s
 def _names(canvas: Canvas, changes: list[Change]) -> str:
     def name(change: Change) -> str:
         record = canvas.get(change.key) or change.after
+        if change.root == ANIMATIONS:
+            element = canvas.elements.get(record["element"], {})
+            return f"an animation of {quoted(element.get('text') or element.get('name') or record['element'], 40)}"
         return quoted(record.get("text") or record.get("name") or change.id, 40)
 
     more = f" and {len(changes) - _NAMED} more" if len(changes) > _NAMED else ""
