@@ -7,13 +7,16 @@ import nats
 
 from tests.support.operations import box, update
 from tests.support.server import run_async
-from tests.support.stores import appends, check_l7, eventually_projected
+from tests.support.stores import appends, check_l7, eventually_projected, sql
+
+INDEXES = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'impasto' ORDER BY 1"
 
 
-def publish(server, subject, body):
+def publish(server, subject, *bodies):
     async def send():
         client = await nats.connect(server.nats_url)
-        await client.jetstream().publish(subject, body)
+        for body in bodies:
+            await client.jetstream().publish(subject, body)
         await client.close()
 
     run_async(send())
@@ -29,6 +32,10 @@ def test_an_append_that_cannot_be_used_stops_only_its_own_canvas(own_server):
     publish(server, f"impasto.canvas.{senseless.id}", json.dumps(append).encode())
     publish(server, f"impasto.calls.{sound.id}", b'{"version": 1, "events": [')
     sound.edit(box("a"))
+    # So much that a rebuild takes its quick way, with no indexes, and meets the damage there.
+    filler = b'{"version": 1, "previous": "", "events": []}'.ljust(500_000)
+    publish(server, f"impasto.calls.{sound.id}", *[filler] * 120)
+    indexes = sql(server, INDEXES)
 
     for revision in (3, 4):
         sound.edit(update("a", x=revision))
@@ -40,4 +47,7 @@ def test_an_append_that_cannot_be_used_stops_only_its_own_canvas(own_server):
             refusal = canvas.attempt("read_log")
             assert (refusal["code"], cause in refusal["reason"]) == ("DAMAGED_LOG", True)
         server.owner.post("/api/rebuild")
+    eventually_projected(server)
+    assert sql(server, INDEXES) == indexes
+    assert "projector_retrying" in server.log.read_text()
     check_l7(sound)

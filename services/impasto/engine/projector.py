@@ -61,7 +61,7 @@ class Projector:
             position = await writing.position(connection, self._log.identity)
             if position is None or any(not canvas for canvas, _ in self._rebuilds):
                 await writing.reset(connection, self._log.identity)
-                position = 0
+                position = self._damage_before = 0
             while self._rebuilds and (position == 0 or self._rebuilds[0][0]):
                 canvas, reply = self._rebuilds[0]
                 await writing.forget(connection, canvas)

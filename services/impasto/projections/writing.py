@@ -118,13 +118,13 @@ async def _project(connection: Connection, batch: list[Stored], edited: EditedRo
             raise stored.damage
     rows = (_event_row(stored, *pair) for stored in batch for pair in enumerate(stored.append.events))
     await _copy(
-        connection, "events", "text int8 int8 text text text text text int4 bool float8 text text text text", rows
+        connection, "events", "text int8 int8 text text text text bytea int4 bool float8 text text text text", rows
     )
     own = [stored for stored in batch if not stored.is_call]
     if edits := [(stored.canvas, event) for stored in own for event in stored.append.events]:
         entries = ((canvas, entry) for canvas, event in edits for entry in history_entries(event))
-        rows = ((c, e.change.root, e.change.id, e.revision, e.turn, encode(e).decode()) for c, e in entries)
-        await _copy(connection, "changes", "text text text int8 text text", rows)
+        rows = ((c, e.change.root, e.change.id, e.revision, e.turn, encode(e)) for c, e in entries)
+        await _copy(connection, "changes", "text text text int8 text bytea", rows)
         await _project_turns(connection, edits)
         await edited.take(own)
         await _project_names(connection, edits)
@@ -134,11 +134,12 @@ def _event_row(stored: Stored, number: int, event: Event) -> tuple[Any, ...]:
     actor, failed = event.actor, event.outcome is not None and not event.outcome.get("ok")
     return (
         *(stored.canvas, stored.head.sequence, event.revision, event.turn, actor.user, event.tool, event.request_id),
-        *(encode(event).decode(), number, failed, event.time, actor.name, actor.instance, *addressees(event)),
+        *(encode(event), number, failed, event.time, actor.name, actor.instance, *addressees(event)),
     )
 
 
 async def _copy(connection: Connection, table: LiteralString, types: str, rows: Iterable[tuple[Any, ...]]) -> None:
+    """JSON goes into its text column as `bytea`. In this format the two are the same bytes, so it is never decoded."""
     async with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(types.split())
         for row in rows:
@@ -157,7 +158,8 @@ async def _project_names(connection: Connection, edits: list[tuple[str, Event]])
 async def _project_turns(connection: Connection, edits: list[tuple[str, Event]]) -> None:
     turns = {(canvas, event.turn): Turn.opened_by(event) for canvas, event in edits if event.opens_turn}
     opened = set(turns)
-    named = {(canvas, turn) for canvas, e in edits for turn in (e.turn, e.toggle and e.toggle.turn) if turn}
+    named = {(canvas, event.turn) for canvas, event in edits if event.turn and not event.opens_turn}
+    named |= {(canvas, event.toggle.turn) for canvas, event in edits if event.toggle}
     earlier = await with_rows(
         connection,
         """SELECT canvas, id, (SELECT summary FROM turns t WHERE (t.canvas, t.id) = (k.canvas, k.id))
@@ -170,14 +172,18 @@ async def _project_turns(connection: Connection, edits: list[tuple[str, Event]])
             turns[canvas, event.turn].take(event)
         if event.toggle is not None:
             turns[canvas, event.toggle.turn].toggled_by(event)
-    rows = {key: (*key, t.revision, t.undone_by is not None, encode(t).decode()) for key, t in turns.items()}
-    await _copy(connection, "turns", "text text int8 bool text", (row for key, row in rows.items() if key in opened))
+    rows = ((*key, t.revision, t.undone_by is not None, encode(t)) for key, t in turns.items() if key in opened)
+    await _copy(connection, "turns", "text text int8 bool bytea", rows)
     await with_rows(
         connection,
         """INSERT INTO turns SELECT r->>0, r->>1, (r->>2)::bigint, (r->>3)::boolean, r->>4
            FROM jsonb_array_elements(%s) r ON CONFLICT (canvas, id) DO UPDATE
            SET (revision, undone, summary) = (excluded.revision, excluded.undone, excluded.summary)""",
-        [row for key, row in rows.items() if key not in opened],
+        [
+            (*key, t.revision, t.undone_by is not None, encode(t).decode())
+            for key, t in turns.items()
+            if key not in opened
+        ],
     )
 
 
