@@ -48,7 +48,7 @@ def model_ts() -> str:
     for name, fields in record_schemas().items():
         lines.append(f"\nexport interface {name.title()}Fields {{")
         for field, schema in fields.items():
-            value = json.dumps(name) if field == "kind" else typescript(schema)
+            value = json.dumps(name) if field == "kind" and name in KINDS else typescript(schema)
             lines.append(f"  {field}: {value}{' | null' if SCHEMAS[name].defaults[field] is None else ''};")
         lines.append("}")
     lines += ["\nexport interface FieldsOf {", *(f"  {name}: {name.title()}Fields;" for name in SCHEMAS), "}"]

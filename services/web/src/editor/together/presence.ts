@@ -97,10 +97,11 @@ export function watchAgents(editor: Editor): void {
 /** Keep the camera on whoever is followed, until this person moves it or the other leaves. */
 export function watchFollowed(editor: Editor): void {
   let isMoving = false;
-  let [seen, view, ids]: [string?, View?, string[]?] = [];
+  let seen: string | undefined;
+  let last: { view?: View; ids?: string[] } = {};
   function keepUp() {
     const { following, agents } = useTogether.getState();
-    if (following === null) return void ([seen, view, ids] = []);
+    if (following === null) return void ([seen, last] = [undefined, {}]);
     const person = editor.state.others.find(({ client }) => client === following);
     const agent = agents.find(({ key }) => key === following);
     if (!person && !agent) return follow(null);
@@ -117,10 +118,10 @@ export function watchFollowed(editor: Editor): void {
     if (person) goToPage(editor, person.page);
     if (person?.view) editor.set({ camera: framing(editor, person.view) });
     if (agent?.view) goToPage(editor, agent.view.page);
-    if (agent?.view && agent.view.zoom !== view?.zoom) setZoom(editor, agent.view.zoom);
-    if (agent?.view && agent.view.playhead !== view?.playhead) editor.set({ playhead: agent.view.playhead });
-    if (agent && agent.ids !== ids) showElements(editor, agent.ids);
-    [view, ids] = [agent?.view, agent?.ids];
+    if (agent?.view && agent.view.zoom !== last.view?.zoom) setZoom(editor, agent.view.zoom);
+    if (agent?.view && agent.view.playhead !== last.view?.playhead) editor.set({ playhead: agent.view.playhead });
+    if (agent && agent.ids !== last.ids) showElements(editor, agent.ids);
+    last = agent ?? {};
     isMoving = false;
   }
   useTogether.subscribe(keepUp);
