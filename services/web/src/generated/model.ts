@@ -1299,7 +1299,7 @@ export interface BoardsFields {
 
 export interface VariablesFields {
   removed: boolean;
-  kind: "variables";
+  kind: "date" | "multiline" | "text";
   value: string;
   label: string;
   format: "iso" | "long" | "medium" | "short";
