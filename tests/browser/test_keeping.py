@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from impasto.archive.backups import Backup
 from impasto.canvas.refusal import Refusal
+from tests.browser.test_access_for_all import AXE, SERIOUS_FINDINGS
 from tests.browser.test_saving import Line
 from tests.support.archives import draw_history, exports, fails, in_bucket, spoiled, succeeds
 from tests.support.operations import box, remove
@@ -21,14 +22,18 @@ def test_an_owner_changes_a_level_reads_the_audit_and_moves_a_bundle(server, ope
     made = user.post("/api/tokens", {"name": "<b>Drafter</b>", "kind": "agent"})
     agent = User(server, made["token"]).on(canvas)
     agent.edit(box("a", text="<img src=x onerror=alert(1)>"))
-    tab = open_tab(user, url=f"{server.url}/agents#token={user.token}")
+    tab = open_tab(
+        user, url=f"{server.url}/agents#token={user.token}", prepare=lambda page: page.add_init_script(path=AXE)
+    )
     page = tab.page
 
-    tab.click("Change the level of <b>Drafter</b>")
+    tab.click("Change level of <b>Drafter</b>")
     page.get_by_role("spinbutton", name="confidence score").fill("0.6")
     expect(page.get_by_role("radio", name="Intern")).to_be_checked()
+    assert page.evaluate(SERIOUS_FINDINGS) == []
     tab.click("Save")
     expect(page.get_by_role("list", name="Agent tokens")).to_contain_text("Intern (confidence 0.6)")
+    assert page.evaluate(SERIOUS_FINDINGS) == []
     assert agent.try_edit(remove("a"))["requiredMaturity"] == "SUPERVISED"
 
     page.get_by_role("link", name="Calls of").click()
@@ -36,6 +41,7 @@ def test_an_owner_changes_a_level_reads_the_audit_and_moves_a_bundle(server, ope
     expect(rows).to_contain_text(["<b>Drafter</b>edit_canvasPlansFORBIDDEN", "edit_canvasPlansDone"])
     rows.last.get_by_role("button").click()
     expect(page.get_by_label("Arguments")).to_contain_text("<img src=x onerror=alert(1)>")
+    assert page.evaluate(SERIOUS_FINDINGS) == []
     page.get_by_role("combobox", name="Outcome").select_option("Refused")
     expect(rows).to_have_count(1)
     page.reload()

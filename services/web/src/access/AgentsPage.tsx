@@ -53,7 +53,7 @@ function Agents({ session }: { session: Session }) {
       {token.role !== "viewer" && (
         <button
           className="button small"
-          aria-label={`Change the level of ${token.name}`}
+          aria-label={`Change level of ${token.name}`}
           onClick={() => setChanging(token)}
         >
           Change level
