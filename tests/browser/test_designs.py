@@ -123,7 +123,7 @@ def test_a_person_builds_a_design_by_hand_and_takes_what_an_agent_offers(open_ta
     eventually(lambda: (stored("code").get("shadowBlur"), stored("code").get("clip")) == (64, [0, 0, 0, 0.1]))
 
     insert("Icon")
-    tab.click("Choose icon")
+    tab.click("Icon: FaRocket")
     page.get_by_role("searchbox", name="Search icons").fill("coffee")
     tab.click("FaMugSaucer")
     tab.press("Escape")

@@ -17,7 +17,7 @@ export function IconPicker({ label = "Icon", value, onChange }: Props) {
     <div className="field wide">
       <span aria-hidden>{label}</span>
       <Popover.Root>
-        <Popover.Trigger className="input design-trigger" aria-label={`Choose ${label.toLowerCase()}`}>
+        <Popover.Trigger className="input design-trigger" aria-label={`${label}: ${value ?? "Mixed"}`}>
           {value ?? "Mixed"}
         </Popover.Trigger>
         <Popover.Portal>

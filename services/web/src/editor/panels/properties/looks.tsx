@@ -43,7 +43,7 @@ const LABELS: Record<string, string> = {
   radius: "Corners",
   text: "Content",
   flipX: "Flip across",
-  flipY: "Flip upside down",
+  flipY: "Flip down",
   focalX: "Focus across",
   focalY: "Focus down",
   grayscale: "Greyscale",
