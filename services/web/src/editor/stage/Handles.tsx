@@ -118,7 +118,11 @@ export function CropGhost() {
   const image = useEditorState(({ cropping }) => editor.element(cropping ?? ""));
   if (image?.kind !== "image") return null;
   const { x, y, width, height, rotation } = wholeOf(image);
-  const style = { width, height, transform: `translate(${x}px, ${y}px) rotate(${rotation}deg)` };
+  const style = {
+    width,
+    height,
+    transform: `translate(${x}px, ${y}px) rotate(${rotation}deg) scale(${image.flipX ? -1 : 1}, ${image.flipY ? -1 : 1})`,
+  };
   return (
     <img className="crop-ghost" style={style} src={imageUrl(editor.canvasId, image.src)} alt="" draggable={false} />
   );
