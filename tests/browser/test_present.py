@@ -39,6 +39,7 @@ def test_a_person_fills_in_a_form_for_a_waiting_agent(server, open_tab):
         page.get_by_label("Ticket").fill("OPS-12")
         page.get_by_label("Replicas").fill("")
         page.get_by_label("Region").select_option("Europe")
+        page.reload()
         page.get_by_label("I have read the plan").check()
         tab.click("Submit")
         answer = waiting.result()

@@ -12,7 +12,7 @@ from impasto.canvas.kinds.present.questions import checked_answers
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import blocked, invalid, quoted
 from impasto.canvas.schema import ELEMENTS
-from impasto.canvas.values import Record
+from impasto.canvas.values import Id, Record
 from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.tools.call import Call
@@ -40,6 +40,7 @@ async def _asking(call: Call, address: Address, key: str) -> tuple[Asking, Recor
 class SubmitForm(AddressedWrite, kw_only=True):
     component: ComponentId = field(name="canvas_id")
     form_data: Annotated[dict[str, Any], Meta(max_length=200, description="The answers, by field name.")]
+    agent_execution_id: Annotated[Id, Meta(description="As present_form returned it. It is only logged.")] | None = None
 
 
 @tool("present", complexity=3, category="canvas", tags=("form", "submit"))

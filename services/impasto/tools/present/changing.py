@@ -1,10 +1,11 @@
 """Updating, closing and deleting components."""
 
+import re
 from typing import Annotated, Any
 
 from msgspec import Meta, field
 
-from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record
 from impasto.engine.writer import Writer
 from impasto.tools.call import Call
@@ -12,6 +13,8 @@ from impasto.tools.present import room
 from impasto.tools.present.components import COMPONENTS, PLACE, fields_for, find, found_in, live, submit, unknown
 from impasto.tools.present.sessions import AddressedWrite, ComponentId, locate
 from impasto.tools.registry import tool
+
+_PLACE = re.compile(r"at `(?:\$\.)?(\w+)")
 
 
 class UpdateCanvas(AddressedWrite, kw_only=True):
@@ -24,6 +27,7 @@ async def update_canvas(call: Call, arguments: UpdateCanvas) -> Record:
     """Change a component in place, such as {"data": [...], "title": "New"}. What is left out stays as it is.
 
     A terminal also takes append_lines, an operation tracker append_logs, and any component closed: false to reopen it.
+    NOTHING_CHANGED means that it shows this already, and does no harm.
     """
     address, key, updates = await locate(call, arguments), arguments.component, dict(arguments.updates)
     if not address.exists:
@@ -36,17 +40,25 @@ async def update_canvas(call: Call, arguments: UpdateCanvas) -> Record:
     element, below = await call.engine.read(address.canvas, call.caller, look)
     kind = COMPONENTS[element["kind"]]
     known = [*kind.keys, *(side for side in PLACE if side not in kind.computed), "closed"]
-    if wrong := next((name for name in updates if name not in known), None):
-        reason = f"A {kind.component_of(element)} has no {quoted(wrong)} to update."
-        raise invalid("INVALID_FIELD", reason, f"It takes: {', '.join(known)}.")
+    hint = f"It takes: {', '.join(known)}."
+    if (wrong := next((name for name in updates if name not in known), None)) is not None:
+        raise invalid("INVALID_FIELD", f"A {kind.component_of(element)} has no {quoted(wrong)} to update.", hint)
     if "closed" in updates:
         updates["hidden"] = updates.pop("closed")
     fields = fields_for(call, kind, updates, is_new=False)
-    moves = await room.moves_for(call, element, fields, below) if below else []
     report: Record = {"canvas_id": key, "updated_fields": list(arguments.updates)}
     if fields.get("hidden", element.get("hidden")):
         report["closed"] = True
-    return await submit(call, address, [fields | {"op": "update", "id": key}, *moves], report)
+    try:
+        moves = await room.moves_for(call, element, fields, below) if below else []
+        return await submit(call, address, [fields | {"op": "update", "id": key}, *moves], report)
+    except Refusal as refusal:
+        if refusal.code == "INVALID_FIELD":  # It names a stored field, which the caller knows by its key.
+            keys = {name: key for key, name in kind.keys.items()} | {"hidden": "closed"}
+            if "`$." in refusal.reason:
+                refusal.hint = hint
+            refusal.reason = _PLACE.sub(lambda found: f"at `{keys.get(found[1], found[1])}", refusal.reason)
+        raise
 
 
 class CloseCanvas(AddressedWrite, kw_only=True):

@@ -78,7 +78,8 @@ async def present_form(call: Call, arguments: PresentForm) -> Record:
     In validation, pattern (RE2) must match the whole text, min and max bound a number or a text's length, and custom is
     the message. Answers are logged, so never ask for a secret.
     """
-    return await _present(call, arguments, "form")
+    answer = await _present(call, arguments, "form")
+    return answer | {"agent_execution_id": answer["turnId"]} if answer["ok"] else answer
 
 
 class PresentStatusPanel(Present, kw_only=True):

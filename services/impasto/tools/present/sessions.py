@@ -4,6 +4,7 @@ import asyncio
 import base64
 import hashlib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -64,7 +65,12 @@ class Address(NamedTuple):
 
 def canvas_of(engine: Engine, user: str, session: str | None) -> str:
     """The id follows from the pair, so no table has to be kept, and two first calls cannot make two canvases."""
-    digest = hashlib.sha256(msgspec.json.encode((engine.log.identity, user, session or ""))).digest()
+    return _hashed(engine.log.identity, user, session or "")
+
+
+@lru_cache(maxsize=1024)
+def _hashed(*parts: str) -> str:
+    digest = hashlib.sha256(msgspec.json.encode(parts)).digest()
     return SESSION_PREFIX + base64.b32encode(digest).decode().lower()[:_ID_LENGTH]
 
 

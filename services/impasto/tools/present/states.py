@@ -16,7 +16,10 @@ async def state_of(engine: Engine, caller: Caller, canvas: str, key: str, elemen
     if caller.role == "viewer":
         return state | ({"submit_enabled": False} if "submit_enabled" in state else {})
     found = await submissions.named(engine, caller, canvas, key, element.get("submission", ""))
-    return state | {"form_data": found.public()["form_data"]} if found else state
+    if found:
+        return state | {key: found.public()[key] for key in ("form_data", "submitted_by")}
+    # The log has the last word: a copied canvas has the form's mark, and not its answer.
+    return state | {"submitted": False} if state.pop("submitted_by", None) or state.get("submitted") else state
 
 
 def within(state: Record, budget: int) -> Record:

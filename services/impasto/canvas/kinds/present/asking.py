@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from impasto.canvas.kinds.present.component import Component, ComponentFields
+from impasto.canvas.kinds.present.component import Component, ComponentFields, faulty
 from impasto.canvas.kinds.present.questions import Question
 from impasto.canvas.refusal import blocked
 from impasto.canvas.values import Name, Record
@@ -35,6 +35,9 @@ class Asking(Component):
     def prepared(self, element: Record, fields: Record) -> Record:
         """`answering` is what was asked when the answers were checked."""
         asked = self.schema.value(element, self.asks)
+        is_rewritten = any(name in fields and fields[name] != self.schema.value(element, name) for name in UNANSWERED)
+        if is_rewritten and "answering" not in fields and element is not self.blank:
+            raise faulty("submission", "Only a submission says that a form is answered", "Use submit_form.")
         if fields.pop("answering", asked) != asked:
             raise blocked("CONFLICT", "The form changed just as it was submitted.", "Read it, and submit it again.")
         return fields

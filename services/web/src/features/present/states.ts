@@ -52,7 +52,7 @@ function particulars(element: Component, filling?: Filling): object {
       const answers = filling ? answersOf(element, filling) : new Map();
       const fields = element.fields.map((field) => ({ type: "text", label: field.name, required: false, ...field }));
       // `submitted` waits for the values, so that a script which sees it can read them.
-      const submitted = Boolean(element.submission) && (!filling || Boolean(receivedOf(element, filling)));
+      const submitted = Boolean(element.submission) && (!filling || Boolean(receivedOf(element, filling)?.name));
       return {
         fields: null,
         form_schema: { fields },

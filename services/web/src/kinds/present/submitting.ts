@@ -25,6 +25,21 @@ export const fillingOf = (id: string, all = useFillings.getState()) => all.get(i
 export const fill = (id: string, fields: Partial<Filling>) =>
   useFillings.setState((all) => new Map(all).set(id, { ...fillingOf(id, all), ...fields }), true);
 
+/** What is typed outlasts a reload, and goes when its tab does. */
+export function keepTyping({ session, canvasId }: Editor): void {
+  const key = `impasto.forms/${session.user}/${canvasId}`;
+  const kept: [string, [string, string | boolean][]][] = JSON.parse(sessionStorage.getItem(key) ?? "[]");
+  for (const [id, typed] of kept) fill(id, { typed: new Map(typed) });
+  useFillings.subscribe((all) => {
+    const typing = [...all].filter(([, { typed }]) => typed.size).map(([id, { typed }]) => [id, [...typed]]);
+    try {
+      sessionStorage.setItem(key, JSON.stringify(typing));
+    } catch {
+      // The storage is full. Typing must go on without it.
+    }
+  });
+}
+
 export const receivedOf = (element: Component, { received }: Filling) =>
   "submission" in element && received?.submission === element.submission ? received : undefined;
 
