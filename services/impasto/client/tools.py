@@ -1181,7 +1181,7 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("studio_update_animation", {"animationId": animation_id, "position": position, "duration": duration, "ease": ease, "properties": properties, "fromProperties": from_properties, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
-    def submit_form(self, *, canvas_id: str, form_data: Mapping[str, Any], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+    def submit_form(self, *, canvas_id: str, form_data: Mapping[str, Any], user_id: str | None = OMITTED, session_id: str | None = OMITTED, agent_id: str | None = OMITTED, agent_execution_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Fill in a form and submit it. The submission says whether a person or an agent made it.
 
         canvas_id: The component, as a present tool returned it.
@@ -1189,10 +1189,11 @@ class Tools(ABC, Generic[R]):
         user_id: A user's id or name. By default, whoever made your token.
         session_id: Each session has a canvas of its own.
         agent_id: The same as agentId.
+        agent_execution_id: As present_form returned it. It is only logged.
 
         Toolset: present. Takes SUPERVISED.
         """
-        return self._run("submit_form", {"canvas_id": canvas_id, "form_data": form_data, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+        return self._run("submit_form", {"canvas_id": canvas_id, "form_data": form_data, "user_id": user_id, "session_id": session_id, "agent_id": agent_id, "agent_execution_id": agent_execution_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def suggest_improvements(self, *, improvement_type: Literal['alignment', 'balance', 'hierarchy', 'spacing', 'typography'], canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED) -> R:
         """Say how to mend the active page's 5 worst issues, of any type. `fixes` are operations for edit_canvas.
@@ -1232,6 +1233,7 @@ class Tools(ABC, Generic[R]):
         """Change a component in place, such as {"data": [...], "title": "New"}. What is left out stays as it is.
 
         A terminal also takes append_lines, an operation tracker append_logs, and any component closed: false to reopen it.
+        NOTHING_CHANGED means that it shows this already, and does no harm.
 
         canvas_id: The component, as a present tool returned it.
         updates: Arguments of the tool that presented it.
