@@ -56,7 +56,8 @@ class Property:
         if self.type in ("number", "integer"):
             number = change.clamp(name, _number(name, value), *self.range)
             return change.clamp(name, number, round(number), round(number)) if self.type == "integer" else number
-        if type(value) is not {"boolean": bool, "array": list}.get(self.type, str):
+        wanted: Any = {"boolean": bool, "array": list}.get(self.type, str)
+        if not isinstance(value, wanted):
             raise _wrong(name, value, {"boolean": "true or false", "array": "a list"}.get(self.type, "a string"))
         if self.type == "color" and not is_color(value):
             raise _wrong(name, value, "a colour, such as #1e293b")
