@@ -95,7 +95,8 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
     eventually(lambda: design.elements()["t"].items() >= {("color", "#4f46e5"), ("fontFamily", "Lilita One")})
     assert design.elements()["t"]["text"] == "Dear {{guest}}"
 
-    tab.command("Component")
+    tab.click("Insert")
+    page.get_by_role("menuitem", name="Component…").click()
     tab.click("Load the starter pack")
     tab.click("Add Call to action")
     key = eventually(lambda: [key for key, element in design.elements().items() if element["kind"] == "html"])[0]

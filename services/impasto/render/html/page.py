@@ -23,7 +23,10 @@ _NAME = re.compile(r"[A-Za-z][\w -]{0,79}", re.ASCII)
 _KEYWORDS = ("inherit", "initial", "unset", "revert", "normal", "bold", "bolder", "lighter", "italic", "true", "false")
 _GENERIC = {"sans-serif": "Inter", "system-ui": "Inter", "serif": "Playfair Display", "monospace": "JetBrains Mono"}
 _GENERIC_NAME = re.compile(rf"""(?<![\w"'-])(?<![A-Za-z] )({"|".join(_GENERIC)})(?![\w"'-])""")
-_DECLARES = re.compile(r"\s*+(?:async\s++)?(?:function\s++([\w$]++)|(?:const|let)\s++([\w$]++)\s*+=\s*+(?:async\b|\(\)))")
+_DECLARES = re.compile(
+    r"\s*+(?:async\s++)?(?:function\s++([\w$]++)|(?:const|let)\s++([\w$]++)\s*+=\s*+(?:async\b|\(\)))"
+)
+_WEIGHT = re.compile(r"(?:font|[wW]eight)[\"']?\s*+[:=][^;{}]{0,12}?\b([1-9]00)\b(?!p)")
 
 
 def _lists(source: str) -> list[list[str]]:
@@ -44,7 +47,7 @@ def families_in(css: str, html: str) -> list[str]:
 
 
 def weights_in(source: str) -> set[int]:
-    return {int(weight) for weight in re.findall(r"(?:font|[wW]eight)[\"']?\s*+[:=][^;{}]{0,12}?\b([1-9]00)\b(?!p)", source)}
+    return set(map(int, _WEIGHT.findall(source)))
 
 
 def _faces(block: Record, controls: list[Control]) -> list[tuple[str, Cut, Cut]]:
