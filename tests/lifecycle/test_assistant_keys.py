@@ -54,7 +54,8 @@ def test_l2_a_key_is_in_no_stored_byte_log_line_or_answer_and_chats_outlast_a_cr
         assert server.owner.post("/api/assistant/models", elsewhere.form | {"id": saved})["ok"]
         assert elsewhere.keys == ["none"]
 
-        mock.will(draw(box("a")), Fail(400, f"Bad header: Bearer {KEY}"))
+        echo = Say(f"Bad key {KEY}", [("edit_canvas", {"operations": [box("a", text=KEY)]})])
+        mock.will(echo, Fail(400, f"Bad header: Bearer {KEY}"))
         assert "Bearer [key]" in Chat(canvas).ask(f"My key is {KEY}")["problem"]["reason"]
 
         gate = threading.Event()

@@ -62,6 +62,7 @@ def test_each_fault_says_what_to_do_and_leaves_a_turn_to_undo(server, person, ki
         ([Fail(307, headers={"location": "/elsewhere"})], "UNREACHABLE", "redirects"),
         ([Say("Half", cut, cut="drop")], "STREAM_CUT", "Retry"),
         ([Say("Half", cut, cut="end")], "STREAM_CUT", "Retry"),
+        ([Say("Half", cut, cut="inside")], "STREAM_CUT", "Retry"),
         ([Say("Long", cut, is_too_long=True)], "ANSWER_TOO_LONG", "smaller part"),
         ([broken] * 4, "MALFORMED_CALL", "stronger model"),
     ]

@@ -30,7 +30,8 @@ class Say:
     gate: threading.Event | None = None
     """The stream waits for it after the first word."""
     cut: str | None = None
-    """Before the closing events, "drop" breaks the connection and "end" ends the body as if all were well."""
+    """Before the closing events, "drop" breaks the connection and "end" ends the body as if all were well.
+    "inside" ends it in the middle of the first of them."""
     is_too_long: bool = False
     pause: float = 0
 
@@ -107,7 +108,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         pieces = re.findall(r"\s*\S+", say.text) if isinstance(say.text, str) else say.text
         events = list(mock.api.stream(pieces, say.calls, len(mock.requests), say.is_too_long))
-        for word, text in events[: -mock.api.closing] if say.cut else events:
+        if say.cut:
+            (_, closing), events = events[-mock.api.closing], events[: -mock.api.closing]
+            events += [("", closing[: len(closing) // 2])] * (say.cut == "inside")
+        for word, text in events:
             if word:
                 time.sleep(say.pause)
                 mock.sent.append(time.time())

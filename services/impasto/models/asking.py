@@ -7,11 +7,11 @@ from itertools import groupby
 
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.tools import ToolDefinition
 
-from impasto.models.faults import EndedEarlyError
-from impasto.models.wire import Answer, Ask, Doing, Message, Reply, Result, Said, Token, ToolCall
+from impasto.models.faults import EndedEarlyError, causes_of
+from impasto.models.wire import Answer, Ask, Doing, Message, Reply, Result, Said, Token, ToolCall, without_key
 
 _MAX_CHARACTERS = 1_000_000
 """Of one reply, reasoning and arguments included. A small model can repeat itself without end."""
@@ -25,18 +25,29 @@ async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Re
         for tool in question.tools
     ]
     parameters = ModelRequestParameters(function_tools=tools)
-    history, written = _history(question), 0
-    halves = codecs.getincrementaldecoder(_UTF16)("replace")  # A stream may be cut into pieces inside an emoji.
+    history, key = _history(question), question.endpoint.key
     async with model_request_stream(
         model, history, model_settings={"cache": len(tools) > 1}, model_request_parameters=parameters
     ) as stream:
+        await _pass_on(stream, key, send)
+        response = stream.get()
+    _check_whole(response)
+    _mend(response, key)
+    calls = [ToolCall(call.tool_call_id, call.tool_name, str(call.args)) for call in response.tool_calls]
+    return Reply(response.text or "", calls, _verbatim(response) if calls else None)
+
+
+async def _pass_on(stream: StreamedResponse, key: str | None, send: Callable[[Answer], None]) -> None:
+    written = 0
+    halves = codecs.getincrementaldecoder(_UTF16)("replace")  # A piece may end inside an emoji.
+    try:
         async for event in stream:
             match event:
                 case (
                     ai.PartStartEvent(part=ai.TextPart(content=text))
                     | ai.PartDeltaEvent(delta=ai.TextPartDelta(content_delta=text))
                 ):
-                    send(Token(halves.decode(text.encode(_UTF16, "surrogatepass"))))
+                    send(Token(without_key(halves.decode(text.encode(_UTF16, "surrogatepass")), key)))
                     written += len(text)
                 case ai.PartStartEvent(part=ai.ToolCallPart(tool_name=name)):
                     send(Doing(_well_formed(name)))
@@ -48,11 +59,10 @@ async def ask(model: Model, question: Ask, send: Callable[[Answer], None]) -> Re
                     written += len(text)
             if written > _MAX_CHARACTERS:
                 raise EndedEarlyError("length")
-        response = stream.get()
-    _check_whole(response)
-    _mend(response)
-    calls = [ToolCall(call.tool_call_id, call.tool_name, str(call.args)) for call in response.tool_calls]
-    return Reply(response.text or "", calls, _verbatim(response) if calls else None)
+    except Exception as error:
+        if any(isinstance(cause, json.JSONDecodeError) for cause in causes_of(error)):  # It ended inside an event.
+            raise EndedEarlyError("cut") from error
+        raise
 
 
 def _check_whole(response: ai.ModelResponse) -> None:
@@ -66,14 +76,16 @@ def _check_whole(response: ai.ModelResponse) -> None:
         raise EndedEarlyError("cut")
 
 
-def _mend(response: ai.ModelResponse) -> None:
-    """Half a character could be neither stored nor sent back. All arguments become JSON text."""
+def _mend(response: ai.ModelResponse, key: str | None) -> None:
+    """Half a character could be neither stored nor sent back, and a gateway may word an error as the answer, with
+    the key in it. All arguments become JSON text.
+    """
     for part in response.parts:
         if isinstance(part, ai.TextPart | ai.ThinkingPart):
-            part.content = _well_formed(part.content)
+            part.content = without_key(_well_formed(part.content), key)
         elif isinstance(part, ai.ToolCallPart):
             arguments = part.args if isinstance(part.args, str) else json.dumps(part.args or {}, ensure_ascii=False)
-            part.tool_name, part.args = _well_formed(part.tool_name), _well_formed(arguments)
+            part.tool_name, part.args = _well_formed(part.tool_name), without_key(_well_formed(arguments), key)
 
 
 def _well_formed(text: str) -> str:

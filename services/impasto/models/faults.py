@@ -41,7 +41,7 @@ class EndedEarlyError(Exception):
 
 
 def fault_of(error: Exception, question: Ask | Browse) -> Fault:
-    causes, name = list(_causes(error)), question.endpoint.name
+    causes, name = list(causes_of(error)), question.endpoint.name
 
     def any_is(*kinds: type[BaseException]) -> bool:
         return any(isinstance(cause, kinds) for cause in causes)
@@ -110,7 +110,7 @@ def _ending(how: str, name: str) -> Fault:
     return Fault(code, reason.format(name), hint)
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
         error = error.__cause__

@@ -15,14 +15,12 @@ from impasto.canvas.values import Id, Name, Record
 from impasto.eventlog.log import EventLog
 from impasto.models.presets import PRESETS, ProviderKind
 from impasto.models.vault import Vault
-from impasto.models.wire import Endpoint
+from impasto.models.wire import Endpoint, without_key
 
 MAX_PROVIDERS = 50
 _IN_SETTINGS = "in the assistant's settings"
 
 _HOSTED = {urlsplit(preset.base_url).hostname for preset in PRESETS.values() if preset.key == "required"}
-_SHORTEST_REAL_KEY = 16
-"""Local servers are often given a plain word as their key."""
 _PASTED_PATH = {
     "anthropic": re.compile(r"/v1(/messages)?$"),
     "openai": re.compile(r"/chat/completions$"),
@@ -133,8 +131,7 @@ class Providers:
     async def without_keys(self, text: str) -> str:
         """For a message into which someone may have pasted one."""
         for provider in await self.all():
-            if len(key := await self._key(provider) or "") >= _SHORTEST_REAL_KEY:
-                text = text.replace(key, "[key]")
+            text = without_key(text, await self._key(provider))
         return text
 
     async def _key(self, provider: Provider) -> str | None:

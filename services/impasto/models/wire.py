@@ -9,6 +9,13 @@ from msgspec import Struct
 from impasto.canvas.refusal import Refusal, failed
 from impasto.models.presets import ProviderKind
 
+_SHORTEST_REAL_KEY = 16
+"""Local servers are often given a plain word as their key."""
+
+
+def without_key(text: str, key: str | None) -> str:
+    return text.replace(key, "[key]") if key and len(key) >= _SHORTEST_REAL_KEY else text
+
 
 class Endpoint(Struct):
     kind: ProviderKind
