@@ -54,6 +54,8 @@ class Handle(Tools[R]):
             except Refused as refusal:
                 if refusal.answer.pop("mayHaveLanded", False) and effect != "read":
                     raise _outcome_unknown(refusal, sent.get("requestId")) from None
+                if tool == "update_canvas" and refusal.code == "NOTHING_CHANGED":
+                    return refusal.answer  # A dashboard's loop must outlive figures that stand still.
                 raise
 
         turn = Turn.around(self._wire, canvas) if effect == "write" and not arguments.get("turnId") else None

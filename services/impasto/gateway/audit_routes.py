@@ -52,6 +52,8 @@ async def list_calls(
     except msgspec.ValidationError as error:
         raise invalid("INVALID_ARGUMENTS", f"{error!s:.300}.", "outcome is ok or refused.") from None
     filters.canvas, reach = canvas, None
+    people = gateway.tokens.addressable(caller).items()
+    filters.namesakes = [person for person, name in people if user and name.casefold() == user.casefold()]
     if canvas is None and caller.user != FIRST_USER:
         agents = [token.user for token in gateway.tokens.managed_by(caller) if token.kind == "agent"]
         reach = audit.Reach(caller.user, caller.owners or (), agents)

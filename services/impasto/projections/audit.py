@@ -37,21 +37,22 @@ def addressees_in(arguments: bytes) -> dict[str, str]:
 
 
 def addressees(event: Event) -> tuple[str | None, str | None]:
-    """The session and the user that a call named. A record whose arguments were cut has them in its outcome."""
+    """The session and the user that a call named. A record that was cut or refused has them in its outcome."""
     if event.tool is None:
         return None, None
-    arguments = bytes(event.arguments)
-    if arguments.startswith(b'"') and event.outcome:
-        arguments = msgspec.json.encode(event.outcome)
-    found = addressees_in(arguments)
+    found = addressees_in(bytes(event.arguments))
+    if event.type == "called":
+        found |= addressees_in(msgspec.json.encode(event.outcome))
     return found.get("session_id"), found.get("user_id")
 
 
 class Filters(Struct, kw_only=True):
     user: _Name | None = None
     """The id or name of a token, or the `user_id` that a call addressed."""
+    namesakes: list[str] = []
+    """The ids of the people whose name `user` is."""
     agent: _Name | None = None
-    """The id or name of an agent's token, or its `agentId`."""
+    """The id or name of an agent's token, its `agentId`, or the id and the `agentId` joined by a #."""
     session_id: _Name | None = None
     canvas: _Name | None = None
     tool: _Name | None = None
@@ -79,8 +80,8 @@ async def calls(
 ) -> tuple[list[Record], Position | None]:
     """Newest first, and where the next page begins if there is one. No `reach` means every call."""
     wanted: list[tuple[LiteralString, Any]] = [
-        ('%s IN ("user", addressed, name)', filters.user),
-        (f'%s IN ("user", instance, name) AND {_IS_AGENT}', filters.agent),
+        ('%s::text[] && ARRAY["user", addressed, name]', filters.user and [filters.user, *filters.namesakes]),
+        (f"""%s IN ("user", instance, name, "user" || '#' || instance) AND {_IS_AGENT}""", filters.agent),
         ("session = %s", filters.session_id),
         ("canvas = %s", filters.canvas),
         ("tool = %s", filters.tool),

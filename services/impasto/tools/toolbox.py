@@ -20,6 +20,7 @@ from impasto.tools.blocks.reminder import with_reminder
 from impasto.tools.call import Call, Connection, Services
 from impasto.tools.receipts import Receipts
 from impasto.tools.registry import TOOLS, Arguments, Tool, tool_named
+from impasto.tools.tracing import trace
 
 _RECORDED_BYTES = 2_000
 _RECORDED_NESTS = 100
@@ -91,7 +92,8 @@ class Toolbox:
             _log.exception("tool_crashed", tool=name[:64], canvas=call.named_canvas)
             answer = internal().envelope()
         if not call.recorded:
-            self._record(call, answer, name if name in TOOLS else "unknown")
+            meant_for = await trace(call) if answer.get("kind") in ("invalid", "blocked") else {}
+            self._record(call, answer, name if name in TOOLS else "unknown", meant_for)
         _log.info(
             "call",
             tool=name[:64],
@@ -114,13 +116,13 @@ class Toolbox:
         """Put in the audit what a route did, such as changing an agent's level."""
         encoded = msgspec.json.encode(arguments)
         call = Call(self, Connection(replace(caller, canvas=None)), name, Arguments(), encoded, started)
-        self._record(call, answer, name)
+        self._record(call, answer, name, {})
 
     async def flush(self) -> None:
         """Store now the records that no caller waits for."""
         await self._recorder.flush()
 
-    def _record(self, call: Call, answer: Record, tool: str) -> None:
+    def _record(self, call: Call, answer: Record, tool: str, meant_for: Record) -> None:
         is_decoded = call.arguments is not _UNDECODED
         encoded = (call.encoded or msgspec.json.encode(call.arguments)) if is_decoded else call.body
         shown = _TOKEN.sub(b"[token]", encoded[:_RECORDED_BYTES])
@@ -133,7 +135,8 @@ class Toolbox:
                 errors="ignore"
             )
         if shown.startswith(b'"'):  # The audit finds a call by these, and cannot look for them in a string.
-            outcome |= {key: name for key, name in addressees_in(encoded).items() if not _TOKEN.search(name.encode())}
+            meant_for = addressees_in(encoded) | meant_for
+        outcome |= {key: name for key, name in meant_for.items() if not _TOKEN.search(name.encode())}
         now, canvas = self.services.engine.world.now(), call.named_canvas or NO_CANVAS
         event = Event(
             FORMAT_VERSION,
