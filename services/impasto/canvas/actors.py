@@ -34,7 +34,7 @@ class Origin(Struct, array_like=True, gc=False):
 
     created: Stamp
     sole_author: str | None
-    """The key of the actor who drew it, until anyone else edits it. None for an imported record."""
+    """The key of the actor who drew it, until anyone else edits it. Answering a form is no edit. None if imported."""
     touched: int
     """The last revision that changed it, derived fields included."""
     stamps: dict[str, Stamp] | None = None

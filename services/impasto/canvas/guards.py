@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from impasto.canvas import grid
-from impasto.canvas.actors import Actor
+from impasto.canvas.actors import Actor, Origin
 from impasto.canvas.changes import Change
 from impasto.canvas.effects import is_obscured
 from impasto.canvas.kinds import KINDS, filled, schema_of
@@ -84,9 +84,16 @@ def losses(canvas: Canvas, changes: Iterable[Change], actor: Actor | None) -> li
         change
         for change in changes
         if change.before is not None
-        and (actor is None or canvas.origin(change.key).sole_author != actor.key)
+        and (actor is None or not _is_own(canvas.origin(change.key), change, actor))
         and _is_loss(change, canvas.records[change.root][change.id])
     ]
+
+
+def _is_own(origin: Origin, change: Change, actor: Actor) -> bool:
+    """A form that another has answered may be closed, which keeps the answer, and no more."""
+    answer = (origin.stamps or {}).get("submission")
+    is_answered = answer is not None and answer.actor != actor.label
+    return origin.sole_author == actor.key and (not is_answered or change.authored() == ["hidden"])
 
 
 _VISIBILITY_FIELDS = frozenset(

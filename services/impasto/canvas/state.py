@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from impasto.canvas.actors import Actor, Origin, Stamp
 from impasto.canvas.changes import Change
 from impasto.canvas.kinds import KINDS, bound_ids
+from impasto.canvas.kinds.present.asking import UNANSWERED
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, ROOTS, Key
 from impasto.canvas.space import Index
@@ -79,7 +80,7 @@ class Canvas:
                     stamps = origin.stamps = origin.stamps or {}
                     for name in authored:
                         stamps[name] = stamp
-                    if origin.sole_author is not None and origin.sole_author != actor.key:
+                    if origin.sole_author not in (None, actor.key) and not UNANSWERED.keys() >= set(authored):
                         origin.sole_author = None
             if change.root != ELEMENTS:
                 continue
