@@ -25,7 +25,7 @@ _STRIP = 16
 def render(frame: Frame, images: Mapping[str, File], file_format: str, size: Size) -> bytes:
     if file_format == "svg":
         return _rounded(draw_svg(frame, images, size), frame, size).encode()
-    return encoded(draw_pixels(frame, images, size), frame, file_format, is_flat=not images)
+    return encoded(draw_pixels(frame, images, size), frame, file_format, is_flat=not frame.image_hashes())
 
 
 def encoded(surface: Surface, frame: Frame, file_format: str, *, is_flat: bool) -> bytes:
