@@ -61,6 +61,9 @@ def test_components_show_their_states_and_run_no_script(server, open_tab):
     canvas = server.owner.on(agent.call("get_canvas_state", **where)["canvasId"])
     tab = open_tab(canvas)
     page, chart = tab.page, made["line_chart"]
+    tab.click("Open")  # With everything in view, the form is too small to read.
+    eventually(lambda: tab.element(made["form"]).bounding_box()["width"] > 400)
+    tab.command("Zoom to fit")
 
     def update(component, **updates):
         agent.call("update_canvas", **where, canvas_id=made[component], updates=updates)

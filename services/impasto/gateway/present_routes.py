@@ -97,10 +97,11 @@ async def _until_gone(socket: _Socket) -> None:
 async def _address(socket: _Socket) -> Address:
     services, connection = gateway_of(socket.scope).toolbox.services, connection_of(socket.scope)
     channel, canvas = socket.query_params.get("channel"), connection.canvas or connection.caller.canvas
-    if channel is None and canvas:
+    user, session = socket.query_params.get("user_id"), socket.query_params.get("session_id")
+    if channel is None and canvas and not (user or session):
         return await address_of_canvas(services.engine, connection.caller, canvas)
     if channel is None:
-        return await address_of_session(services, connection.caller, None, None)
+        return await address_of_session(services, connection.caller, user or None, session or None)
     if (named := _CHANNEL.fullmatch(channel)) is None:
         hint = "A channel is user:USER or user:USER:session:SESSION."
         raise invalid("INVALID_ARGUMENTS", f"{quoted(channel)} is not a channel.", hint)

@@ -7,7 +7,9 @@ from msgspec import Meta
 
 from impasto.canvas.kinds.present import chart, form, status, terminal, tracker, views, workflow
 from impasto.canvas.kinds.present.component import CanvasType, Sentence
+from impasto.canvas.schema import SETTINGS, SETTINGS_ID
 from impasto.canvas.values import Color, Coordinate, Name, Record, Text
+from impasto.engine.writer import Writer
 from impasto.tools.call import Call
 from impasto.tools.present.components import COMPONENTS, PLACE, fields_for, label, submit
 from impasto.tools.present.sessions import AddressedWrite, locate
@@ -34,7 +36,14 @@ async def _present(call: Call, arguments: Present, kind_name: str, report: Recor
     key, component = call.engine.world.new_id(_ID_LENGTH), kind.component_of(fields)
     label(arguments, f"Presented {arguments.title or component.replace('_', ' ')}")
     report = {"canvas_id": key, "component": component, **(report or {})}
-    return await submit(call, address, [{"op": "add", "id": key, "kind": kind.name, **fields}], report)
+    operations: list[Record] = [{"op": "add", "id": key, "kind": kind.name, **fields}]
+    if address.user and await call.engine.read(address.canvas, call.caller, _is_archived):
+        operations.append({"op": "configure", "archived": False})  # Or its user would not find it.
+    return await submit(call, address, operations, report)
+
+
+def _is_archived(writer: Writer) -> bool:
+    return bool(writer.state.canvas.records[SETTINGS][SETTINGS_ID].get("archived"))
 
 
 class PresentChart(Present, kw_only=True):

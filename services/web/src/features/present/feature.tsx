@@ -2,6 +2,7 @@ import { VisuallyHidden } from "radix-ui";
 import { expose } from "../../api/expose";
 import type { Feature } from "../../editor/features";
 import { keepTyping } from "../../kinds/present/submitting";
+import { offerForms } from "./asking";
 import { canvasApi, useEntries, watchStates } from "./watching";
 
 /** For agents that read the page. They are not live regions, or a screen reader would read out every update's JSON. */
@@ -27,7 +28,9 @@ export default {
   start(editor) {
     expose("canvas", canvasApi);
     watchStates(editor);
-    if (editor.canEdit) keepTyping(editor);
+    if (!editor.canEdit) return;
+    keepTyping(editor);
+    offerForms(editor);
   },
   Panels: StateNodes,
 } satisfies Feature;

@@ -57,7 +57,7 @@ function refreshStates(editor: Editor): void {
     if (!isComponent(element) || element.removed || element.hidden || pages.get(element.page)?.removed) continue;
     const [known, filling] = [old.get(element.id), editor.canEdit ? fillingOf(element.id) : undefined];
     if (filling && "submission" in element && element.submission)
-      void fetchSubmission(editor, element.id, element.submission);
+      void fetchSubmission(editor, element, element.submission);
     const isSame = known?.element === element && known.filling === filling;
     entries.set(element.id, isSame ? known : entryOf(element, filling));
   }

@@ -79,14 +79,19 @@ export async function submit({ canvasId }: Editor, id: string, answers: Record<s
 
 const fetching = new Set<string>();
 
-export async function fetchSubmission({ canvasId }: Editor, id: string, submission: string): Promise<void> {
+export async function fetchSubmission({ canvasId }: Editor, element: Component, submission: string): Promise<void> {
+  const { id } = element;
   const key = `${id} ${submission}`;
   if (fetching.has(key) || fillingOf(id).received?.submission === submission) return;
   fetching.add(key);
   try {
     type Found = { form_data?: Answers; submitter?: { name: string } };
     const found = await callAs<"wait_for_form", Found>("wait_for_form", { canvasId, canvas_id: id, wait_seconds: 0 });
-    fill(id, { received: { submission, answers: found.form_data ?? {}, name: found.submitter?.name ?? "" } });
+    const received = { submission, answers: found.form_data ?? {}, name: found.submitter?.name ?? "" };
+    // A tab that was reloaded while it was sending still holds what it sent as typing.
+    const told = (filling: Filling) =>
+      element.kind === "form" && JSON.stringify([...answersOf(element, { ...filling, received })]);
+    fill(id, { received, ...(told(fillingOf(id)) === told(EMPTY) && EMPTY) });
   } catch {
     // The next change of the canvas or of the connection tries again.
   } finally {
