@@ -68,4 +68,8 @@ class Turn:
             raise
         finally:
             if "turnId" in answer and place[0] in (None, answer.get("canvasId", place[0])):
-                self.id = self._ids[place] = answer["turnId"]
+                self.id = turn = self._ids[place] = answer["turnId"]
+                if "session_id" in answer:  # Later writes may name the same canvas in another way.
+                    for user in (None, answer["user_id"]):
+                        self._ids.setdefault((place[0], user, answer["session_id"]), turn)
+                    self._ids.setdefault((answer["canvasId"], None, None), turn)

@@ -36,8 +36,8 @@ def finish(coroutine: Coroutine[Any, Any, _T]) -> _T:
 
 
 def encode(arguments: Any) -> bytes:
-    """NumPy's and pandas' values become plain ones."""
-    return msgspec.json.encode(arguments, enc_hook=_plain)
+    """NumPy's and pandas' values become plain ones, and a database's decimals numbers."""
+    return msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode(arguments)
 
 
 def _plain(value: Any) -> Any:
