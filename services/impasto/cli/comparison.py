@@ -13,6 +13,7 @@ import msgspec
 from impasto.canvas.values import Record
 from impasto.cli.project import Project, write
 from impasto.cli.receipts import FOLDER, PICTURES, Verified
+from impasto.formats.excalidraw_patch import id_of
 
 _NAME = "compare.html"
 _BOOKKEEPING = ("version", "versionNonce")
@@ -41,15 +42,21 @@ def _row(change: Record) -> str:
         state, lines = "Removed", []
     else:
         state = "Changed"
-        lines = [
-            f"<b>{escape(name)}</b> <del>{_shown(values['before'])}</del> <ins>{_shown(values['after'])}</ins>"
-            for name, values in fields.items()
-        ]
+        lines = [f"<b>{escape(name)}</b> {_difference(**values)}" for name, values in fields.items()]
     return f"<tr><td>{state}<td><code>{escape(change['id'])}</code><td>{'<br>'.join(lines)}"
 
 
+def _difference(before: object, after: object) -> str:
+    """Of a list of bound elements, only those that left or joined."""
+    if isinstance(after, list) and all(map(id_of, after)) and isinstance(before, list | None):
+        old, new = ([id_of(entry) for entry in side or ()] for side in (before, after))
+        left, joined = (key for key in old if key not in new), (key for key in new if key not in old)
+        return " ".join(
+            [*(f"<del>{_shown(key)}</del>" for key in left), *(f"<ins>+ {_shown(key)}</ins>" for key in joined)]
+        )
+    return f"<del>{_shown(before)}</del> <ins>{_shown(after)}</ins>"
+
+
 def _shown(value: object) -> str:
-    if isinstance(value, list) and all(isinstance(entry, dict) and "id" in entry for entry in value):
-        value = ", ".join(str(entry["id"]) for entry in value) or None
     text = value if isinstance(value, str) else "none" if value is None else msgspec.json.encode(value).decode()
     return escape(text if len(text) <= 200 else text[:200] + "…")

@@ -16,6 +16,7 @@ from impasto.canvas.values import Record
 from impasto.cli.project import Project, write
 from impasto.formats.scoped.audit import audit
 from impasto.formats.scoped.request import Request, sha256
+from impasto.formats.scoped.seal import shows
 
 FOLDER = (".impasto", "receipts")
 SCENES = ("before.excalidraw", "after.excalidraw")
@@ -40,7 +41,9 @@ def receipt_for(request: Request, files: dict[str, bytes], logged: Record) -> Re
     if sha256(files[SCENES[0]]) != request.base_hash.lower():
         raise _corrupt(request.request_id, f"{SCENES[0]} is not the file that the request was for")
     changes = audit(files[SCENES[0]], files[SCENES[1]], request.parsed())
-    for name in PICTURES:
+    for name, scene in zip(PICTURES, SCENES, strict=True):
+        if not shows(files[name], files[scene]):
+            raise _corrupt(request.request_id, f"{name} is not the picture that was drawn of {scene}")
         try:
             Image.open(io.BytesIO(files[name]), formats=["PNG"]).load()
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):

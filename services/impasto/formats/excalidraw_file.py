@@ -1,13 +1,15 @@
 """Reading an .excalidraw file or Excalidraw's clipboard, and the words that they use."""
 
 import re
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from impasto.canvas.geometry import Box, Vector, box_around
 from impasto.canvas.limits import MAX_COORDINATE, MAX_ELEMENTS
 from impasto.canvas.refusal import Refusal, invalid
+from impasto.canvas.schema import PRIMARY_BOARD
 from impasto.canvas.values import Record
 
 SHAPES = ("rectangle", "ellipse", "diamond")
@@ -33,7 +35,18 @@ HEADS = {
 }
 
 _KNOWN = (*BINDABLE, "line", "draw", "arrow", "freedraw")
-_EXTRAS = ("seed", "locked", "roundness", "font", "lineHeight", "autoResize", "boundElements", "pressures", "scale")
+_EXTRAS = {
+    "seed",
+    "locked",
+    "roundness",
+    "font",
+    "lineHeight",
+    "autoResize",
+    "boundElements",
+    "pressures",
+    "scale",
+    "frameId",
+}
 """Programs that write these files get them wrong at times. Without one, an element still looks much the same."""
 
 
@@ -85,6 +98,7 @@ class Item(Struct, rename="camel"):
     roundness: Roundness | None = None
     stroke_sharpness: str = "sharp"
     group_ids: list[str] = []
+    frame_id: str = ""
     name: str = ""
     link: str = ""
     text: str = ""
@@ -124,11 +138,15 @@ class _View(Struct, rename="camel"):
     view_background_color: str | None = None
 
 
+_Nothing = Annotated[list[None], Meta(max_length=0)]
+"""How a program in PHP saves an empty object."""
+
+
 class _File(Struct, rename="camel"):
     elements: list[Record]
     type: str = "excalidraw"
-    app_state: _View | None = None
-    files: dict[str, _Attachment] | None = None
+    app_state: _View | _Nothing | None = None
+    files: dict[str, _Attachment] | _Nothing | None = None
 
 
 class Drawing(Struct):
@@ -170,16 +188,22 @@ def parse(content: str) -> Drawing:
     live = [(index, fields) for index, fields in enumerate(document["elements"]) if not fields.get("isDeleted")]
     if sum(not fields.get("containerId") for _, fields in live) > MAX_ELEMENTS:
         raise invalid("TOO_LARGE", f"A canvas holds at most {MAX_ELEMENTS:,} elements.", "Split the drawing.")
-    files = {file_id: attachment.url for file_id, attachment in (file.files or {}).items()}
-    drawing = Drawing(document, {}, {}, (file.app_state or _View()).view_background_color, files)
+    files = {key: attached.url for key, attached in file.files.items()} if isinstance(file.files, dict) else {}
+    background = file.app_state.view_background_color if isinstance(file.app_state, _View) else None
+    drawing = Drawing(document, {}, {}, background, files)
     for number, (index, fields) in enumerate(live):
         item = _item(index, fields)
-        while not (0 < len(item.id) <= 128 and item.id.isprintable()) or item.id in drawing.items:
+        while not _has_usable_id(item) or item.id in drawing.items:
             item.id = f"imported-{number}"
             number += len(live)
         drawing.items[item.id], drawing.sources[item.id] = item, fields
     _follow_renamed(drawing)
     return drawing
+
+
+def _has_usable_id(item: Item) -> bool:
+    is_reserved = item.type in FRAMES and item.id == PRIMARY_BOARD
+    return 0 < len(item.id) <= 128 and item.id.isprintable() and not is_reserved
 
 
 def _line_of(content: str, byte: int) -> str:
@@ -193,6 +217,7 @@ def _follow_renamed(drawing: Drawing) -> None:
     renamed = {old: new for old, new in renamed.items() if old not in drawing.items}
     for item in drawing.items.values() if renamed else ():
         item.container_id = renamed.get(item.container_id, item.container_id)
+        item.frame_id = renamed.get(item.frame_id, item.frame_id)
         for binding in filter(None, (item.start_binding, item.end_binding)):
             binding.element_id = renamed.get(binding.element_id, binding.element_id)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from impasto.canvas.draft import Draft
-from impasto.canvas.geometry import path_fields
+from impasto.canvas.geometry import bounds, box_of, path_fields
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.operations import run_operations
 from impasto.canvas.operations.base import Editor
@@ -48,6 +48,8 @@ _NEAREST_HEADS = {
     "cardinality_zero_or_many": "many",
 }
 _MAX_LINK = 2048
+_UNSEEN = 4
+"""How far a box may pass the edge of its frame before anyone would notice."""
 
 
 class Imported(NamedTuple):
@@ -102,15 +104,22 @@ class Importer:
 
     def run(self) -> Imported:
         items, sources = self._drawing.items, self._drawing.sources
-        self._losses["a missing or repeated id was replaced"] += sum(key != sources[key].get("id") for key in items)
+        self._losses["a missing, repeated or unusable id was replaced"] += sum(
+            key != sources[key].get("id") for key in items
+        )
         # Arrows come last, because they look at what they are bound to.
         for item in sorted(items.values(), key=lambda item: item.type == "arrow"):
             if item.id not in self._ids and (operation := self._operation(item)):
                 self._made[item.id] = operation
+        self._losses["an element that its frame would cut off is drawn whole"] += sum(map(self._sticks_out, self._made))
         settings = {"background": self._color(self._drawing.background or "#ffffff", "#ffffff")}
         warnings = [f"{count} × {loss}." for loss, count in self._losses.most_common(20) if count]
         images = [stored[1] for stored in self._images.values() if stored]
         return Imported(settings, [self._made[key] for key in items if key in self._made], images, self._ids, warnings)
+
+    def _sticks_out(self, key: str) -> bool:
+        fields, frame = self._made[key], self._made.get(self._drawing.items[key].frame_id, {})
+        return frame.get("op") == "add_board" and not box_of(frame).grown(_UNSEEN).encloses(bounds(placed(fields)))
 
     def _operation(self, item: Item) -> Record | None:
         if item.type in FRAMES:

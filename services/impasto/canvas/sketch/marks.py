@@ -61,6 +61,10 @@ def hand_of(element: Record, *, is_round: bool = False) -> Hand:
     return Hand(element["seed"] or 1, roughness, asked < 2, *stroke, element["fill"], element.get("fillStyle", "solid"))
 
 
+def hatch_gap(stroke_width: float) -> int:
+    return max(2, math.ceil(4 * (stroke_width or 1)))
+
+
 def corners(points: Sequence[Vector]) -> Corners:
     return tuple(complex(x, y) for x, y in points)
 
@@ -168,7 +172,7 @@ def _painted(hand: Hand, pen: Pen, edges: str, outline: Sequence[complex], area:
     if hand.fill_style == "solid":
         return Path(area(), hand.fill), edge
     width, length = hand.width or 1, sum(abs(b - a) for a, b in pairwise(outline))
-    gap = max(2, math.ceil(4 * width), math.ceil(length / SKETCH["mostHatches"]))
+    gap = max(hatch_gap(width), math.ceil(length / SKETCH["mostHatches"]))
     return Path(path_data(pen.hatch(outline, hand.fill_style, gap)), "none", hand.fill, width * _HATCH_WIDTH), edge
 
 

@@ -6,6 +6,7 @@ from impasto.canvas.geometry import union
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import is_faint
 from impasto.render.framing import frame, size_of
+from impasto.render.hatching import seen_at
 from impasto.render.layers import File, layers
 from impasto.render.pictures import encoded
 from impasto.render.placing import place_of
@@ -23,7 +24,7 @@ def previews(before: Scene, after: Scene, images: Mapping[str, File]) -> list[by
     ]
     size = size_of(region, "png", None, SIDE)
     scale = max(size) / max(region.width, region.height)
-    first, second = frames
+    first, second = frames = [seen_at(shown, scale) for shown in frames]
     boards = first.boards if first.boards == second.boards else []
     pairs = list(zip(first.elements, second.elements, strict=False)) if first.boards == second.boards else []
     shared = next((index for index, (one, other) in enumerate(pairs) if one != other), len(pairs))

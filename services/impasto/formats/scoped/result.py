@@ -12,6 +12,7 @@ from impasto.formats.scoped.audit import audit
 from impasto.formats.scoped.previews import previews
 from impasto.formats.scoped.reading import check_size
 from impasto.formats.scoped.request import Request
+from impasto.formats.scoped.seal import sealed
 
 
 class Result(NamedTuple):
@@ -27,6 +28,7 @@ def result(
     imported, changed = Scene(1, origin.records), Scene(2, records_after(edit, origin.records))
     edited = export(changed, imported.page_id(None), images, origin, wishes)
     check_size(len(edited), "The edited scene")
-    changes = audit(origin.content.encode(), edited, request.parsed())
+    changes = audit(original := origin.content.encode(), edited, request.parsed())
     # The second picture is of the file, not of the canvas, so that it shows what a person will get.
-    return Result(edited, changes, *previews(imported, convert(edited.decode()).scene(), images))
+    pngs = previews(imported, convert(edited.decode()).scene(), images)
+    return Result(edited, changes, *map(sealed, pngs, (original, edited)))

@@ -81,16 +81,19 @@ async def edit_scene(call: Call, arguments: EditScene) -> Record:
     request: Request = converted(fields, Request, "An edit has 1 to 100 operations.")
     plan = await run("impasto.formats.scoped.plan:plan", content, request)
     # A request id belongs to one project, and this server may serve many. The digest tells their requests apart.
-    shared: Record = {"agent_id": arguments.agent_id, "request_id": f"scene-{request.digest()}"}
+    label = arguments.turn_label or f"edit_scene {request.request_id}"
+    digest = sha256(msgspec.json.encode([request.digest(), label, arguments.agent_id]))
+    shared: Record = {"agent_id": arguments.agent_id, "request_id": f"scene-{digest}"}
     name = "".join(filter(str.isprintable, PurePosixPath(request.input_path).stem))[:100]
     importing = ImportFile(name=f"{name} ({request.request_id})", content=content, **shared)
     made = await _delegate(call, "import_file", importing, replace(call.connection, canvas=None))
     canvas = arguments.canvas_id = made["canvasId"]
     # The canvas is the caller's own copy, so removing from it needs nobody's approval (rule A7).
     trusted = replace(call.caller, maturity="AUTONOMOUS") if call.caller.kind == "agent" else call.caller
-    label = arguments.turn_label or f"edit_scene {request.request_id}"
-    shared["request_id"] = f"edit-{request.digest()}"
-    editing = EditCanvas(operations=plan.operations, canvas_id=canvas, turn_label=label, expected_revision=1, **shared)
+    shared["request_id"] = f"edit-{digest}"
+    # A working copy for each edit would soon crowd out the canvases that people made.
+    operations = [*plan.operations, {"op": "configure", "archived": True}]
+    editing = EditCanvas(operations=operations, canvas_id=canvas, turn_label=label, expected_revision=1, **shared)
     edited = await _delegate(call, "edit_canvas", editing, replace(call.connection, caller=trusted))
     created, *_, edit = await first_events(log, canvas, edited["revision"])
     assert created.outside is not None
