@@ -7,6 +7,7 @@ import io
 import json
 import os
 import random
+import shutil
 
 import pytest
 from PIL import Image, ImageChops
@@ -96,6 +97,8 @@ def test_an_agent_extends_a_drawing_over_mcp_and_only_three_bindings_change(serv
     canvas = server.owner.on(answer["canvasId"])
     assert [event.revision for event in events(canvas)] == [1, 2]
     assert canvas.elements()["edge-cool-counter"]["to"] == "counter"
+    lists = [server.owner.call("list_canvases", query="(web-shop)", archived=shelf) for shelf in (False, True)]
+    assert [[each["canvasId"] for each in found["canvases"]] for found in lists] == [[], [canvas.id]]
     check_l7(canvas)
 
 
@@ -106,13 +109,14 @@ def test_the_commands_inspect_edit_verify_and_compare(server, root):
         assert done.returncode == (not answer["ok"])
         return answer
 
-    operations = [on("mix", "setLabel", text="<b>Knead</b>")]
+    operations = [on("mix", "setLabel", text="<b>Knead</b>"), on("edge-mix-prove", "disconnect", end="end")]
     asked = {"requestId": "knead", "baseHash": run("inspect", FILE)["baseHash"], "operations": operations}
     receipt = run("edit", FILE, input="\ufeff" + json.dumps(asked))["receipt"]
     assert run("verify", receipt["receiptPath"])["receipt"] == receipt
     page = (root / run("compare", "knead", "--no-open")["path"]).read_text()
     assert page.count("data:image/png;base64,") == 2
     assert "&lt;b&gt;Knead" in page
+    assert "<b>boundElements</b> <del>edge-mix-prove</del><tr>" in page
     assert run("verify", "never")["code"] == "UNKNOWN_REQUEST"
 
 
@@ -239,6 +243,10 @@ def test_a_retry_gets_the_same_receipt_and_an_altered_one_is_refused(server, sce
     folder = root / ".impasto/receipts/once"
     folder.rename(root / "lost")
     assert scenes.call("edit_scene", asked) == first, "a reply that was lost makes no second canvas"
+    folder.rename(root / "elsewhere")
+    assert scenes.call("edit_scene", asked | {"turnLabel": "In another checkout"})["ok"]
+    shutil.rmtree(folder)
+    (root / "elsewhere").rename(folder)
     (root / FILE).write_text(saved([]))
     assert scenes.call("edit_scene", dict(reversed(asked.items()))) == first
     assert scenes.call("edit_scene", asked | {"operations": [on("title", "remove")]})["code"] == "REQUEST_CONFLICT"
@@ -261,6 +269,8 @@ def test_a_retry_gets_the_same_receipt_and_an_altered_one_is_refused(server, sce
 
     for name, change in [
         ("after.png", lambda png: png[: len(png) // 2]),
+        ("after.png", lambda png: (folder / "before.png").read_bytes()),
+        ("after.excalidraw", lambda text: text.replace(b'"version": 8', b'"version": 8 ')),
         ("after.excalidraw", lambda text: text.replace(b"The van", b"The bus")),
         ("before.excalidraw", lambda text: text + b" "),
         ("request.json", lambda text: text.replace(b"b2f2bb", b"000000")),
