@@ -37,7 +37,8 @@ async def _present(call: Call, arguments: Present, kind_name: str, report: Recor
     label(arguments, f"Presented {arguments.title or component.replace('_', ' ')}")
     report = {"canvas_id": key, "component": component, **(report or {})}
     operations: list[Record] = [{"op": "add", "id": key, "kind": kind.name, **fields}]
-    if address.user and await call.engine.read(address.canvas, call.caller, _is_archived):
+    is_archived = await call.engine.read(address.canvas, call.caller, _is_archived)
+    if is_archived and address.user:
         operations.append({"op": "configure", "archived": False})  # Or its user would not find it.
     return await submit(call, address, operations, report)
 
