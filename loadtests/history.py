@@ -25,7 +25,7 @@ from impasto.eventlog.log import EventLog, Head
 from impasto.memory import tune_collector
 from loadtests.harness import Row, figure, impasto, milliseconds, spread
 from tests.support.operations import grid, update
-from tests.support.server import Server, User, eventually
+from tests.support.server import Server, User
 from tests.support.stores import eventually_projected, sql, stores
 
 ELEMENTS = 10_000
@@ -53,11 +53,13 @@ def _measure(server: Server, events: int, together: int) -> Row:
         projector.resume()
 
     started = time.perf_counter()
-    server.owner.post("/api/rebuild")
-    eventually_projected(server)
+    logged = server.owner.post("/api/rebuild")["logged"]
+    while (server.owner.get("/api/status")["projected"] or 0) < logged:
+        time.sleep(0.1)
     rebuilt = events / (time.perf_counter() - started)
     projector_peak = _peak(projector.pid)
-    eventually(lambda: sql(server, "SELECT changes_since_snapshot < 5000 FROM canvases") == [(True,)], 300)
+    while sql(server, "SELECT changes_since_snapshot FROM canvases")[0][0] >= ELEMENTS // 2:
+        time.sleep(0.5)
     replayed, replay_peak = map(float, subprocess.check_output([sys.executable, "-m", __name__, *_of(canvas)]).split())
 
     asyncio.run(_lengthen(canvas, TAIL, together, chance))
