@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,6 +14,7 @@ import pytest
 from PIL import Image
 from websockets.exceptions import ConnectionClosed
 
+from impasto.client import Client as Sdk
 from tests.support.presenting import FORM, ROWS, listening, present_all
 from tests.support.server import cli
 from tests.support.stores import appends, check_l7
@@ -126,10 +128,36 @@ def test_bad_input_names_its_place_and_makes_no_canvas(server, where):
         ({"data": [ROWS[0], {"x": 1, "y": "a lot"}]}, "INVALID_FIELD", "data[1].y"),
         ({"content": "text"}, "INVALID_FIELD", "'content'"),
         ({"color": "url(x)"}, "INVALID_FIELD", "colour"),
+        ({"title": 5}, "INVALID_FIELD", "at `title`"),
+        ({"axes_labels": {"x": None}}, "INVALID_FIELD", "at `axes_labels.x`"),
         ({"data": ROWS}, "NOTHING_CHANGED", ""),
     ]:
         refused(agent.attempt("update_canvas", **where, canvas_id=key, updates=updates), code, words)
     refused(agent.attempt("update_canvas", **where, canvas_id=key[:-1], updates={"title": "New"}), "UNKNOWN_ID")
+    with Sdk(server.url, agent.token) as client:
+        assert client.update_canvas(**where, canvas_id=key, updates={"data": ROWS}).code == "NOTHING_CHANGED"
+        with client.turn() as turn:
+            made = client.present_chart(**where, chart_type="bar_chart", data=[{"x": 1, "y": Decimal("1.5")}])
+            client.present_markdown(session_id=where["session_id"], content="The same canvas")
+            client.canvas(made).present_markdown(content="And again")
+        assert (turn.id, agent.on(made.canvasId).turns()[0]["added"]) == (made.turn_id, 3)
+
+
+def test_the_audit_finds_a_sessions_refused_calls_by_every_filter(server):
+    name, where = f"Person {uuid4().hex}", {"session_id": "s", "agent_id": "night"}
+    person = server.user(name, role="owner")
+    token = person.post("/api/tokens", {"name": "Pupil", "kind": "agent", "maturity": "STUDENT"})["token"]
+    agent = type(person)(server, token)
+    made = agent.call("present_chart", user_id=name, **where, **CHART)
+    update = {"canvas_id": made["canvas_id"], "updates": {"title": "New"}}
+    refused(agent.attempt("update_canvas", user_id=name, **where, **update), "FORBIDDEN")
+    refused(agent.attempt("present_chart", **where, chart_type="line_chart", data=[{"x": 1}]), "INVALID_ARGUMENTS")
+    refused(agent.attempt("read_canvas", canvasId=made["canvasId"], agentId="night", ids=1), "INVALID_ARGUMENTS")
+    filters = {"agent": made["agent_id"], "canvasId": made["canvasId"], "session_id": "s"}
+    for key, value in (*filters.items(), ("user", name), ("user", person.token_id)):
+        found = [(call["tool"], call["ok"]) for call in person.get("/api/audit", **{key: value})["calls"]]
+        wanted = [("read_canvas", False), ("present_chart", False), ("update_canvas", False), ("present_chart", True)]
+        assert found[:4] == wanted, key
 
 
 def test_a9_nothing_crosses_between_users_or_sessions(server):
@@ -147,6 +175,8 @@ def test_a9_nothing_crosses_between_users_or_sessions(server):
     def home(user):
         return {canvas["canvasId"] for canvas in user.call("list_canvases")["canvases"]}
 
+    first.on(a).edit({"op": "configure", "archived": True})
+    agent.call("present_chart", session_id="a", **CHART)
     assert own <= home(first)
     assert not own & home(second)
     assert second.call("present_chart", session_id="a", **CHART)["canvasId"] not in own
@@ -158,6 +188,8 @@ def test_a9_nothing_crosses_between_users_or_sessions(server):
         refused(agent.attempt("present_chart", user_id=user, agent_id=user, **CHART), "FORBIDDEN")
     with listening(second, channel=f"user:{first.token_id}:session:b") as other:
         assert (other.hello["type"], other.hello["code"]) == ("error", "FORBIDDEN")
+    with listening(first, session_id="b") as same:
+        assert same.hello["canvasId"] == b["canvasId"]
     scoped = server.agent(canvasId=a)
     refused(scoped.attempt("present_chart", user_id="owner", **CHART), "FORBIDDEN")
     assert scoped.call("present_chart", **CHART)["canvasId"] == a
@@ -187,6 +219,16 @@ def test_a7_closing_deleting_and_retrying(server, where):
     assert agent.call("get_canvas_state", **where)["states"] == []
     agent.call("update_canvas", **where, canvas_id=mine["canvas_id"], updates={"closed": False})
     assert len(agent.call("get_canvas_state", **where)["states"]) == 1
+
+    made = agent.call("present_form", **where, form_schema=FORM)
+    form = {"canvas_id": made["canvas_id"]}
+    forged = {"op": "update", "id": made["canvas_id"], "submission": "1-x", "submittedBy": "human"}
+    refused(agent.on(made["canvasId"]).try_edit(forged), "INVALID_FIELD")
+    server.owner.call("submit_form", **where, **form, form_data=ANSWERS, agent_execution_id=made["agent_execution_id"])
+    refused(agent.attempt("delete_canvas_component", **where, **form), "APPROVAL_REQUIRED")
+    refused(other.attempt("close_canvas", **where, **form), "APPROVAL_REQUIRED")
+    agent.call("close_canvas", **where, **form)
+    assert agent.call("wait_for_form", **where, **form)["submitted_by"] == "human"
 
 
 def test_a9_a_form_is_checked_and_its_values_reach_no_viewer(server, where):
