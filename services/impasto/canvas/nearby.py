@@ -48,7 +48,7 @@ class Nearby:
 
     def shown(self, element: Record) -> Record:
         """With its variables filled in, for measuring its text."""
-        if "{{" not in element["text"]:
+        if "{{" not in element["text"] and element["kind"] != "table":
             return element
         return with_values(element, values_of(self._canvas.records[VARIABLES] | self._variables, WIDEST_DAY))
 
