@@ -1,10 +1,14 @@
 """Hatching that is too fine to see, as the tint that it would leave."""
 
 from impasto.canvas.sketch.marks import hatch_gap, is_sketched
-from impasto.canvas.sketch.metrics import HATCH_COVER, SKETCH
 from impasto.canvas.values import Record, is_clear
 from impasto.render.framing import Frame
 from impasto.render.layers import rgba
+
+_COVER = {"hachure": 0.19, "cross-hatch": 0.37, "zigzag": 0.37}
+"""The share of a shape that its hatching inks."""
+_FINEST = 2
+"""In pixels between strokes."""
 
 
 def seen_at(frame: Frame, scale: float) -> Frame:
@@ -13,10 +17,10 @@ def seen_at(frame: Frame, scale: float) -> Frame:
 
 
 def _tinted(element: Record, scale: float) -> Record:
-    cover = HATCH_COVER.get(element.get("fillStyle", "solid"))
+    cover = _COVER.get(element.get("fillStyle", "solid"))
     if not cover or is_clear(element["fill"]) or not is_sketched(element):
         return element
-    if hatch_gap(element.get("strokeWidth", 2)) * scale >= SKETCH["finestHatch"]:
+    if hatch_gap(element.get("strokeWidth", 2)) * scale >= _FINEST:
         return element
     red, green, blue, alpha = rgba(element["fill"])
     tint = f"#{red:02x}{green:02x}{blue:02x}{round(alpha * cover):02x}"

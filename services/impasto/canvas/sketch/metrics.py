@@ -5,7 +5,6 @@ from typing import Any
 
 SKETCH = {
     "elbowRadius": 16,
-    "finestHatch": 2,
     "labelGap": 3,
     "largest": 50_000,
     "mostHatches": 8_000,
@@ -17,9 +16,6 @@ SKETCH = {
 
 A pen stroke of ours is as thick as one of Excalidraw's when its strokeWidth is `penWidth` times theirs.
 """
-
-HATCH_COVER = {"hachure": 0.19, "cross-hatch": 0.37, "zigzag": 0.37}
-"""The share of a shape that its hatching inks. With under `finestHatch` pixels between strokes, that tint is drawn."""
 
 
 def _head(size: float, *lines: list[list[float]], solid: bool = False, hollow: float = 0) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 import type { Drawable, Options } from "roughjs/bin/core";
 import { RoughGenerator } from "roughjs/bin/generator";
-import { HATCH_COVER, type LineFields, SKETCH, type ShapeFields } from "../generated/model";
+import { type LineFields, SKETCH, type ShapeFields } from "../generated/model";
 import { between, distance, plus } from "../model/geometry";
 import { isClear } from "../model/hits";
 import type { Point } from "../model/records";
@@ -12,23 +12,9 @@ type Sketched = Pick<LineFields, "width" | "height" | "seed" | "stroke" | "strok
   Partial<Pick<LineFields, "roughness" | "fillStyle" | "strokeStyle" | "points">>;
 
 const rough = new RoughGenerator();
-const tints = new WeakMap<ShapeFields, ShapeFields>();
 
 export const isSketched = ({ seed, roughness, fillStyle = "solid", width, height }: Sketched) =>
   Boolean(seed || roughness || fillStyle !== "solid") && width + height <= SKETCH.largest;
-
-const hatchGap = (strokeWidth: number) => Math.max(2, Math.ceil(4 * (strokeWidth || 1)));
-
-/** The shape with the tint that its hatching would leave, if that is too fine to see at so many pixels to the unit. */
-export function tinted<Shape extends ShapeFields>(shape: Shape, scale: number): Shape | undefined {
-  if (shape.fillStyle === "solid" || isClear(shape.fill) || !isSketched(shape)) return undefined;
-  if (hatchGap(shape.strokeWidth) * scale >= SKETCH.finestHatch) return undefined;
-  if (!tints.has(shape)) {
-    const fill = `color-mix(in srgb, ${shape.fill} ${HATCH_COVER[shape.fillStyle] * 100}%, transparent)`;
-    tints.set(shape, { ...shape, fill, fillStyle: "solid", seed: shape.seed || 1 });
-  }
-  return tints.get(shape) as Shape;
-}
 
 /** Small things are drawn more carefully. */
 export function handOf(element: Sketched, isRound = false, outline: Point[] = []): Options {
@@ -49,7 +35,7 @@ export function handOf(element: Sketched, isRound = false, outline: Point[] = []
     fill: isClear(element.fill) ? undefined : element.fill,
     fillStyle: element.fillStyle ?? "solid",
     fillWeight: (strokeWidth || 1) / 2,
-    hachureGap: Math.max(hatchGap(strokeWidth), Math.ceil(length / SKETCH.mostHatches)),
+    hachureGap: Math.max(2, Math.ceil(4 * (strokeWidth || 1)), Math.ceil(length / SKETCH.mostHatches)),
     curveFitting: 1,
   };
 }
