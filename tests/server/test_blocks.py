@@ -124,6 +124,21 @@ def test_code_fits_its_box_and_stays_text(design):
     assert not [node for node in svg.iter() if node.tag.endswith("script")]
 
 
+def test_text_keeps_a_height_that_it_is_given_and_grows_past_one_that_is_too_low(design):
+    def sized(block):
+        return block["width"], block["height"], block["properties"].get("sizing"), "clamped" in block
+
+    block = add(design, "text", {"width": 300, "height": 200}, text="One")
+    assert sized(block) == (300, 200, "fixed", False)
+    for change, expected in [
+        ({"height": 40, "properties": {"text": "One\nTwo"}}, (300, 60, "fixed", True)),
+        ({"height": 90}, (300, 90, "fixed", False)),
+        ({"properties": {"sizing": "fixed-width"}}, (300, 60, "fixed-width", False)),
+        ({"properties": {"sizing": "fixed", "text": "One"}}, (300, 60, "fixed", False)),
+    ]:
+        assert sized(design.call("update_block", id=block["id"], **change)) == expected
+
+
 def test_effects_change_the_pixels_as_css_says(design):
     design.call("set_canvas_background", type="color", color="#ffffff")
     halves = Image.new("RGB", (200, 100), "#ff0000")
@@ -228,6 +243,17 @@ def test_blocks_added_at_once_get_ids_of_their_own_and_a_retry_makes_no_twin(des
         listed, cursor = listed + page["blocks"], page.get("nextCursor")
     assert sorted(block["id"] for block in listed) == sorted({*ids, first["id"]})
     assert (len(listed), len(listed[0]["properties"]["text"])) == (61, 300)
+
+    calls = [
+        ("add_block", {"type": "shape", "x": 5}),
+        ("update_block", {"id": "shape-62", "y": 7, "properties": {"color": "#ff0000"}}),
+        ("align_blocks", {"ids": ["shape-62"], "alignment": "right"}),
+        ("run_command", {"id": "edit.nudge-left"}),
+        ("delete_blocks", {"ids": ["shape-62"]}),
+    ]
+    firsts, repeats = ([design.call(tool, requestId=tool, **given) for tool, given in calls] for _ in range(2))
+    assert (firsts[0]["x"], firsts[3]["blocks"][0]["x"]) == (5, 679)
+    assert repeats == firsts
 
 
 def test_an_export_is_saved_under_a_free_name_in_the_export_folder_and_nowhere_else(design, server, tmp_path):

@@ -1,6 +1,6 @@
 """What a design's main board shows behind its elements."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -15,6 +15,15 @@ Wallpaper = Literal[
     "aurora", "dunes", "peaks", "sunset", "ocean", "candy", "forest", "ember", "glacier", "midnight", "peach", "orbit",
     "prism", "paper",
 ]  # fmt: skip
+
+TEXTURES, WALLPAPERS = get_args(Texture), get_args(Wallpaper)
+DYNAMIC_COLORS = {
+    "mesh": ["#1e1b4b", "#7c3aed", "#db2777", "#0ea5e9"],
+    "lava": ["#1c0a14", "#f43f5e", "#f97316", "#c026d3"],
+    "starfield": ["#050816", "#3730a3", "#0e7490"],
+    "galaxy": ["#060514", "#4f46e5", "#c026d3", "#fb923c"],
+}
+"""Those that a style has when none are given."""
 
 
 class Backdrop(Struct, forbid_unknown_fields=True):

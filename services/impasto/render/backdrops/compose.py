@@ -9,7 +9,7 @@ import msgspec
 import novasvg  # type: ignore[import-untyped]
 from PIL import Image
 
-from impasto.canvas.backdrop import Backdrop
+from impasto.canvas.backdrop import DYNAMIC_COLORS, Backdrop
 from impasto.canvas.geometry import Box
 from impasto.canvas.values import Record
 from impasto.render.backdrops.brush import Brush, mixed
@@ -41,8 +41,7 @@ def _art(backdrop: Backdrop, width: float, height: float) -> str:
     elif backdrop.type == "wallpaper":
         WALLPAPERS[backdrop.wallpaper](brush)
     elif backdrop.type == "dynamic":
-        paint, usual = DYNAMIC[backdrop.style]
-        paint(brush, colors if len(colors) > 1 else usual)
+        DYNAMIC[backdrop.style](brush, colors if len(colors) > 1 else DYNAMIC_COLORS[backdrop.style])
     return "".join(brush.parts)
 
 

@@ -1,7 +1,7 @@
 """Backdrops that follow from a few colours and a seed. The first colour is the ground."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from impasto.render.backdrops.brush import Brush, mixed
 
@@ -63,10 +63,4 @@ def galaxy(brush: Brush, colors: Sequence[str]) -> None:
     brush.glow(x, y, 0.17, mixed(lights[-1], "#ffffff", 0.75), 0.9, 0.55, turn)
 
 
-DYNAMIC: dict[str, tuple[Callable[[Brush, Sequence[str]], None], list[str]]] = {
-    "mesh": (mesh, ["#1e1b4b", "#7c3aed", "#db2777", "#0ea5e9"]),
-    "lava": (lava, ["#1c0a14", "#f43f5e", "#f97316", "#c026d3"]),
-    "starfield": (starfield, ["#050816", "#3730a3", "#0e7490"]),
-    "galaxy": (galaxy, ["#060514", "#4f46e5", "#c026d3", "#fb923c"]),
-}
-"""Each with the colours that it has when none are given."""
+DYNAMIC = {"mesh": mesh, "lava": lava, "starfield": starfield, "galaxy": galaxy}

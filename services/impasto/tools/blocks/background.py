@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from impasto.canvas.backdrop import Backdrop, Dynamic, Hex, Percent, Seed, Texture, Wallpaper
+from impasto.canvas.backdrop import TEXTURES, WALLPAPERS, Backdrop, Dynamic, Hex, Percent, Seed, Texture, Wallpaper
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Color, Record, whole
 from impasto.tools.blocks import writing
@@ -98,15 +98,15 @@ def _backdrop(arguments: SetCanvasBackground) -> Record | None:
     if gradient := arguments.gradient:
         return {"type": "gradient", "colors": _hexes(gradient.color1, gradient.color2), "angle": gradient.angle}
     if pattern := arguments.texture:
-        name = _chosen("texture", pattern.name, get_args(Texture))
+        name = _chosen("texture", pattern.name, TEXTURES)
         return {"type": "texture", "texture": name, "colors": _hexes(pattern.color1, pattern.color2)}
     if seeded := arguments.dynamic:
         style = _chosen("style", seeded.style, get_args(Dynamic))
         return {"type": "dynamic", "style": style, "colors": _hexes(*seeded.colors or ()), "seed": seeded.seed}
     if arguments.wallpaper is not None:
-        numbered = {f"wallpaper{number}": name for number, name in enumerate(get_args(Wallpaper), 1)}
+        numbered = {f"wallpaper{number}": name for number, name in enumerate(WALLPAPERS, 1)}
         name = numbered.get(arguments.wallpaper, arguments.wallpaper)
-        return {"type": "wallpaper", "wallpaper": _chosen("wallpaper", name, get_args(Wallpaper))}
+        return {"type": "wallpaper", "wallpaper": _chosen("wallpaper", name, WALLPAPERS)}
     return {}
 
 

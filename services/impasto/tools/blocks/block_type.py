@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
+from impasto.canvas.checks.contrast import contrast
 from impasto.canvas.kinds import KINDS
+from impasto.canvas.kinds.base import INK
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, is_color, whole
 from impasto.tools.call import Call
 
 Size = tuple[float, float]
+
+SIDES = ("width", "height")
+LIGHT_INK = "#f3f4f6"
 
 
 @dataclass(slots=True)
@@ -31,6 +36,12 @@ class Change:
     def after(self, kind: str) -> Record:
         """The element as it will be, but for what is derived."""
         return (self.before or KINDS[kind].schema.defaults) | self.fields
+
+    def ink(self, name: str, field: str) -> None:
+        """A colour's default is light, for a dark canvas. On a light one it would not show."""
+        is_open = self.before is None and name not in self.properties
+        if is_open and contrast(LIGHT_INK, (self.settings["background"],)) < 3:
+            self.fields[field] = INK
 
     def clamp(self, name: str, value: float, low: float, high: float) -> float:
         used: float = whole(min(max(value, low), high))
@@ -190,9 +201,7 @@ class BlockType:
         (width, height), fields = self.default_size, change.fields
         if change.before is None and ("width" in fields) != ("height" in fields):
             scale = fields["width"] / width if "width" in fields else fields["height"] / height
-            for side, usual, low, high in zip(
-                ("width", "height"), (width, height), self.min_size, self.max_size, strict=True
-            ):
+            for side, usual, low, high in zip(SIDES, (width, height), self.min_size, self.max_size, strict=True):
                 fields.setdefault(side, min(max(round(usual * scale), low), high))
 
     def properties_of(self, element: Record) -> Record:

@@ -12,10 +12,11 @@ from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS
-from impasto.canvas.values import Coordinate, Degrees, Id, Name, Record, rounded, whole
+from impasto.canvas.values import Coordinate, Degrees, Id, Name, Record, rounded
 from impasto.engine.writer import Writer
 from impasto.tools.blocks import writing
-from impasto.tools.blocks.block_type import BLOCK_TYPES, COMMON, Size, type_named
+from impasto.tools.blocks.block_type import BLOCK_TYPES, COMMON, SIDES, Size, type_named
+from impasto.tools.blocks.showing import shows_blocks
 from impasto.tools.call import Call
 from impasto.tools.registry import Arguments, WriteArguments, tool
 
@@ -35,7 +36,7 @@ async def list_block_types(call: Call, arguments: Arguments) -> Record:
     """List the types of block, with their properties and sizes. Every block has commonProperties too."""
 
     def size(sides: Size) -> Record:
-        return dict(zip(writing.SIDES, sides, strict=True))
+        return dict(zip(SIDES, sides, strict=True))
 
     return {
         "blockTypes": [
@@ -151,6 +152,7 @@ async def align_blocks(call: Call, arguments: AlignBlocks) -> Record:
     return await align(call, arguments.ids, arguments.alignment)
 
 
+@shows_blocks
 async def align(call: Call, ids: Iterable[str], alignment: Alignment) -> Record:
     blocks, skipped = await movable(call, ids, 1)
     if len(blocks) > 1:
@@ -175,6 +177,7 @@ async def distribute_blocks(call: Call, arguments: DistributeBlocks) -> Record:
     return await distribute(call, arguments.ids, arguments.axis)
 
 
+@shows_blocks
 async def distribute(call: Call, ids: Iterable[str], axis: Axis) -> Record:
     blocks, skipped = await movable(call, ids, 3)
     return await moved(call, [{"op": "distribute", "ids": list(blocks), "axis": axis}], blocks, skipped)
@@ -208,8 +211,5 @@ async def movable(call: Call, ids: Iterable[str], least: int) -> tuple[dict[str,
 
 
 async def moved(call: Call, operations: list[Record], ids: Iterable[str], skipped: list[str]) -> Record:
-    answer = await writing.submit(call, operations, report={"skipped": skipped[:_LISTED]} if skipped else None)
-    listed = list(ids)[:_LISTED]
-    now = await call.engine.read(call.canvas, call.caller, lambda at: [at.state.canvas.elements[key] for key in listed])
-    boxes = ({name: whole(block[name]) for name in Box._fields} for block in now)
-    return answer | {"blocks": [{"id": key, **box} for key, box in zip(listed, boxes, strict=True)]}
+    report = {"blocks": list(ids)[:_LISTED]} | ({"skipped": skipped[:_LISTED]} if skipped else {})
+    return await writing.submit(call, operations, report=report)

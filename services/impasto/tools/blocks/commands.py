@@ -22,6 +22,7 @@ from impasto.engine.writer import Writer
 from impasto.projections.activity import redoable, undoable
 from impasto.tools.blocks import blocks, errands, exporting, writing
 from impasto.tools.blocks.block_type import type_named
+from impasto.tools.blocks.showing import shows_blocks, with_blocks
 from impasto.tools.blocks.workspace import place_guides
 from impasto.tools.call import Call
 from impasto.tools.registry import Arguments, WriteArguments, tool
@@ -109,6 +110,7 @@ async def _select(call: Call, *, everything: bool) -> Record:
     )
 
 
+@shows_blocks
 async def _nudge(call: Call, name: str, by: int) -> Record:
     free, skipped = await blocks.movable(call, await _selection(call), 1)
     operations = [{"op": "update", "id": key, name: rounded(block[name] + by)} for key, block in free.items()]
@@ -229,5 +231,5 @@ async def run_command(call: Call, arguments: RunCommand) -> Record:
     # The first run may have changed the selection that a retry would act on, or left an errand.
     if first := await call.first_answer():
         call.recorded = True
-        return first
+        return await with_blocks(call, first)
     return await command.run(call)

@@ -17,6 +17,7 @@ from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.tools.blocks import writing
 from impasto.tools.blocks.background import background_of
+from impasto.tools.blocks.showing import block_of
 from impasto.tools.blocks.variables import variables_of
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
@@ -75,7 +76,7 @@ async def get_workspace(call: Call, arguments: GetWorkspace) -> Record:
 def _blocks(scene: Scene, page: str, start: int, budget: int) -> Record:
     elements, blocks = in_order(pair for pair in scene.live(ELEMENTS) if pair[1]["page"] == page), list[Record]()
     for key, element in elements[start:]:
-        block = writing.block_of(key, element)
+        block = block_of(key, element)
         budget -= size_of(block)
         if budget < 0 and blocks:
             return {"blocks": blocks, "nextCursor": str(start + len(blocks))}

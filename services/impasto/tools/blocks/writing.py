@@ -1,8 +1,7 @@
-"""Adding and changing one block, and showing it. Every tool that does so goes through here."""
+"""Adding and changing one block. Every tool that does so goes through here."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Unpack
 
 import msgspec
 
@@ -14,14 +13,11 @@ from impasto.canvas.values import Record, rounded, whole
 from impasto.canvas.variables import WIDEST_DAY, values_of, with_values
 from impasto.engine.writer import Writer
 from impasto.render.typesetting import typeset
-from impasto.tools.blocks.block_type import BlockType, Change, type_of
+from impasto.tools.blocks.block_type import SIDES, BlockType, Change, type_of
+from impasto.tools.blocks.showing import shows_blocks
 from impasto.tools.call import Call, Extras
 from impasto.tools.layout import submit_edit
 
-SIDES = ("width", "height")
-CROP_SIDES = ("top", "right", "bottom", "left")
-
-_SHOWN_CHARACTERS, _SHOWN_ITEMS = 300, 12
 _TRIES = 5
 
 _claimed: set[tuple[str, str]] = set()
@@ -45,6 +41,7 @@ async def element_of(call: Call, block_id: str) -> Record:
     return await call.engine.read(call.canvas, call.caller, read)
 
 
+@shows_blocks
 async def add(call: Call, block_type: BlockType, properties: Record, fields: Record) -> Record:
     """`fields` are the element's own, such as x, width and name. Those that are None count as left out."""
     (settings, variables), view = await call.look(
@@ -61,25 +58,26 @@ async def add(call: Call, block_type: BlockType, properties: Record, fields: Rec
         try:
             operation = {"op": "add", "id": block_id, "kind": block_type.kind, **fields}
             selected = msgspec.structs.replace(view, selection=(block_id,))
-            answer = await submit(call, [operation], view=selected, report=_notes(change))
+            answer = await submit(call, [operation], view=selected, report={"id": block_id} | _notes(change))
             break
         except Refusal as refusal:
             if refusal.code != "DUPLICATE_ID" or attempt == _TRIES:
                 raise
         finally:
             _claimed.discard((call.canvas, block_id))
-    return await _answered(call, answer, answer["ids"][0])
+    return answer
 
 
+@shows_blocks
 async def update(call: Call, block_id: str, properties: Record, fields: Record) -> Record:
     before = await element_of(call, block_id)
     change = await _prepared(call, type_of(before), Change(before, await settings_of(call)), properties, fields)
     try:
-        answer = await submit(call, [{"op": "update", "id": block_id, **change.fields}], report=_notes(change))
+        operation = {"op": "update", "id": block_id, **change.fields}
+        return await submit(call, [operation], report={"id": block_id} | _notes(change))
     except Refusal as refusal:
         refusal.details |= _notes(change)  # They may be why nothing changed.
         raise
-    return await _answered(call, answer, block_id)
 
 
 async def _prepared(call: Call, block_type: BlockType, change: Change, properties: Record, fields: Record) -> Change:
@@ -129,43 +127,3 @@ async def submit(call: Call, operations: list[Record], **extras: Unpack[Extras])
 
 def _notes(change: Change) -> Record:
     return {name: notes for name, notes in (("hints", change.hints), ("clamped", change.clamped)) if notes}
-
-
-async def _answered(call: Call, answer: Record, block_id: str) -> Record:
-    if not answer["ok"]:
-        return answer
-    element = await call.engine.read(call.canvas, call.caller, lambda at: at.state.canvas.elements[block_id])
-    return answer | block_of(block_id, element)
-
-
-def block_of(block_id: str, stored: Record) -> Record:
-    """An element as these tools show it. An element that is no block has its kind for a type."""
-    element, block_type = filled(stored), type_of(stored)
-    known = block_type.all_properties
-    properties = {
-        name: _shortened(value)
-        for name, value in block_type.properties_of(element).items()
-        if value != known[name].default
-    }
-    if block_type.shown_as is None and element["text"]:
-        properties["text"] = _shortened(element["text"])
-    crop = dict(zip(CROP_SIDES, (rounded(share * 100) for share in element["clip"]), strict=True))
-    return {
-        "id": block_id,
-        "type": block_type.shown_as or element["kind"],
-        "name": element["name"],
-        "parentId": next(iter(element["groups"]), None),
-        "visible": not element["hidden"],
-        "locked": element["locked"],
-        **{name: element[name] for name in ("x", "y", "width", "height", "rotation")},
-        **({"crop": crop} if any(element["clip"]) else {}),
-        "properties": properties,
-    }
-
-
-def _shortened(value: Any) -> Any:
-    if isinstance(value, str) and len(value) > _SHOWN_CHARACTERS:
-        return f"{value[: _SHOWN_CHARACTERS - 1]}…"
-    if isinstance(value, list) and len(value) > _SHOWN_ITEMS:
-        return [*value[:_SHOWN_ITEMS], "…"]
-    return {name: _shortened(part) for name, part in value.items()} if isinstance(value, Mapping) else value
