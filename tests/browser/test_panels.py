@@ -42,7 +42,7 @@ def test_properties_come_from_the_schema_for_one_element_several_or_the_canvas(o
 
     tab.page.mouse.click(*tab.centre("a"))
     expect(panel.get_by_role("heading")).to_have_text("Shape")
-    for hidden in ("Z", "Page", "Kind", "Min height"):
+    for hidden in ("Z", "Page", "Kind", "Min height", "Sides", "Inner radius"):
         expect(field(hidden)).to_have_count(0)
     revision = person.revision()
     enter(field("Width"), "wide")
@@ -57,13 +57,17 @@ def test_properties_come_from_the_schema_for_one_element_several_or_the_canvas(o
     panel.get_by_role("button", name="Custom fill").click()
     enter(tab.page.get_by_role("textbox", name="Colour code"), "Teal")
     tab.page.get_by_role("dialog").press("Escape")
+    expect(field("Corners")).to_have_count(0)
+    panel.get_by_role("checkbox", name="Italic").check()
     field("X").press("Shift+ArrowUp")
     # What is typed goes to the element that it was typed for, though a click selects another first.
     field("Content").fill("<b>Two</b>")
     tab.page.mouse.click(*tab.centre("b"))
     expect(field("Stroke width")).to_have_value("6")
-    found = stored(tab, person, "shape", "fill", "x", "text")
-    assert (found["a"], found["b"]) == (("hexagon", "#008080", 10, "<b>Two</b>"), (None, "#ffffff", 300, ""))
+    expect(field("Font size")).to_have_count(0)
+    found = stored(tab, person, "shape", "fill", "x", "text", "italic")
+    assert found["a"] == ("hexagon", "#008080", 10, "<b>Two</b>", True)
+    assert found["b"] == (None, "#ffffff", 300, "", None)
 
     tab.page.keyboard.press("Control+a")
     expect(panel.get_by_role("heading")).to_have_text("3 elements")

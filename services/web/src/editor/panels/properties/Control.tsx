@@ -7,7 +7,7 @@ import { inWords, oneLine } from "../../../ui/words";
 import { useEditor } from "../../context";
 import { ColorControl } from "./ColorControl";
 import { type Field, writing } from "./fields";
-import { PICTURES, labelOf } from "./looks";
+import { PICTURES, STYLE_ICONS, labelOf } from "./looks";
 
 interface Props extends Field {
   label: string;
@@ -29,6 +29,41 @@ export function Control({ field }: { field: Field }) {
   if (schema.enum) return <ChoiceControl {...props} />;
   if (schema.type === "boolean") return <Checkbox {...props} />;
   return schema.type === "string" ? <TextControl {...props} /> : <NumberControl {...props} />;
+}
+
+export function Controls({ fields }: { fields: Field[] }) {
+  const styles = fields.filter(({ name }) => name in STYLE_ICONS);
+  return fields.map((field) => {
+    if (!styles.includes(field)) return <Control key={field.name} field={field} />;
+    return field === styles[0] && <Styles key="styles" fields={styles} />;
+  });
+}
+
+function Styles({ fields }: { fields: Field[] }) {
+  const editor = useEditor();
+  return (
+    <div className="field">
+      <span aria-hidden>Style</span>
+      <div className="segments" role="group" aria-label="Text style">
+        {fields.map((field) => {
+          const [label, Icon] = [inWords(field.name), STYLE_ICONS[field.name as "bold"]];
+          return (
+            <button
+              key={field.name}
+              type="button"
+              role="checkbox"
+              aria-checked={field.value === undefined ? "mixed" : field.value === true}
+              aria-label={label}
+              title={label}
+              onClick={() => editor.commit(writing(field, !field.value))}
+            >
+              <Icon size={15} aria-hidden />
+            </button>
+          );
+        })}
+      </div>
+    </div>
+  );
 }
 
 function ChoiceControl({ name, label, schema, value, write }: Props) {
@@ -64,10 +99,11 @@ function ChoiceControl({ name, label, schema, value, write }: Props) {
   );
 }
 
-const Checkbox = ({ label, schema, value, write }: Props) => (
+const Checkbox = ({ name, label, schema, value, write }: Props) => (
   <label className="check" title={schema.description}>
     <input
       type="checkbox"
+      aria-label={name.startsWith("show") ? inWords(name) : undefined}
       checked={value === true}
       ref={(input) => void (input && (input.indeterminate = value === undefined))}
       onChange={(event) => write(event.target.checked)}

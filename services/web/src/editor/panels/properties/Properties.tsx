@@ -1,17 +1,17 @@
 import { type MouseEvent, memo, useDeferredValue, useMemo } from "react";
 import { BlockControls } from "../../../features/design/BlockControls";
 import { EFFECT_FIELDS } from "../../../model/effects";
-import { counted, inWords } from "../../../ui/words";
+import { counted } from "../../../ui/words";
 import { Slot } from "../../Slot";
 import { focusStage } from "../../actions";
 import { useEditorState } from "../../context";
 import { useRecords } from "../useRecords";
 import { Arrange } from "./Arrange";
 import { CanvasSettings } from "./CanvasSettings";
-import { Control } from "./Control";
+import { Controls } from "./Control";
 import { Effects } from "./Effects";
 import { type Field, OPEN_WHILE_LOCKED, type Subject, fieldsOf } from "./fields";
-import { OTHER_SECTION, SECTIONS } from "./looks";
+import { OTHER_SECTION, SECTIONS, titleOf } from "./looks";
 import "./properties.css";
 
 /** The fields of what is selected or, with nothing selected, of the canvas. */
@@ -27,7 +27,7 @@ export function Properties() {
       }),
     [records, selection],
   );
-  const title = subjects.length > 1 ? counted(subjects.length, "element") : inWords(`${subjects[0]?.record.kind}`);
+  const title = subjects.length > 1 ? counted(subjects.length, "element") : titleOf(`${subjects[0]?.record.kind}`);
   return (
     <section className="panel properties" aria-label="Properties" onClick={handBack}>
       <h2>{subjects.length ? title : "Canvas"}</h2>
@@ -46,7 +46,7 @@ export function Properties() {
 /** After a click on a swatch, the arrow keys should nudge the selection, not pick the next swatch. */
 function handBack({ detail, target }: MouseEvent): void {
   const isByPointer = detail > 0;
-  if (isByPointer && (target as Element).closest("[role=radio], [type=checkbox]")) focusStage();
+  if (isByPointer && (target as Element).closest("[role=radio], [role=checkbox], [type=checkbox]")) focusStage();
 }
 
 function Sections({ subjects }: { subjects: Subject[] }) {
@@ -62,9 +62,7 @@ function Sections({ subjects }: { subjects: Subject[] }) {
       {!isLocked && <BlockControls elements={subjects.map(({ record }) => record as never)} />}
       {inSections(fields.filter(({ name }) => !EFFECT_FIELDS.includes(name))).map(([title, fields]) => (
         <div key={title} className="controls" role="group" aria-label={title}>
-          {fields.map((field) => (
-            <Control key={field.name} field={field} />
-          ))}
+          <Controls fields={fields} />
         </div>
       ))}
       {!isLocked && <Effects subjects={subjects} fields={fields} />}

@@ -1,8 +1,7 @@
-import type { KindName } from "../../../generated/model";
 import { SCHEMAS } from "../../../generated/schemas";
-import { hasCorners } from "../../../model/effects";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
+import { hasEffect } from "./relevance";
 
 /** A field's JSON Schema, as far as the panel needs it. */
 export interface FieldSchema {
@@ -42,26 +41,22 @@ export function fieldsOf(subjects: Subject[]): Field[] {
   const fields = new Map<string, Field>();
   for (const [schemas, alike] of Map.groupBy(subjects, schemasOf)) {
     for (const [name, schema] of Object.entries(schemas)) {
-      if (schema.readOnly || schema.internal || !TYPES.includes(schema.type ?? "")) continue;
-      if (hasNoEffect(name, alike[0]!)) continue;
-      const known = fields.get(name) ?? { name, schema, value: alike[0]!.record[name], subjects: [] };
+      // No handle changes a text's least height, so one that an agent has set must be in reach.
+      const isInternal = schema.internal && !(name === "leastHeight" && alike.some(({ record }) => record[name]));
+      if (schema.readOnly || isInternal || !TYPES.includes(schema.type ?? "")) continue;
+      const affected = alike.filter((subject) => hasEffect(name, subject));
+      if (!affected.length) continue;
+      const known = fields.get(name) ?? { name, schema, value: affected[0]!.record[name], subjects: [] };
       const choices = schema.enum && [...new Set([...(known.schema.enum ?? []), ...schema.enum])];
       fields.set(name, {
         name,
         schema: { ...known.schema, enum: choices },
-        value: alike.every(({ record }) => record[name] === known.value) ? known.value : undefined,
-        subjects: known.subjects.concat(alike),
+        value: affected.every(({ record }) => record[name] === known.value) ? known.value : undefined,
+        subjects: known.subjects.concat(affected),
       });
     }
   }
   return [...fields.values()];
-}
-
-function hasNoEffect(name: string, { root, record }: Subject): boolean {
-  if (root === "elements") return name === "radius" && !hasCorners(record.kind as KindName);
-  // Under a backdrop, the background only holds its average colour.
-  const backdrop = record.backdrop as { type?: string } | null | undefined;
-  return name === "background" && Boolean(record.width) && (backdrop?.type ?? "color") !== "color";
 }
 
 /** Give each subject the value, or the nearest that its own schema allows. A locked element keeps how it looks. */

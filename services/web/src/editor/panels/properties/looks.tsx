@@ -2,44 +2,51 @@ import {
   AlignVerticalJustifyCenter,
   AlignVerticalJustifyEnd,
   AlignVerticalJustifyStart,
+  Bold,
+  Italic,
   TextAlignCenter,
   TextAlignEnd,
+  TextAlignJustify,
   TextAlignStart,
+  Underline,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { inWords } from "../../../ui/words";
 
 // Polish for the fields that are known here. Any other gets its name as a label, under Options.
 
+/** The text styles that are on or off. They share one row. */
+export const STYLE_ICONS = { bold: Bold, italic: Italic, underline: Underline, justify: TextAlignJustify };
+export const LETTERING = [
+  "color",
+  "fontFamily",
+  "fontSize",
+  "fontWeight",
+  ...Object.keys(STYLE_ICONS),
+  "align",
+  "lineHeight",
+  "letterSpacing",
+  "verticalAlign",
+  "padding",
+];
+
 export const OTHER_SECTION = "Options";
 export const SECTIONS: Record<string, string[]> = {
-  Style: ["background", "fill", "fillStyle", "stroke", "strokeStyle", "strokeWidth", "roughness", "opacity", "radius"],
+  Style: ["background", "fill", "stroke", "strokeStyle", "strokeWidth", "fillStyle", "roughness", "opacity", "radius"],
   [OTHER_SECTION]: [],
-  Text: [
-    "text",
-    "color",
-    "fontSize",
-    "fontFamily",
-    "fontWeight",
-    "align",
-    "verticalAlign",
-    "lineHeight",
-    "letterSpacing",
-    "padding",
-    "bold",
-    "italic",
-    "underline",
-    "justify",
-  ],
-  Layout: ["x", "y", "width", "height", "rotation", "autoSize", "autoHeight"],
+  Text: ["text", ...LETTERING],
+  Layout: ["x", "y", "width", "height", "leastHeight", "rotation", "autoSize", "autoHeight"],
   Layer: ["name", "link", "locked", "hidden"],
 };
+
+const TITLES: Record<string, string> = { qr: "QR code", html: "HTML" };
+export const titleOf = (kind: string) => TITLES[kind] ?? inWords(kind);
 
 const LABELS: Record<string, string> = {
   color: "Text colour",
   fontFamily: "Font",
   autoSize: "Fit to text",
-  avoid: "Avoid shapes",
+  avoid: "Detour",
   radius: "Corners",
   text: "Content",
   flipX: "Flip across",
@@ -52,6 +59,8 @@ const LABELS: Record<string, string> = {
   shadowColor: "Shadow colour",
   shadowX: "Shadow across",
   shadowY: "Shadow down",
+  showGrid: "Grid",
+  showMargins: "Margins",
   tiltX: "Tilt back",
   tiltY: "Tilt sideways",
 };
