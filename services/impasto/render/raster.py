@@ -16,6 +16,7 @@ from impasto.render.backdrops import compose
 from impasto.render.effects import cut_of, has_effects, ink_of
 from impasto.render.fonts import Face
 from impasto.render.framing import Frame, Size
+from impasto.render.hatching import seen_at
 from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, layers, rgba
 from impasto.render.placing import Place, Window, place_of, snapped, window
 from impasto.render.raster_effects import filtered, shadow_of, transformed
@@ -38,7 +39,7 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
         at = snapped(place_of({"x": 0, "y": 0}, region, scale).around(board))
         if area := window(at, size):
             compose.paint(surface.image, backdrop, board, at, area)
-    for layer in layers(frame, images):
+    for layer in layers(seen_at(frame, scale), images):
         surface.paint(layer, place_of(layer.record, region, scale))
     return surface
 
