@@ -1,7 +1,5 @@
 """Verifying and erasing. The test of backups has a browser in it."""
 
-
-
 from tests.support.archives import draw_history, exports, fails, flipped, in_bucket, succeeds
 from tests.support.operations import box, data_url, png
 from tests.support.stores import check_l7, eventually_projected, sql
