@@ -21,13 +21,19 @@ class Api:
 
     def fetch(self, method: str, path: str, body: bytes | None = None, **query: str | None) -> tuple[int, bytes]:
         """Gives the status and the body."""
+        response, content = self.exchange(method, path, body, **query)
+        return response.status, content
+
+    def exchange(
+        self, method: str, path: str, body: bytes | None = None, **query: str | None
+    ) -> tuple[http.client.HTTPResponse, bytes]:
         parameters = urlencode({name: value for name, value in query.items() if value is not None})
         headers = {"authorization": f"Bearer {self._token}", "content-type": "application/json"}
         connection = http.client.HTTPConnection(self._address, timeout=600)
         try:
             connection.request(method, f"{path}?{parameters}" if parameters else path, body, headers)
             response = connection.getresponse()
-            return response.status, response.read()
+            return response, response.read()
         except http.client.HTTPException as error:
             raise ConnectionResetError(str(error)) from error
         finally:
