@@ -11,7 +11,7 @@ from typing import Literal, get_args, get_origin
 import msgspec
 from grpc_tools import protoc
 
-from impasto.canvas import limits, metrics, paper
+from impasto.canvas import backdrop, limits, metrics, paper
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.operations import OPERATIONS
 from impasto.canvas.schema import PLAIN_SCHEMAS
@@ -57,7 +57,7 @@ def model_ts() -> str:
     for name, schema in SCHEMAS.items():
         lines.append(f"  {name}: {json.dumps(schema.defaults | ({'kind': name} if name in KINDS else {}))},")
     lines.append("};\n")
-    for module in (metrics, sketch_metrics, paper, limits):
+    for module in (metrics, sketch_metrics, paper, limits, backdrop):
         constants = {name: value for name, value in vars(module).items() if name.isupper() and name[0] != "_"}
         lines += [f"export const {name} = {json.dumps(value)} as const;" for name, value in constants.items()]
     return "\n".join(lines) + "\n"

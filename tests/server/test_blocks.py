@@ -184,7 +184,8 @@ def test_backgrounds_follow_their_seed_and_leave_a_transparent_export_clear(desi
     clear = design.call("export_image", transparent=True, destination="return")
     assert Image.open(io.BytesIO(base64.b64decode(clear["image"]))).getpixel((0, 0))[3] == 0
     assert add(design, "drawing", path="m10 10l190 50v90z")["height"] == 150
-    add(design, "shape", {"x": 760, "y": -40})
+    assert [add(design, "shape", {"x": x, "y": -40})["warnings"] for x in (760, 700)] == [[], []], "it is meant"
+    assert "CROSSES_BOARD" in add(design, "text", {"x": 780, "y": 200})["warnings"][0]
     assert picture(design.call("get_canvas_snapshot")).size == (800, 600), "what bleeds is cut off"
     design.edit({"op": "configure", "background": "#ff0000"})
     assert drawn(design).getpixel((0, 599)) == (255, 0, 0)

@@ -35,6 +35,7 @@ _NEAR_MISS = 4
 _NEIGHBOURHOOD = 100
 _MAX_NEIGHBOURS = 300
 _SEARCHES_PER_ARROW = 400
+_ARTWORK = ("image", "icon", "drawing", "window", "phone")
 _SIDES = (("left edges", "centres", "right edges"), ("tops", "middles", "bottoms"))
 
 
@@ -70,10 +71,15 @@ class Inspector:
         yield from self._of_neighbours(key, element, box)
         if element["text"] and element["kind"] in LETTERED and not (only_moved and is_opaque(element["fill"])):
             yield from self._of_text(key, filled(self._nearby.shown(element)), box)
-        if self._boards or self._settings["width"]:
+        if (self._boards or self._settings["width"]) and not self._is_artwork(element):
             yield from self._of_boards(key, element["page"], box)
         if self._nearby.has_arrows() and is_obstacle(element):
             yield from self._of_passing_arrows(key, element["page"], box)
+
+    def _is_artwork(self, element: Record) -> bool:
+        """In a design, what has no words is layered and run off the edge on purpose."""
+        is_wordless = element["kind"] in _ARTWORK or (element["kind"] == "shape" and not element["text"])
+        return is_wordless and self._settings.get("backdrop") is not None
 
     def _of_neighbours(self, key: str, element: Record, box: Box) -> Iterator[Issue]:
         x, y, width, height = box
@@ -115,7 +121,9 @@ class Inspector:
                 if not is_opaque(upper["fill"]) or upper.get("opacity", 1) < 0.9:
                     return None
                 return Issue("OVERLAP", (lower_id, upper_id), f"{lower_id} is hidden behind {upper_id}.")
-            if not above.grown(-_SLACK).overlaps(below):
+            # Text that hangs over the edge of a card is a mistake even there.
+            is_spilling = upper["kind"] == "text" and lower["kind"] == "shape" and _is_box(lower)
+            if not above.grown(-_SLACK).overlaps(below) or (self._is_artwork(lower) and not is_spilling):
                 return None
             is_plain = _is_box(upper) and _is_box(lower)
             if not is_plain and not convex_overlap(outline_of(upper), outline_of(lower)):

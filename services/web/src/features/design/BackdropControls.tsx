@@ -4,6 +4,7 @@ import type { Editor } from "../../editor/Editor";
 import { useEditor, useEditorState } from "../../editor/context";
 import { ColorControl } from "../../editor/panels/properties/ColorControl";
 import { NumberControl } from "../../editor/panels/properties/Control";
+import { DYNAMIC_COLORS, TEXTURES, WALLPAPERS } from "../../generated/model";
 import { drawingOf } from "../../kinds/blocks/drawings";
 import { asHex } from "../../ui/color";
 import { inWords } from "../../ui/words";
@@ -17,14 +18,6 @@ const TYPES: Record<Type, string> = {
   texture: "Texture",
   wallpaper: "Wallpaper",
   dynamic: "Dynamic",
-};
-const TEXTURES = "dots grid stripes checks crosses waves zigzag hexagons triangles rings";
-const WALLPAPERS = "aurora dunes peaks sunset ocean candy forest ember glacier midnight peach orbit prism paper";
-const STYLES = {
-  mesh: ["#1e1b4b", "#7c3aed", "#db2777", "#0ea5e9"],
-  lava: ["#1c0a14", "#f43f5e", "#f97316", "#c026d3"],
-  starfield: ["#050816", "#3730a3", "#0e7490"],
-  galaxy: ["#060514", "#4f46e5", "#c026d3", "#fb923c"],
 };
 const GRADIENTS = {
   violet: ["#4f46e5", "#db2777"],
@@ -41,8 +34,9 @@ const PERCENT = { type: "number", minimum: 0, maximum: 100 };
 /** The ready-made looks of a type, each as what it changes. */
 function choicesOf(type: Type): [string, Look][] {
   if (type === "gradient") return Object.entries(GRADIENTS).map(([name, colors]) => [name, { colors }]);
-  if (type === "dynamic") return Object.entries(STYLES).map(([style, colors]) => [style, { style, colors } as Look]);
-  const names = { texture: TEXTURES, wallpaper: WALLPAPERS, color: "" }[type].split(" ").filter(Boolean);
+  if (type === "dynamic")
+    return Object.entries(DYNAMIC_COLORS).map(([style, colors]) => [style, { style, colors: [...colors] } as Look]);
+  const names = { texture: TEXTURES, wallpaper: WALLPAPERS, color: [] }[type];
   return names.map((name) => [name, { [type]: name }]);
 }
 
@@ -85,7 +79,8 @@ export function BackdropControls() {
       write={(value) => change({ [name]: Math.min(schema.maximum, Math.max(schema.minimum, Math.round(value))) })}
     />
   );
-  const colors = look.colors?.length ? look.colors : type === "dynamic" ? STYLES[look.style ?? "mesh"] : [];
+  const preset: string[] = type === "dynamic" ? [...DYNAMIC_COLORS[look.style ?? "mesh"]] : [];
+  const colors = look.colors?.length ? look.colors : preset;
 
   return (
     <div className="controls" role="group" aria-label="Backdrop">
