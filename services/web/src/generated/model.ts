@@ -1437,3 +1437,6 @@ export const MAX_KEYFRAMES = 200 as const;
 export const MAX_SECONDS = 3600 as const;
 export const MAX_PROPOSALS = 100 as const;
 export const MAX_REPLY = 20000 as const;
+export const TEXTURES = ["dots", "grid", "stripes", "checks", "crosses", "waves", "zigzag", "hexagons", "triangles", "rings"] as const;
+export const WALLPAPERS = ["aurora", "dunes", "peaks", "sunset", "ocean", "candy", "forest", "ember", "glacier", "midnight", "peach", "orbit", "prism", "paper"] as const;
+export const DYNAMIC_COLORS = {"mesh": ["#1e1b4b", "#7c3aed", "#db2777", "#0ea5e9"], "lava": ["#1c0a14", "#f43f5e", "#f97316", "#c026d3"], "starfield": ["#050816", "#3730a3", "#0e7490"], "galaxy": ["#060514", "#4f46e5", "#c026d3", "#fb923c"]} as const;
