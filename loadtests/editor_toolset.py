@@ -76,7 +76,7 @@ def measure() -> Iterator[Row]:
             for start in range(0, size, 5000):
                 agent.edit(*boxes[start : start + 5000])
             eventually_projected(server)
-            holder, mcp, grpc = Holder(agent), stack.enter_context(over_http(agent)), Grpc(agent)
+            holder, mcp, grpc = Holder(agent), stack.enter_context(over_http(agent, "?toolsets=editor")), Grpc(agent)
             interfaces = {
                 "HTTP": agent.attempt,
                 "MCP": partial(mcp.call, canvasId=agent.id),
@@ -86,7 +86,7 @@ def measure() -> Iterator[Row]:
             for tool, arguments in calls(holder).items():
                 for interface, call in interfaces.items():
                     times = []
-                    for _ in range(3 if tool in SLOW else REPEATS):
+                    for _ in range(1 if tool in SLOW and size > 10 else REPEATS):
                         given = arguments(at := next(serial) % 900)
                         revision = agent.edit(update("b0", name=f"{tool} {at}"))["revision"]
                         given |= {"expectedRevision": revision} if takes_revision(tool) else {}

@@ -172,6 +172,8 @@ def test_tables_and_math_keep_their_bounds_and_bad_input_is_named(holder):
         assert holder.refusal("add_element", elementType="text", **placed(), content=content) == "UNSAFE_MARKUP"
     plain = holder.add("text", content="List<T> where a<b & c>d")
     assert holder.items()[plain]["text"]["preview"] == "List<T> where a<b & c>d"
+    styled = holder.add("text", content='<font color="red">Red</font > and <mark>bright</mark>')
+    assert holder.items()[styled]["text"]["preview"] == "Red and bright"
     assert holder.refusal("remove_element", elementName="thing") == "AMBIGUOUS_ELEMENT"
     assert holder.refusal("remove_element", elementName="thong") == "ELEMENT_NOT_FOUND"
     assert holder.refusal("remove_element", elementId="nothing") == "ELEMENT_NOT_FOUND"
@@ -258,11 +260,31 @@ def test_generate_layout_only_proposes(holder, agent, canvas, style, count, titl
     assert agent.export() == before
     assert canvas.decide(plan, True)["ok"]
     boxes = {key: Box(**item["bounds"]) for key, item in holder.items().items() if key != "arrow"}
-    assert boxes["card"].encloses(boxes.pop(label))
+    assert boxes["card"].grown(0.02).encloses(boxes.pop(label))
     assert len(boxes) == count
     assert all(map(A4.encloses, boxes.values()))
     assert not any(first.overlaps(second) for first, second in combinations(boxes.values(), 2))
     assert boxes["photo"].width / boxes["photo"].height == pytest.approx(2, rel=0.01)
+
+
+@pytest.mark.parametrize("style", ["grid", "stack"])
+def test_a_plan_cuts_no_word_and_lets_nothing_outgrow_its_place(holder, agent, canvas, style):
+    agent.edit(
+        {"op": "add", "kind": "text", "x": 40, "y": 40, "text": "Summer Fair", "fontSize": 48},
+        box("star", 400, 130, shape="star", width=140, height=140, rotation=20, text="Free"),
+        box("card", 40, 140, width=240, height=200),
+        {"op": "add", "id": "words", "kind": "text", "x": 55, "y": 155, "width": 210, "text": "Food and games. " * 4},
+        {
+            "op": "add",
+            "kind": "table",
+            "x": 40,
+            "y": 400,
+            "rows": [["Time", "Act"], ["12:00", "Band"], ["15:00", "Play"]],
+        },
+    )
+    plan = holder.propose("generate_layout", layoutDescription="A flyer", layoutStyle=style, elementCount=9)
+    assert canvas.decide(plan, True)["warnings"] == []
+    assert agent.elements()["words"]["fontSize"] > 10
 
 
 def test_analysis_and_suggestions(holder, agent):

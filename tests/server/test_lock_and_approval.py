@@ -120,3 +120,5 @@ def test_edit_canvas_can_propose_what_it_could_have_written(server, canvas):
     assert agent.try_edit(update("nothing", x=1), propose=True)["code"] == "UNKNOWN_ID"
     assert canvas.decide(asked, True)["ok"]
     assert [element["fill"] for element in agent.elements().values()] == ["red", "#ffffff"]
+    asked = agent.try_edit({"op": "add_page", "name": "Two"}, {"op": "configure", "bleed": 9}, propose=True)
+    assert "add the page 'Two', and change the canvas's settings (bleed)" in asked["reason"]

@@ -10,10 +10,12 @@ SLOT = "slot"
 
 def contents_of(elements: Mapping[str, Record]) -> dict[str, str]:
     """For each filled slot, its content: the one other member of its innermost group, if they overlap."""
-    groups: dict[str, list[str]] = {}
-    for key, element in elements.items():
-        if element.get("groups"):
-            groups.setdefault(element["groups"][0], []).append(key)
+    groups: dict[str, list[str]] = {
+        e["groups"][0]: [] for e in elements.values() if e["kind"] == SLOT and e.get("groups")
+    }
+    for key, element in elements.items() if groups else ():
+        if (own := element.get("groups")) and own[0] in groups:
+            groups[own[0]].append(key)
     contents = {}
     for members in groups.values():
         for slot, other in (members, members[::-1]) if len(members) == 2 else ():

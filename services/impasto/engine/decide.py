@@ -292,6 +292,8 @@ class Decider:
             raise blocked("TOO_MANY_PROPOSALS", reason, "Ask a person to decide them.")
         undoes = effect.reverts_other and f"undo a turn by {effect.reverts_other}"
         summary = asks.summary or undoes or summary_of(self._canvas, effect.changes, losses)
+        if isinstance(command, Restore):
+            summary = f"go back to revision {command.revision}, and so {summary}"
         proposal_id = self._world.new_id(8)
         event = self._event(_Effect("proposed", [], {}, [proposal_id]), turn, opens_turn)
         event.view = None

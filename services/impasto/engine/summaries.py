@@ -2,10 +2,11 @@
 
 from impasto.canvas.changes import Change
 from impasto.canvas.refusal import quoted
-from impasto.canvas.schema import ANIMATIONS
+from impasto.canvas.schema import ANIMATIONS, BOARDS, PAGES, SETTINGS, VARIABLES
 from impasto.canvas.state import Canvas
 
 _NAMED = 3
+_NOUNS = {PAGES: "the page ", BOARDS: "the board ", VARIABLES: "the variable "}
 
 
 def summary_of(canvas: Canvas, changes: list[Change], losses: list[Change]) -> str:
@@ -25,7 +26,11 @@ def _names(canvas: Canvas, changes: list[Change]) -> str:
         if change.root == ANIMATIONS:
             element = canvas.elements.get(record["element"], {})
             return f"an animation of {quoted(element.get('text') or element.get('name') or record['element'], 40)}"
-        return quoted(record.get("text") or record.get("name") or change.id, 40)
+        if change.root == SETTINGS:
+            return (
+                "the canvas" if change.after.get("archived") else f"the canvas's settings ({', '.join(change.after)})"
+            )
+        return _NOUNS.get(change.root, "") + quoted(record.get("text") or record.get("name") or change.id, 40)
 
     more = f" and {len(changes) - _NAMED} more" if len(changes) > _NAMED else ""
     return ", ".join(map(name, changes[:_NAMED])) + more

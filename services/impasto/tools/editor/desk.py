@@ -1,5 +1,6 @@
 """The caller's active page, as this toolset sees it."""
 
+import math
 from bisect import bisect_left
 from functools import cached_property
 
@@ -65,14 +66,17 @@ class Desk:
         frames = [(key, box_of(board)) for key, board in self.boards.items()]
         frames.append((PRIMARY_BOARD, self.scene.primary_box() or Box(-1e18, -1e18, 2e18, 2e18)))
         owned: dict[str, list[str]] = {key: [] for key, _ in frames}
-        edges = [(owned[key], box.x, box.y, box.right, box.bottom) for key, box in frames]
+        # The boards' edges cut the page into cells. Each has one owner, so the boards are searched once a cell.
+        xs = sorted(edge for _, box in frames for edge in (math.nextafter(box.x, -math.inf), box.right))
+        ys = sorted(edge for _, box in frames for edge in (math.nextafter(box.y, -math.inf), box.bottom))
+        cells: dict[tuple[int, int], list[str]] = {}
+        shown = self.shown
         for key in self.objects:
-            element = self.shown[key]
+            element = shown[key]
             x, y = element["x"] + element["width"] / 2, element["y"] + element["height"] / 2
-            for objects, left, top, right, bottom in edges:
-                if left <= x <= right and top <= y <= bottom:
-                    objects.append(key)
-                    break
+            if (cell := (bisect_left(xs, x), bisect_left(ys, y))) not in cells:
+                cells[cell] = next((owned[board] for board, box in frames if box.holds((x, y))), [])
+            cells[cell].append(key)
         return owned
 
     def content(self, key: str) -> Record:

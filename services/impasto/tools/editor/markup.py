@@ -10,8 +10,12 @@ _UNSAFE = re.compile(
     r"|<[a-z][^<>]*?(?:[\s/\"']on[a-z]+\s*=|(?:javascript|vbscript|data)\s*:)",
     re.IGNORECASE,
 )
-_BREAK = re.compile(r"<br\s*/?>|</(?:p|div|li|h[1-6])>", re.IGNORECASE)
-_TAG = re.compile(r"</?(?:a|b|code|div|em|h[1-6]|i|li|ol|p|s|span|strong|sub|sup|u|ul)(?:\s+[\w-]+=[^<>]*)?>", re.I)
+_BREAK = re.compile(r"<br\s*/?>|</(?:p|div|li|h[1-6]|blockquote|pre)>", re.IGNORECASE)
+_TAG = re.compile(
+    r"</?(?:a|b|big|blockquote|center|code|del|div|em|font|h[1-6]|i|ins|li|mark|ol|p|pre|s|small|span|strike|strong"
+    r"|sub|sup|u|ul)(?:\s+[\w-]+\s*=[^<>]*|\s*)>",
+    re.IGNORECASE,
+)
 
 
 def plain_text(content: str) -> str:
