@@ -4,9 +4,10 @@ import json
 import math
 
 import pytest
+from PIL import ImageStat
 
 from tests.support.drawings import REAL_DRAWINGS, item
-from tests.support.operations import box, connect, data_url, on_outline, png, remove, update
+from tests.support.operations import box, connect, data_url, on_outline, picture, png, remove, update
 from tests.support.scenes import bakery, by_id, differing, edge, element, node, saved, words
 from tests.support.stores import check_l7
 
@@ -36,6 +37,7 @@ def oddities():
             "elbow", left[0], right[0], route, elbowed=True, fixedSegments=None, endArrowhead="crowfoot_many", **pinned
         ),
         element("gone", "ellipse", isDeleted=True),
+        element("spill", "ellipse", 200, 120, frameId="frame"),
         element("sticker", "hologram", text={"odd": True}),
         element("video", "embeddable", 0, 400, link="https://example.com/v"),
         element("photo", "image", 300, 400, 40, 20, fileId="f", scale=[-1, 1]),
@@ -66,7 +68,8 @@ def test_a_real_drawing_keeps_its_text_and_comes_back_equal_also_after_an_undo(s
 def test_every_type_is_imported_and_what_cannot_be_drawn_is_named_and_kept(server):
     original = oddities()
     answer = server.owner.call("import_file", name="odd", content=original)
-    assert [word in " ".join(answer["warnings"]) for word in ("hologram", "embeddable")] == [True, True]
+    for named in ("hologram", "embeddable", "1 × an element that its frame would cut off"):
+        assert named in " ".join(answer["warnings"])
     canvas = server.owner.on(answer["canvasId"])
     shown = canvas.elements()
     for key, fields in {
@@ -104,6 +107,21 @@ def test_every_type_is_imported_and_what_cannot_be_drawn_is_named_and_kept(serve
     assert next(iter(after)) == "photo"
     assert (indexes := [each["index"] for each in after.values()]) == sorted(set(indexes))
     check_l7(canvas)
+
+
+def test_a_file_that_a_program_wrote_opens_and_its_hatching_is_a_tint_from_afar(server):
+    hatched = element("wall", "rectangle", 0, 0, 800, 800, backgroundColor="#000000", fillStyle="cross-hatch")
+    bend = element("bend", "line", 0, 0, 800, 800, points=[[0, 0], [800, 0], [800, 800]], fillStyle="hachure")
+    original = saved([hatched, bend, element("primary", "frame", 0, 0, 800, 800)], files=[], appState=[])
+    canvas = imported(server.owner, original)
+    assert exported(canvas) == original.encode()
+    region = {"x": 200, "y": 200, "width": 400, "height": 400}
+    near, far = (
+        ImageStat.Stat(picture(canvas.call("get_canvas_snapshot", region=region, maxSize=side)).convert("L"))
+        for side in (400, 80)
+    )
+    assert far.mean[0] == pytest.approx(near.mean[0], abs=10)
+    assert far.stddev[0] < 1 < 50 < near.stddev[0]
 
 
 def test_after_an_edit_only_what_was_touched_differs_in_a_copy_too(server):

@@ -104,7 +104,7 @@ class Importer:
 
     def run(self) -> Imported:
         items, sources = self._drawing.items, self._drawing.sources
-        self._losses["a missing, repeated or unusable id was replaced"] += sum(
+        self._losses["an unusable, missing or repeated id was replaced"] += sum(
             key != sources[key].get("id") for key in items
         )
         # Arrows come last, because they look at what they are bound to.
