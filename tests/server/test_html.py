@@ -70,3 +70,14 @@ def test_chromium_draws_blocks_with_no_network_and_no_disk(server, tmp_path):
     assert [picture.getpixel(at) for at in ((100, 50), (100, 150), (300, 190))] == [(0, 255, 0)] * 2 + [(255, 0, 0)]
     assert "missing is not defined" in warnings[0]
     assert "needs 200 by 300" in warnings[1]
+
+    # A frame that is used again shows nothing of the last time, whatever its script left behind.
+    design = server.owner.create(width=600, height=100)
+    tint = '// @var v:string = "{{v}}"\nif (v === "first" || KEPT) host.style.setProperty("--surface", "blue");\n'
+    add_html(design, 0, 0, js=tint.replace("KEPT", "false"), css=LOOK.replace("height: 100%;", ""))
+    add_html(design, 200, 0, js=tint.replace("KEPT", "typeof seen != 'undefined'") + "seen = 1;")
+    add_html(design, 400, 0, js=tint.replace("KEPT", "document.seen") + "document.seen = 1;")
+    for value, colour in {"first": (0, 0, 255), "second": (255, 0, 0)}.items():
+        design.call("set_variables", variables=[{"name": "v", "value": value}])
+        picture, warnings = snapshot(design)
+        assert ([picture.getpixel((x, 95)) for x in (100, 300, 500)], warnings) == ([colour] * 3, [])

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from impasto.canvas.grid import filled_cells, is_cell
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
 
@@ -73,6 +74,9 @@ def values_of(variables: Mapping[str, Record], today: Day) -> dict[str, str]:
 
 
 def _templates(element: Record) -> list[str]:
+    if element["kind"] == "table":
+        asking = [name for name, text in element.items() if is_cell(name) and "{{" in text]
+        return sorted(filled_cells(element).intersection(asking)) if asking else []
     return [name for name in _TEXTS if "{{" in element.get(name, "")] if element["kind"] not in _OWN_BRACES else []
 
 

@@ -7,12 +7,13 @@ import msgspec
 from litestar import Response, get, post
 
 from impasto.canvas.refusal import invalid
+from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import connection_of
 from impasto.render.families import cuts_of
 from impasto.render.font_catalogue import FontKind, search
-from impasto.tools.fonts import ensure_family
+from impasto.tools.fonts import absent_families, ensure_family, fetch_hints
 
 _LISTED = 60
 
@@ -47,4 +48,14 @@ async def choose_font(request: AnyRequest, family: str) -> Record:
     return {"ok": True, "family": found.name}
 
 
-ROUTES = [fetched_font, find_fonts, choose_font]
+@post("/api/canvases/{canvas:str}/fonts", status_code=200, include_in_schema=False)
+async def complete_fonts(request: AnyRequest, canvas: str) -> Record:
+    """Fetch what a canvas uses and the server lacks, as a picture of it would. Gives the families that came."""
+    gateway = gateway_of(request.scope)
+    scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller, None)
+    absent = await absent_families([element for _, element in scene.live(ELEMENTS)])
+    await fetch_hints(gateway.toolbox.services, absent)
+    return {"ok": True, "families": list(filter(cuts_of, absent))}
+
+
+ROUTES = [fetched_font, find_fonts, choose_font, complete_fonts]

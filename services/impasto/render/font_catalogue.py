@@ -83,7 +83,7 @@ def _has(family: Family, word: str) -> bool:
 def unknown_family(name: str) -> str:
     near = near_names(name)
     advice = f"Did you mean {' or '.join(near)}?" if near else "search_fonts lists the families."
-    return f"{name[:80]!r} is not in Google Fonts, so its text is drawn in Inter. {advice}"
+    return f"{name[:80]!r} is not in Google Fonts, so a bundled font stands in. {advice}"
 
 
 def style_hints(name: str, weight: int, italic: bool) -> list[str]:

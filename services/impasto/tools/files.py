@@ -11,11 +11,10 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
-from impasto.render.families import cuts_of
 from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
 from impasto.render.templates import as_shown
 from impasto.tools.call import Services
-from impasto.tools.fonts import FAMILIES_A_CALL, fetch_hints
+from impasto.tools.fonts import absent_families, fetch_hints
 from impasto.tools.html_pictures import with_shots
 from impasto.tools.origins import origin_of
 
@@ -82,13 +81,11 @@ async def drawable(
 ) -> tuple[list[Frame], dict[str, tuple[bytes, str]], list[str]]:
     """The frames as a worker can draw them, all of their images, and warnings. `scale` is that of HTML blocks."""
     images = await _images(services, canvas, frames)
-    used = {(element["kind"], element.get("fontFamily", "sans")) for shown in frames for element in shown.elements}
-    # A canvas that came as a file, or an edit through /sync, can name a family that no call has fetched.
-    absent = sorted({family for _, family in used if not cuts_of(family)})[:FAMILIES_A_CALL]
-    hints = await fetch_hints(services, absent) if absent and fetches else []
-    if all(kind != "html" for kind, _ in used):
+    elements = [element for shown in frames for element in shown.elements]
+    hints = await fetch_hints(services, await absent_families(elements)) if fetches else []
+    if all(element["kind"] != "html" for element in elements):
         return frames, images, hints
-    frames, shots, warnings = await with_shots(frames, scale)
+    frames, shots, warnings = await with_shots(canvas, frames, scale)
     return frames, images | shots, warnings + hints
 
 

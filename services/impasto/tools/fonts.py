@@ -16,8 +16,10 @@ from impasto.canvas.refusal import Refusal, failed, invalid
 from impasto.canvas.values import Record
 from impasto.eventlog.log import EventLog
 from impasto.outside.google_fonts import fetch_family
+from impasto.pacing import compute
 from impasto.render.families import FOLDER_VARIABLE, INDEX, Cut, cuts_of, folder_of, key_of
 from impasto.render.font_catalogue import Family, family_named, style_hints, unknown_family
+from impasto.render.html.page import families_in
 
 if TYPE_CHECKING:
     from impasto.tools.call import Call, Services
@@ -67,7 +69,7 @@ async def fetch_hints(services: "Services", names: Iterable[str]) -> list[str]:
         try:
             await ensure_family(services, name)
         except Refusal as refusal:
-            return [refusal.reason + " Its text is drawn in Inter." * (refusal.code == "FONT_UNAVAILABLE")]
+            return [refusal.reason + " A bundled font stands in." * (refusal.code == "FONT_UNAVAILABLE")]
         return []
 
     absent = list({key_of(name): name for name in names if not cuts_of(name)}.values())
@@ -91,6 +93,20 @@ async def fetch_for(call: "Call", operations: list[Record]) -> list[str]:
         return []
     await call.engine.writer(call.canvas, call.caller)  # Nothing is fetched for a canvas that is out of reach.
     return await fetch_hints(call.services, absent)
+
+
+async def absent_families(elements: list[Record]) -> list[str]:
+    """A canvas that came as a file, an edit through /sync or a failed fetch can leave a family that is not here."""
+
+    def absent() -> list[str]:
+        names = {element.get("fontFamily", "sans") for element in elements}
+        for block in blocks:
+            # The hint on a name that is not in Google Fonts came when the block was written.
+            names.update(filter(family_named, families_in(block.get("css", ""), block.get("html", ""))))
+        return sorted(name for name in names if not cuts_of(name))[:FAMILIES_A_CALL]
+
+    blocks = [element for element in elements if element["kind"] == "html"]
+    return await compute(bool(blocks), absent)
 
 
 async def _fetch(services: "Services", family: Family) -> None:

@@ -12,18 +12,19 @@ import msgspec
 from impasto.canvas.kinds import filled
 from impasto.canvas.kinds.design.icon import font_awesome
 from impasto.canvas.values import Record
+from impasto.pacing import compute
 from impasto.render.families import Cut
 from impasto.render.framing import Frame
 from impasto.render.html.chromium import Chromium, Shot, UndrawnError
 from impasto.render.html.controls import Control, controls_of
-from impasto.render.html.page import page_of
+from impasto.render.html.page import page_of, reuse_key
 
 _SIDE, _PIXELS = 8192, 24_000_000
 _KEPT_BYTES = 32 * 2**20
 _PICTURE_SECONDS = 40
 _FAILURE_SECONDS = 20
 """A block that hangs is not tried again at once, since all pictures wait for one Chromium."""
-_WARNINGS = 10
+_WARNINGS, _LARGE = 10, 10_000
 
 _chromium = cache(Chromium)
 _drawing: dict[str, asyncio.Task[Shot]] = {}
@@ -38,7 +39,9 @@ def prepared(block: Record) -> tuple[Record, dict[str, Cut], list[Control]]:
     return *page_of(block, controls, icons | block["icons"]), controls
 
 
-async def with_shots(frames: list[Frame], scale: float) -> tuple[list[Frame], dict[str, tuple[bytes, str]], list[str]]:
+async def with_shots(
+    canvas: str, frames: list[Frame], scale: float
+) -> tuple[list[Frame], dict[str, tuple[bytes, str]], list[str]]:
     """The frames with their HTML blocks ready to draw, the images of those, and warnings."""
     images: dict[str, tuple[bytes, str]] = {}
     warnings: dict[str, None] = {}
@@ -51,7 +54,8 @@ async def with_shots(frames: list[Frame], scale: float) -> tuple[list[Frame], di
         try:
             if time.monotonic() > deadline:
                 raise UndrawnError("the blocks before it used up the time")
-            key, shot = await _shot(block, size, min(scale, _SIDE / max(size), math.sqrt(_PIXELS / math.prod(size))))
+            sharpness = min(scale, _SIDE / max(size), math.sqrt(_PIXELS / math.prod(size)))
+            key, shot = await _shot(canvas, block, size, sharpness)
         except UndrawnError as error:
             warnings[f"{title} is shown as a placeholder, because {error}."] = None
             return element | {"undrawn": f"Not drawn: {error}"}
@@ -69,14 +73,15 @@ async def with_shots(frames: list[Frame], scale: float) -> tuple[list[Frame], di
     return ready, images, list(warnings)[:_WARNINGS]
 
 
-async def _shot(block: Record, size: tuple[int, int], scale: float) -> tuple[str, Shot]:
+async def _shot(canvas: str, block: Record, size: tuple[int, int], scale: float) -> tuple[str, Shot]:
     page, fonts, _ = await asyncio.to_thread(prepared, block)
+    page["reuse"] = await compute(len(block["js"]) > _LARGE, reuse_key, block["js"], page)
     key = hashlib.sha256(msgspec.json.encode((page, size, scale))).hexdigest()
     if key in _shots:
         _shots.move_to_end(key)
         return key, _shots[key]
     if key not in _drawing:
-        _drawing[key] = asyncio.create_task(_chromium().draw(page, fonts, size, scale))
+        _drawing[key] = asyncio.create_task(_chromium().draw(canvas, page, fonts, size, scale))
         _drawing[key].add_done_callback(lambda task: _finished(key, task))
     return key, await asyncio.shield(_drawing[key])
 

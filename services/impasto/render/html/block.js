@@ -21,6 +21,7 @@
     content: () => ({}),
     document,
     shadowRoot: document,
+    host: root,
     get root() {
       return document.body;
     },
@@ -28,7 +29,7 @@
   addEventListener("error", (event) => (failed(event.error ?? event.message), event.preventDefault()));
   addEventListener("unhandledrejection", (event) => (failed(event.reason), event.preventDefault()));
 
-  async function show({ html, css, script, fonts, files, still }) {
+  function declare(fonts, files) {
     const sources = {};
     for (const { family, weight, italic, range, url } of fonts) {
       const unicodeRange = (range ?? "0-10FFFF").replace(/\S+/g, "U+$&").replaceAll(" ", ",");
@@ -37,11 +38,33 @@
       const source = files[url] && (sources[url] ??= `url(${URL.createObjectURL(files[url])})`);
       if (source) document.fonts.add(new FontFace(family, source, traits));
     }
+  }
+
+  /** The server shows one script many times in a frame, with other values. Each time starts from a blank page. */
+  function clear() {
+    problems.length = 0;
+    for (const name of root.getAttributeNames()) root.removeAttribute(name);
+    document.head.replaceChildren(document.head.firstChild);
+    root.replaceChildren(document.head, document.createElement("body"));
+  }
+
+  let isUsed = false;
+
+  async function show({ html, css, script, fonts, files, still }) {
+    if (isUsed) clear();
+    else declare(fonts, files);
+    isUsed = true;
+    const { body } = document;
     document.head.appendChild(document.createElement("style")).textContent = css;
-    document.body.innerHTML = html;
+    body.innerHTML = html;
+    const hasBareText = [...body.childNodes].some((node) => node instanceof Text && node.data.trim());
+    body.toggleAttribute("data-wrapped", !hasBareText);
     if (/getContext|getBoundingClientRect|getBBox|(offset|client|scroll)(Width|Height)/.test(script))
       await Promise.allSettled([...document.fonts].map((face) => face.load())); // It may measure or paint text.
-    Object.assign(window, { htmlBlockAPI: api, log: api.log, safeQuerySelector: (s) => document.querySelector(s) });
+    const { log, warn, error, host, shadowRoot } = api;
+    const safeQuerySelector = (selector) => document.querySelector(selector);
+    Object.assign(window, { htmlBlockAPI: api, log, warn, error, host, root: body, shadowRoot, safeQuerySelector });
+    const globals = Object.keys(window).length;
     try {
       new Function(script)();
       document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
@@ -60,7 +83,7 @@
       }
     }
     const { scrollWidth, scrollHeight } = document.body;
-    tell({ shown: true, problems, needs: [scrollWidth, scrollHeight] });
+    tell({ shown: true, problems, needs: [scrollWidth, scrollHeight], spent: Object.keys(window).length !== globals });
   }
 
   /** What an action does to the block's variables is told, so that the editor can store it. */

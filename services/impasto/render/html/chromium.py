@@ -27,7 +27,7 @@ _NAMES = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
-_START_SECONDS, _IDLE_SECONDS = 60, 30
+_START_SECONDS, _IDLE_SECONDS, _CLEAR_SECONDS = 60, 30, 3
 _LARGEST_MESSAGE = 256 * 2**20
 _FLAGS = (
     "--headless",
@@ -89,18 +89,21 @@ class Chromium:
         self._ids = itertools.count()
         self._process: asyncio.subprocess.Process | None = None
         self._idle: asyncio.TimerHandle | None = None
-        self._profile = self._session = self._window = ""
+        self._profile = self._session = self._window = self._canvas = ""
         self._fonts: set[str] = set()
         self._screen: Record = {}
         atexit.register(self.stop)
 
-    async def draw(self, page: Record, fonts: Mapping[str, Cut], size: tuple[int, int], scale: float) -> Shot:
+    async def draw(
+        self, canvas: str, page: Record, fonts: Mapping[str, Cut], size: tuple[int, int], scale: float
+    ) -> Shot:
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
             try:
-                if self._process is None or self._process.returncode is not None:
+                if not await self._is_ready_for(canvas):
                     await self._start()
+                self._canvas = canvas
                 for url in fonts.keys() - self._fonts:
                     data = await asyncio.to_thread(_encoded, fonts[url])
                     await asyncio.wait_for(self._run(_KEEP, url, data), _START_SECONDS)
@@ -122,6 +125,17 @@ class Chromium:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             shutil.rmtree(self._profile, ignore_errors=True)
+
+    async def _is_ready_for(self, canvas: str) -> bool:
+        """No frame is kept from one canvas to the next, and one that has since hung is not this canvas's fault."""
+        if self._process is None or self._process.returncode is not None:
+            return False
+        try:
+            if canvas != self._canvas:
+                await asyncio.wait_for(self._run("function () { document.body.replaceChildren() }"), _CLEAR_SECONDS)
+        except (OSError, EOFError, UndrawnError):
+            return False
+        return True
 
     async def _start(self) -> None:
         """Its page has no address, so nothing in it may read a file. It ends when its pipe closes."""
@@ -160,8 +174,7 @@ class Chromium:
             self._screen = screen
         shown = await self._run(_SHOW, page)
         png = (await self._ask("Page.captureScreenshot", optimizeForSpeed=True))["data"]
-        # The block's script must not run on.
-        await self._run("function () { document.body.replaceChildren() }")
+        await self._run("function () { this.putAway() }")
         return Shot(base64.b64decode(png), shown["problem"], tuple(shown["needs"]))
 
     async def _run(self, function: str, *arguments: object) -> Any:

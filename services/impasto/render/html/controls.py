@@ -48,6 +48,10 @@ def controls_of(css: str, js: str) -> list[Control]:
     return [*islice(_css_controls(css), MAX_CONTROLS), *islice(_js_controls(js), MAX_CONTROLS)]
 
 
+def without_content(js: str) -> str:
+    return _VAR_LINE.sub("", js)
+
+
 def actions_of(js: str) -> tuple[str, list[tuple[str, str]]]:
     """The code before the first action, and each action's label and code."""
     setup, *rest = _ACTION.split(js)

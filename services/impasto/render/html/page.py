@@ -1,5 +1,6 @@
 """What a frame is sent, to show a block. The editor and the server's Chromium are sent the same."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -9,8 +10,8 @@ from urllib.parse import quote, unquote_plus
 from impasto.canvas.metrics import FONT_RANGES
 from impasto.canvas.values import Record
 from impasto.render import fonts
-from impasto.render.families import Cut, cuts_of, nearest
-from impasto.render.html.controls import Control, actions_of
+from impasto.render.families import BUNDLED, Cut, cuts_of, nearest
+from impasto.render.html.controls import Control, actions_of, without_content
 
 DEFAULT_FAMILY = "Inter"
 
@@ -21,7 +22,17 @@ _GOOGLE_IMPORT = re.compile(r"[?&]family=([\w+%]{1,80})")
 _IMPORT = re.compile(r"""@import\s*+(?:url\([^()]{0,2000}+\)|"[^"]{0,2000}+"|'[^']{0,2000}+')[^;{}]{0,200}+;""")
 _NAME = re.compile(r"[A-Za-z][\w -]{0,79}", re.ASCII)
 _KEYWORDS = ("inherit", "initial", "unset", "revert", "normal", "bold", "bolder", "lighter", "italic", "true", "false")
-_GENERIC = {"sans-serif": "Inter", "system-ui": "Inter", "serif": "Playfair Display", "monospace": "JetBrains Mono"}
+_GENERIC = {
+    **dict.fromkeys(("sans-serif", "system-ui", "ui-sans-serif"), "Inter"),
+    **dict.fromkeys(("serif", "ui-serif"), "Playfair Display"),
+    **dict.fromkeys(("monospace", "ui-monospace"), "JetBrains Mono"),
+}
+_LASTING = re.compile(
+    r"\b(?:window|globalThis|self|prototype|eval|Function|Promise|async|then|set(?:Timeout|Interval)|request[A-Z]\w++"
+    r"|addEventListener|customElements|adoptedStyleSheets|styleSheets|registerProperty|fonts|location)\b|Observer"
+    r"|\b(?:document|htmlBlockAPI)\.\w++\s*+=(?!=)|\bon[a-z]++\s*+="
+)
+"""Signs that a script leaves more behind than what it did to the page."""
 _GENERIC_NAME = re.compile(rf"""(?<![\w"'-])(?<![A-Za-z] )({"|".join(_GENERIC)})(?![\w"'-])""")
 _DECLARES = re.compile(
     r"\s*+(?:async\s++)?(?:function\s++([\w$]++)|(?:const|let)\s++([\w$]++)\s*+=\s*+(?:async\b|\(\)))"
@@ -39,11 +50,20 @@ def _lists(source: str) -> list[list[str]]:
     return found
 
 
+def _choices(css: str, html: str) -> dict[str, list[str]]:
+    """For the first name of each list, the families that may draw it. Fontsource's names end in Variable."""
+    imported = ([unquote_plus(name)] for name in _GOOGLE_IMPORT.findall(css))
+    found: dict[str, list[str]] = {}
+    for names in (*_lists(f"{css};{html}"), *imported):
+        if names and len(found) < _MOST_FAMILIES:
+            families = [_GENERIC.get(name, name.removesuffix(" Variable")) for name in names]
+            found.setdefault(_GENERIC.get(names[0], names[0]), [families[0], *(f for f in families if f in BUNDLED)])
+    return found
+
+
 def families_in(css: str, html: str) -> list[str]:
     """The first choice of each list. What follows it is there for browsers that lack that one."""
-    firsts = [names[0] for names in _lists(f"{css};{html}") if names]
-    imported = map(unquote_plus, _GOOGLE_IMPORT.findall(css))
-    return list(dict.fromkeys(_GENERIC.get(name, name) for name in (*firsts, *imported)))[:_MOST_FAMILIES]
+    return list(dict.fromkeys(families[0] for families in _choices(css, html).values()))
 
 
 def weights_in(source: str) -> set[int]:
@@ -61,9 +81,9 @@ def _faces(block: Record, controls: list[Control]) -> list[tuple[str, Cut, Cut]]
     others = {face.family for face, _ in fonts.split(beyond_ascii, stack)} - {DEFAULT_FAMILY}
     generic = [_GENERIC[name] for name in _GENERIC_NAME.findall(block["css"])]
     generic += ["JetBrains Mono"] * bool(re.search(r"<(code|pre|kbd)\b", source))
-    faces = []
-    for name in dict.fromkeys((DEFAULT_FAMILY, *families_in(block["css"], block["html"]), *generic)):
-        cuts = cuts_of(name) or cuts_of(DEFAULT_FAMILY)
+    faces, choices = [], _choices(block["css"], block["html"])
+    for name in dict.fromkeys((DEFAULT_FAMILY, *choices, *generic)):
+        cuts = next(filter(None, map(cuts_of, (*choices.get(name, [name]), DEFAULT_FAMILY))))
         for cut in sorted({nearest(cuts, weight, italic) for weight in weights for italic in slants}):
             # Of the faces with one name and style, a browser tries the last first.
             faces += [(name, cut, nearest(cuts_of(other), cut.weight, False)) for other in sorted(others)]
@@ -109,3 +129,9 @@ def page_of(block: Record, controls: list[Control], icons: Mapping[str, str]) ->
         ],
     }
     return page, {file.url: file for _, _, file in faces}
+
+
+def reuse_key(js: str, page: Record) -> str:
+    """Pages with the same key can take turns in one frame. It is empty for one that needs a new frame."""
+    code = without_content(js)
+    return "" if _LASTING.search(code) else hashlib.sha256(json.dumps([code, page["fonts"]]).encode()).hexdigest()

@@ -15,7 +15,9 @@ _BLOCK_STYLE = (
     "html{height:100%;overflow:hidden;font:16px/1.3 Inter;color:#1f2430;font-synthesis:style;"
     "text-rendering:geometricPrecision}"
     # With containment a body keeps its background, and its corners, to itself.
-    "body{display:flow-root;contain:style;height:100%;margin:0}*,::before,::after{box-sizing:border-box}"
+    ":where(body){display:flow-root;contain:style;height:100%;margin:0}*,::before,::after{box-sizing:border-box}"
+    # Karbonized's components count on their one outer element being stretched to the block.
+    ":where(body[data-wrapped]:not(:has(>:nth-child(2 of :not(style,link,script))))){display:grid;grid:100%/100%}"
     "button,input,select,textarea{font-family:inherit}code,pre,kbd{font-family:'JetBrains Mono'}"
     ".k-icon{display:inline-block;flex:none;width:1em;height:1em;vertical-align:-.125em;background:currentColor;"
     "mask:var(--k-icon) center/contain no-repeat}"

@@ -42,7 +42,8 @@ export function bindValues(records: Records): void {
 function templates(element: Element): [string, string][] {
   if (element.kind === "math" || element.kind === "diagram") return [];
   const fields = element as unknown as Record<string, string | undefined>;
-  return TEXTS.flatMap((name): [string, string][] => (fields[name]?.includes("{{") ? [[name, fields[name]]] : []));
+  const names = element.kind === "table" ? Object.keys(element).filter((name) => name.startsWith("cell:")) : TEXTS;
+  return names.flatMap((name): [string, string][] => (fields[name]?.includes("{{") ? [[name, fields[name]]] : []));
 }
 
 export const namesIn = (element: Element) =>
