@@ -135,3 +135,12 @@ def test_a_person_builds_a_design_by_hand_and_takes_what_an_agent_offers(open_ta
     chooser.value.set_files({"name": "screen.png", "mimeType": "image/png", "buffer": png("#00ff00")})
     phone = eventually(lambda: stored("phone").get("src") and stored("phone"))
     assert drawn(person).getpixel((phone["x"] + 160, phone["y"] + 300)) == (0, 255, 0)
+
+    place = {"x": 900, "y": 40, "width": 200, "height": 100}
+    image = add(agent, "image", place, src=data_url(halves()), flipx=True)
+    seen = drawn(person).getpixel((1080, 90))
+    tab.page.mouse.dblclick(*tab.centre(image["id"]))
+    tab.drag(tab.handle("0,0.5"), (tab.at(120, 0)[0] - tab.at(0, 0)[0], 0))
+    tab.press("Enter")
+    eventually(lambda: stored("image").get("crop") == pytest.approx([0, 0, 0.4, 1], abs=0.02))
+    assert drawn(person).getpixel((1030, 90)) == seen, "a flipped image keeps the side that was left in view"

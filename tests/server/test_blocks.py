@@ -122,6 +122,10 @@ def test_code_fits_its_box_and_stays_text(design):
     )
     assert "'</text><script>'" in "".join(svg.itertext())
     assert not [node for node in svg.iter() if node.tag.endswith("script")]
+    wide = add(design, "code", code="x" * 400)
+    assert (wide["width"], wide["clamped"][0]["used"], "drawn at" in wide["hints"][0]) == (2050, 2050, True)
+    tall = design.call("update_block", id=wide["id"], properties={"code": "x\n" * 400})
+    assert (tall["width"], tall["height"], tall["clamped"][0]["property"]) == (2050, 2050, "height")
 
 
 def test_text_keeps_a_height_that_it_is_given_and_grows_past_one_that_is_too_low(design):
@@ -164,6 +168,7 @@ def test_effects_change_the_pixels_as_css_says(design):
         for point, color in expected.items():
             assert shown.getpixel(point) == pytest.approx(color, abs=8), (change, point)
         design.undo(turn)
+    refused(design, "update_block", "INVALID_PROPERTY", "emptied", id=key, properties={"src": ""})
 
 
 def test_backgrounds_follow_their_seed_and_leave_a_transparent_export_clear(design):
@@ -219,6 +224,9 @@ def test_arranging_skips_what_is_locked_and_commands_act_on_the_callers_own_sele
 
     refused(design, "delete_blocks", "APPROVAL_REQUIRED", "", ids=[others])
     refused(design, "update_block", "APPROVAL_REQUIRED", "", id=others, crop={"left": 99})
+    framed = add(other, "window", **BLOCKS["window"])["id"]
+    refused(design, "update_block", "APPROVAL_REQUIRED", "", id=framed, properties={"src": ""})
+    other.call("delete_blocks", ids=[framed])
     refused(design, "run_command", "COMMAND_NOT_ALLOWED", "needs a person", id="workspace.clean")
     refused(design, "run_command", "UNKNOWN_COMMAND", "edit.undo", id="edit.undoo")
     design.call("set_guides", vertical=[400, 40], horizontal=[8])

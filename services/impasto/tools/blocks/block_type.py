@@ -11,12 +11,19 @@ from impasto.canvas.kinds.base import INK
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, is_color, whole
+from impasto.render.typesetting import typeset
 from impasto.tools.call import Call
 
 Size = tuple[float, float]
 
 SIDES = ("width", "height")
 LIGHT_INK = "#f3f4f6"
+
+
+class Measuring:
+    """For deriving a block's size before it is written."""
+
+    typeset = staticmethod(typeset)
 
 
 @dataclass(slots=True)
@@ -46,6 +53,8 @@ class Change:
     def clamp(self, name: str, value: float, low: float, high: float) -> float:
         used: float = whole(min(max(value, low), high))
         if used != value:
+            if self.clamped and self.clamped[-1]["property"] == name:
+                value = self.clamped.pop()["given"]
             self.clamped.append({"property": name, "given": whole(value), "used": used})
         return used
 
@@ -68,10 +77,10 @@ class Property:
             number = change.clamp(name, _number(name, value), *self.range)
             return change.clamp(name, number, round(number), round(number)) if self.type == "integer" else number
         wanted: Any = {"boolean": bool, "array": list}.get(self.type, str)
+        if self.type == "color" and not (isinstance(value, str) and is_color(value)):
+            raise _wrong(name, value, "a colour, such as #1e293b")
         if not isinstance(value, wanted):
             raise _wrong(name, value, {"boolean": "true or false", "array": "a list"}.get(self.type, "a string"))
-        if self.type == "color" and not is_color(value):
-            raise _wrong(name, value, "a colour, such as #1e293b")
         if self.type != "enum":
             return value
         if (found := next((choice for choice in self.choices if _plain(choice) == _plain(value[:99])), None)) is None:
@@ -183,6 +192,8 @@ class BlockType:
             names = ", ".join(map(quoted, unknown[:5]))
             raise invalid("UNKNOWN_PROPERTY", f"This type of block has no property {names}.", hint)
         change.properties = {name: known[name].checked(name, value, change) for name, value in given.items()}
+        if 0 < change.properties.get("opacity", 0) <= 1:
+            change.hints.append("opacity runs from 0 to 100, so this block can hardly be seen.")
         if change.before is None:
             defaults = KINDS[self.kind].schema.defaults
             starting = {own.field: own.stored(own.default) for own in known.values() if own.field}

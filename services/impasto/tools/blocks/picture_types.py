@@ -1,5 +1,6 @@
 """The types of block that show a file: an image, and a window or a phone round one."""
 
+from impasto.canvas.refusal import invalid
 from impasto.tools.blocks.block_type import SIDES, BlockType, Change, Property
 from impasto.tools.call import Call
 from impasto.tools.images import StoredImage, take_image
@@ -36,14 +37,16 @@ class ImageBlock(BlockType):
 
     async def prepare(self, call: Call, change: Change) -> None:
         fields = change.fields
-        if not fields.get("src") and (change.before is None or "src" in fields):
+        if change.before and fields.get("src") == "":
+            raise invalid("INVALID_PROPERTY", "An image's src cannot be emptied.", "delete_blocks removes the block.")
+        if not (change.before or fields.get("src")):
             fields["src"] = _NO_PICTURE
             change.hints.append("It shows a placeholder until it has a src.")
         if (image := await _take_src(call, change)) is None:
             return
         if change.before is None:
             sizes = image.sized({side: fields[side] for side in SIDES if side in fields})
-            fields |= {side: min(length, 8000) for side, length in sizes.items()}
+            fields |= {side: change.clamp(side, length, 20, 8000) for side, length in sizes.items()}
         elif image.src != change.before["src"]:
             fields["crop"] = [0, 0, 1, 1]  # A person's crop was of the other file.
 

@@ -8,8 +8,9 @@ from impasto.canvas.kinds.design.code import largest_size
 from impasto.canvas.kinds.design.highlighting import THEMES
 from impasto.canvas.metrics import LINE_HEIGHT
 from impasto.canvas.values import Record
+from impasto.render.font_catalogue import family_named
 from impasto.render.typesetting import typeset
-from impasto.tools.blocks.block_type import LIGHT_INK, BlockType, Change, Property
+from impasto.tools.blocks.block_type import LIGHT_INK, SIDES, BlockType, Change, Measuring, Property
 from impasto.tools.call import Call
 from impasto.tools.fonts import font_hints
 
@@ -42,21 +43,35 @@ class CodeBlock(BlockType):
     async def prepare(self, call: Call, change: Change) -> None:
         if change.before is None and "code" not in change.properties:
             change.fields["text"] = 'console.log("Hello");'
-        fields, element = change.fields, change.after(self.kind)
-        if change.before is None and "width" not in fields and "height" not in fields:
-            fields["autoSize"] = True
-            return
-        follows = element["autoHeight"] if change.before and "height" not in fields else "height" not in fields
-        fitting = largest_size(element, element["width"], math.inf if follows else element["height"])
-        if change.before is None:
-            fields["autoHeight"] = follows
-            if "fontSize" not in change.properties:
-                fields["fontSize"] = max(14, min(math.floor(fitting), round(element["width"] / 32)))
-        wanted = change.after(self.kind)["fontSize"]
-        if fitting < 0.9 * wanted and not element["wrap"] and not (element["autoSize"] and "width" not in fields):
+        fields, is_new = change.fields, change.before is None
+        if is_new:
+            fields["autoSize"] = "width" not in fields and "height" not in fields
+            fields["autoHeight"] = "width" in fields and "height" not in fields
+        if is_new and not fields["autoSize"] and "fontSize" not in change.properties:
+            fields["fontSize"] = max(14, min(math.floor(self._fitting(change)), round(fields.get("width", 460) / 32)))
+        if KINDS[self.kind].depends_on(fields):
+            self._limit(change)
+        code = self._as_meant(change)
+        if (fitting := self._fitting(change)) < 0.9 * code["fontSize"] and not (code["wrap"] or code["autoSize"]):
             change.hints.append(
                 f"The code is drawn at {fitting:.0f} px, to fit. Enlarge the block, or shorten the code."
             )
+
+    def _as_meant(self, change: Change) -> Record:
+        code = change.after(self.kind)
+        return code | KINDS[self.kind].interpret(change.before, code, change.fields)
+
+    def _fitting(self, change: Change) -> float:
+        code = self._as_meant(change)
+        return largest_size(code, code["width"], math.inf if code["autoHeight"] else code["height"])
+
+    def _limit(self, change: Change) -> None:
+        """A side that follows the code stops following it at the largest size."""
+        for side, most in zip(SIDES, self.max_size, strict=True):
+            sizes = KINDS[self.kind].derive(self._as_meant(change), change.fields, Measuring())
+            if sizes.get(side, 0) > most:
+                change.fields |= sizes | {side: change.clamp(side, sizes[side], 0, most)}
+                change.fields |= {"autoSize": False, "autoHeight": side == "width"}
 
 
 class TextBlock(BlockType):
@@ -126,7 +141,9 @@ class TextBlock(BlockType):
             fields["leastHeight"] = change.before["height"] if change.before else self.default_size[1]
 
     def properties_of(self, element: Record) -> Record:
+        family = family_named(element["fontFamily"])
         return super().properties_of(element) | {
             "sizing": "auto" if element["autoSize"] else "fixed" if element["leastHeight"] else "fixed-width",
+            "fontSource": "google" if family and family.name == element["fontFamily"] else "default",
             "textAlign": "justify" if element["justify"] else element["align"],
         }

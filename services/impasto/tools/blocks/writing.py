@@ -12,8 +12,7 @@ from impasto.canvas.schema import ELEMENTS, PLAIN_SCHEMAS, SETTINGS, SETTINGS_ID
 from impasto.canvas.values import Record, rounded, whole
 from impasto.canvas.variables import WIDEST_DAY, values_of, with_values
 from impasto.engine.writer import Writer
-from impasto.render.typesetting import typeset
-from impasto.tools.blocks.block_type import SIDES, BlockType, Change, type_of
+from impasto.tools.blocks.block_type import SIDES, BlockType, Change, Measuring, type_of
 from impasto.tools.blocks.showing import shows_blocks
 from impasto.tools.call import Call, Extras
 from impasto.tools.layout import submit_edit
@@ -101,10 +100,6 @@ def _claim(call: Call, at: Writer, prefix: str) -> str:
     return block_id
 
 
-class _Measuring:
-    typeset = staticmethod(typeset)
-
-
 def _centred(kind_name: str, fields: Record, settings: Record, variables: dict[str, Record]) -> Record:
     """On an endless canvas there is no centre, and the block finds free space."""
     if not (settings["width"] and settings["height"]):
@@ -112,7 +107,7 @@ def _centred(kind_name: str, fields: Record, settings: Record, variables: dict[s
     kind = KINDS[kind_name]
     kind.schema.check(fields)
     element = with_values(kind.schema.filled(fields | {"kind": kind_name}), values_of(variables, WIDEST_DAY))
-    element |= kind.derive(element, fields, _Measuring())
+    element |= kind.derive(element, fields, Measuring())
     return {name: rounded(round((settings[side] - element[side]) / 2)) for name, side in zip("xy", SIDES, strict=True)}
 
 
