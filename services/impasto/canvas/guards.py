@@ -125,6 +125,8 @@ def _visible_parts(element: Record) -> set[str]:
     parts = {"body"} if KINDS[element["kind"]].has_ink(element) else set()
     if _has_letters(element["text"]) and not is_faint(element.get("color", "black")):
         parts.add("text")
+    if element.get("src"):
+        parts.add("picture")
     if element["kind"] == "table" and not is_faint(element["color"]):
         parts |= grid.filled_cells(element)
     return parts
