@@ -148,7 +148,7 @@ def test_the_theme_follows_the_system_until_chosen_and_a_drawing_dims_with_it(op
 
     def seen():
         """The paper, the ink and the photograph."""
-        tab.page.wait_for_function("[...document.images].every((image) => image.complete)")
+        tab.page.wait_for_function("() => [...document.images].every((image) => image.complete)")
         screen = Image.open(io.BytesIO(tab.page.screenshot())).convert("RGB")
         return [screen.getpixel(point) for point in ((700, 700), tab.centre("ink"), tab.centre("photo"))]
 

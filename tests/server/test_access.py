@@ -7,7 +7,6 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from impasto.tools.registry import TOOLS
-from impasto.tools.schemas import schema_of
 from tests.support.drawings import PIPELINE
 from tests.support.mcp import over_http
 from tests.support.operations import box, data_url, png
@@ -46,12 +45,6 @@ def test_a_foreign_origin_or_host_is_refused(canvas, headers):
             ).__enter__()
 
 
-def least_arguments(tool):
-    schema = schema_of(tool.arguments)
-    samples = {"string": "x", "number": 1, "integer": 1, "boolean": True}
-    return {name: samples[schema["properties"][name]["type"]] for name in schema.get("required", ())}
-
-
 def test_a9_a_viewer_sees_the_present_and_cannot_write_by_any_route(server, canvas):
     turn = canvas.edit(box("a"))
     viewer = server.user(role="viewer").on(canvas)
@@ -62,7 +55,7 @@ def test_a9_a_viewer_sees_the_present_and_cannot_write_by_any_route(server, canv
         "import_file": {"name": "x", "content": PIPELINE},
         "call_tool": {"name": "edit_canvas", "arguments": {"operations": [box("b")]}},
     }
-    writes = {name: writes.get(name) or least_arguments(tool) for name, tool in TOOLS.items() if tool.writes}
+    writes = {name: writes.get(name, {}) for name, tool in TOOLS.items() if tool.writes}
     with over_http(viewer, f"?canvas={canvas.id}") as mcp:
         for tool, arguments in writes.items():
             assert viewer.attempt(tool, **arguments)["code"] == mcp.call(tool, **arguments)["code"] == "FORBIDDEN"

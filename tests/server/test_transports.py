@@ -129,7 +129,7 @@ def test_the_openapi_document_describes_each_tool(server):
 def test_mistakes_in_http_get_the_envelope_too(canvas):
     answers = [
         canvas.request("GET", "/api/nothing"),
-        canvas.request("GET", "/api/tools/read_canvas"),
+        canvas.request("DELETE", "/api/tools/read_canvas"),
         canvas.request("POST", "/api/tokens", json={"name": "x", "kind": "robot"}),
         canvas.request("POST", "/api/tokens", content=b"{"),
         canvas.request("POST", "/api/tokens", content=b'{"name":' + b"[" * 50_000),

@@ -103,8 +103,8 @@ class Loader:
     def __init__(self, log: EventLog, models: ReadModels | None, canvas: str) -> None:
         self._log, self._models, self._canvas = log, models, canvas
 
-    async def snapshot_state(self) -> CanvasState:
-        snapshot = await self._snapshot("state")
+    async def snapshot_state(self, until: int | None = None) -> CanvasState:
+        snapshot = await self._snapshot("state", until)
         return await asyncio.to_thread(CanvasState, *snapshot) if snapshot else CanvasState()
 
     async def catch_up(
@@ -123,7 +123,7 @@ class Loader:
         await self._replay(state.head, until, evolve)
 
     async def state(self, until: int | None = None) -> CanvasState:
-        state = await self.snapshot_state()
+        state = await self.snapshot_state(until)
         state.canvas.is_private = True
         await self.catch_up(state, until)
         state.canvas.is_private = False
@@ -131,7 +131,7 @@ class Loader:
 
     async def document(self, until: int | None = None) -> Document:
         """The document from its stored Yjs bytes. It is never rebuilt from plain records (rule P3)."""
-        snapshot = await self._snapshot("document")
+        snapshot = await self._snapshot("document", until)
         document = Document(msgspec.msgpack.decode(snapshot[1], type=SavedDocument) if snapshot else None)
 
         async def replay(stored: Stored) -> None:
@@ -141,8 +141,10 @@ class Loader:
         await self._replay(snapshot[0] if snapshot else Head(), until, replay)
         return document
 
-    async def _snapshot(self, part: Literal["state", "document"]) -> tuple[Head, bytes] | None:
-        return await self._models.snapshot(self._canvas, SNAPSHOT_VERSION, part) if self._models else None
+    async def _snapshot(self, part: Literal["state", "document"], until: int | None) -> tuple[Head, bytes] | None:
+        """One may have been taken since the caller chose where to stop, and is then of no use."""
+        found = await self._models.snapshot(self._canvas, SNAPSHOT_VERSION, part) if self._models else None
+        return found if found and (until is None or found[0].sequence <= until) else None
 
     async def _replay(self, after: Head, until: int | None, take: Callable[[Stored], Awaitable[None]]) -> None:
         pacer = Pacer()
