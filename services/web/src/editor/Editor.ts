@@ -9,6 +9,7 @@ import { Connection, type Status } from "../sync/Connection";
 import { Presence } from "../sync/Presence";
 import { Replica } from "../sync/Replica";
 import type { Edit } from "../sync/edits";
+import { Hands } from "./Hands";
 import { Uploads } from "./Uploads";
 import { type EditorState, initialState } from "./state";
 import { rememberStyle } from "./styles";
@@ -25,6 +26,7 @@ export class Editor {
   readonly presence: Presence;
   readonly uploads: Uploads;
   readonly canEdit: boolean;
+  readonly hands = new Hands(() => this.state.lock !== null);
   /** A press that began before a lock may still end in an edit (rule P1). */
   isInGesture = false;
   private connectionStatus: Status = "connecting";
@@ -90,10 +92,16 @@ export class Editor {
     toast(`${this.state.lock?.holder.name} has locked the canvas. Unlock it to edit.`, { id: "locked" });
   }
 
+  /** Whether the lock stops what the person is now starting, which they are then told. Ask before any slow work. */
+  holdsOff(): boolean {
+    const isStopped = this.isFrozen && this.hands.areStarting;
+    if (isStopped) this.sayLocked();
+    return isStopped;
+  }
+
   /** Write edits as one event, and end the gesture that led to them. */
   commit(edits: Edit[]): void {
-    if (this.isFrozen && edits.length) this.sayLocked();
-    else if (this.canEdit && edits.length) this.replica.edit(edits);
+    if (this.canEdit && edits.length && !this.holdsOff()) this.replica.edit(edits);
     rememberStyle(this.element(this.state.selection[0] ?? ""), edits);
     if (this.state.preview.size) this.set({ preview: new Map() });
   }

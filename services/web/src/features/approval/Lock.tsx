@@ -8,18 +8,28 @@ import { useEditor, useEditorState } from "../../editor/context";
 
 type Told = { holder: Actor; label: string | null; seconds: number } | null;
 
+const DRAFTS =
+  ":is(.properties, .picker, .layers, .pages, .top-bar, .variables, .animation-panel, .code-editor) :is(input, textarea)";
+
 export function watchLock(editor: Editor): void {
   let expiry: number | undefined;
   function take(told: Told) {
     clearTimeout(expiry);
-    // A field that is half typed is written when it loses the focus, which must come before the lock.
-    if (told) document.querySelector<HTMLElement>(":is(.properties, .layers, .pages, .top-bar) input:focus")?.blur();
     editor.set({ lock: told && { ...told, until: performance.now() + told.seconds * 1000 } });
     if (told) expiry = window.setTimeout(take, told.seconds * 1000, null);
   }
   editor.connection.on("notice", (notice) => notice.type === "lock" && take(notice.lock as Told));
   // Offline, no one could unlock it. The server tells of it again on reconnecting.
   editor.connection.on("closed", () => take(null));
+
+  // These keep what is typed as a draft. It is stopped at its first letter, so that none is refused once made.
+  function typing(event: InputEvent) {
+    const isDraft = event.target instanceof Element && event.target.matches(DRAFTS);
+    if (!isDraft || !editor.state.lock || editor.hands.continueWith(event)) return;
+    event.preventDefault();
+    editor.sayLocked();
+  }
+  addEventListener("beforeinput", typing, true);
 }
 
 export function LockNotice() {

@@ -18,23 +18,29 @@ export const elementsOf = ({ records }: Outcome) =>
     root === "elements" ? ({ ...DEFAULTS[fields.kind as KindName], ...fields, id } as Element) : [],
   );
 
+/** With the main board, if the proposal changes the settings. */
+export const boardsOf = ({ records }: Outcome, page: string) =>
+  records.flatMap(({ root, id, fields }) => {
+    const main = root === "settings" && fields.width && fields.height ? { page, fill: fields.background } : undefined;
+    return root === "boards" || main ? ({ ...DEFAULTS.boards, ...fields, ...main, id } as Filled<"boards">) : [];
+  });
+
 /** What is there now fades, and what would take its place is drawn over it. */
 export function Preview() {
   const { outcome } = usePreview();
   const page = useEditorState((state) => state.page);
   if (!outcome) return null;
   const elements = elementsOf(outcome);
-  const boards = outcome.records.flatMap(({ root, id, fields }) =>
-    root === "boards" ? ({ ...fields, id } as Filled<"boards">) : [],
-  );
   const faded = elements.map(({ id }) => `.world > [data-id="${CSS.escape(id)}"]`).join();
   return (
     <div className="proposed" aria-hidden inert>
       {faded && <style>{`${faded} { opacity: 0.2 !important }`}</style>}
-      {boards
+      {boardsOf(outcome, page)
         .filter((board) => board.page === page)
-        .map(({ id, x, y, width, height, removed }) => (
-          <div key={id} className="board" data-removed={removed} style={{ left: x, top: y, width, height }} />
+        .map(({ id, x, y, width, height, fill, removed }) => (
+          <div key={id} className="board" data-removed={removed} style={{ left: x, top: y, width, height }}>
+            {!removed && <i style={{ backgroundColor: fill }} />}
+          </div>
         ))}
       {inOrder(elements.filter((element) => element.page === page && !element.removed && !element.hidden)).map(
         (element) => (

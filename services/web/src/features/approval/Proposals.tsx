@@ -4,14 +4,15 @@ import { toast } from "sonner";
 import { type Proposal, decideProposal, keyOf, listProposals } from "../../api/history";
 import { messageOf, request } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
-import { zoomTo } from "../../editor/actions";
+import { freeScreen } from "../../editor/actions";
+import { fitted } from "../../editor/camera";
 import { useEditor } from "../../editor/context";
 import { useHistory } from "../../editor/panels/useHistory";
 import { Avatar } from "../../editor/together/Avatar";
 import { goToPage } from "../../editor/together/view";
 import { bounds, grown, union } from "../../model/geometry";
 import { IconButton } from "../../ui/IconButton";
-import { type Outcome, elementsOf, usePreview } from "./Preview";
+import { type Outcome, boardsOf, elementsOf, usePreview } from "./Preview";
 
 /** The calls that wait for a person, one at a time and oldest first. */
 export function Proposals() {
@@ -55,7 +56,7 @@ function Card({ proposal, more, onNext }: { proposal: Proposal; more: number; on
         {outcome?.stale && <p className="note">What it was about has changed, so it can no longer be done.</p>}
       </div>
       <footer>
-        {outcome && elementsOf(outcome).length > 0 && (
+        {outcome && placesOf(editor, outcome).length > 0 && (
           <>
             <IconButton small icon={LocateFixed} label="Show where" onClick={() => showWhere(editor, outcome)} />
             <IconButton
@@ -87,9 +88,18 @@ function Card({ proposal, more, onNext }: { proposal: Proposal; more: number; on
   );
 }
 
+/** On pages that exist already. */
+const placesOf = ({ state }: Editor, outcome: Outcome) =>
+  [...elementsOf(outcome), ...boardsOf(outcome, state.page).map((board) => ({ ...board, rotation: 0 }))].filter(
+    ({ page }) => state.pages.some(({ id }) => id === page),
+  );
+
+/** Under the card, which would otherwise cover half of a phone's view of it. */
 function showWhere(editor: Editor, outcome: Outcome): void {
-  const elements = elementsOf(outcome);
-  if (!elements.some(({ page }) => page === editor.state.page)) goToPage(editor, elements[0]!.page);
-  const here = elements.filter(({ page }) => page === editor.state.page);
-  if (here.length) zoomTo(editor, grown(union(here.map(bounds)), 80));
+  const places = placesOf(editor, outcome);
+  if (!places.some(({ page }) => page === editor.state.page)) goToPage(editor, places[0]!.page);
+  const here = places.filter(({ page }) => page === editor.state.page);
+  const [free, y] = [freeScreen(editor), document.querySelector(".asking")!.getBoundingClientRect().bottom];
+  const room = { ...free, y, height: Math.max(80, free.y + free.height - y) };
+  if (here.length) editor.set({ camera: fitted(grown(union(here.map(bounds)), 40), room) });
 }

@@ -49,6 +49,7 @@ export function ImageSearch() {
       .finally(() => setBusy(undefined));
   }
   function choose(image: Found) {
+    if (editor.holdsOff()) return;
     setBusy(image.id);
     void post<Upload>(`${path}/${encodeURIComponent(image.id)}`, {})
       .then(
