@@ -40,7 +40,7 @@ async def list_tools(call: Call, arguments: ListTools) -> Record:
     return {"tools": brief, "hint": "Name a toolset to get its tools' summaries."}
 
 
-_Names = Annotated[list[Id], Meta(min_length=1, max_length=50)]
+_Names = Annotated[list[Id], Meta(min_length=1, max_length=500)]
 
 
 class DescribeTools(Arguments):
