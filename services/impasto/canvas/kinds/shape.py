@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -92,6 +93,15 @@ class Shape(Kind):
             block = around.typeset(text, font, label_room(element).width)
             needed = math.ceil((block.height + margin) / share_of_height)
         return {"height": needed, "minHeight": asked} if needed > asked else {"height": asked, "minHeight": None}
+
+    def has_ink(self, element: Record) -> bool:
+        """A polygon whose own corners lie on one line has nothing to fill."""
+        is_flat = element["shape"] == "polygon" and not any(
+            abs((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) > 1e-4
+            for a in corners_of(element)[:1]
+            for b, c in pairwise(corners_of(element))
+        )
+        return super().has_ink(element | {"fill": "none"} if is_flat else element)
 
     def outline(self, element: Record) -> Sequence[Vector]:
         return corners_of(element)

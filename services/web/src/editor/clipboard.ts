@@ -31,6 +31,7 @@ export function copyToClipboard(editor: Editor, elements: Element[], data?: Data
 }
 
 export async function pasteFromClipboard(editor: Editor, at: Point): Promise<void> {
+  if (editor.holdsOff()) return;
   const [item] = (await navigator.clipboard?.read().catch(() => [])) ?? [];
   const type = item?.types.find((each) => each.startsWith("image/"));
   if (item && type) return addImages(editor, [await item.getType(type)], at);
@@ -41,6 +42,7 @@ export async function pasteFromClipboard(editor: Editor, at: Point): Promise<voi
 
 /** What was pasted or dropped: files, elements or text. */
 export function receive(editor: Editor, data: DataTransfer, at: Point): void {
+  if (editor.holdsOff()) return;
   if (!editor.canEdit) toast("You can view this canvas, but not change it.");
   else if (data.files.length) void addImages(editor, [...data.files], at);
   else void pasteText(editor, data.getData("text/plain"), at);
