@@ -24,6 +24,12 @@ def test_a_block_reaches_neither_the_page_nor_the_network(canvas, open_tab, tmp_
     assert tab.page.url.startswith(canvas.server.url)
     tab.problems.clear()  # The browser reports requests that it then blocks.
 
+    # Nor does a script that never ends hold up the others for good.
+    canvas.call("delete_blocks", ids=[key])
+    canvas.call("update_html_block", id=leaver, js=f"{CONTENT}for (;;);")
+    expect(tab.element(leaver)).to_contain_text("its script does not end", timeout=60_000)
+    expect(content(tab, add_html(canvas)["id"]).locator("div")).to_have_text("Hello")
+
 
 def test_styled_text_and_a_block_look_alike_in_the_editor_and_in_pictures(server, open_tab):
     design = server.owner.create(width=640, height=420)

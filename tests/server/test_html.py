@@ -71,6 +71,10 @@ def test_chromium_draws_blocks_with_no_network_and_no_disk(server, tmp_path):
     assert "missing is not defined" in warnings[0]
     assert "needs 200 by 300" in warnings[1]
 
+    design = server.owner.create(width=1900, height=100)
+    add_html(design, css=f"{LOOK} div {{ width: 50% }}", js="// @var title:string")
+    assert {snapshot(design)[0].getpixel((x, 20)) for x in (106, 107)} == {(255, 255, 255)}, "its left edge repeats"
+
     # A frame that is used again shows nothing of the last time, whatever its script left behind.
     design = server.owner.create(width=600, height=100)
     tint = '// @var v:string = "{{v}}"\nif (v === "first" || KEPT) host.style.setProperty("--surface", "blue");\n'

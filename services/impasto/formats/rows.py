@@ -23,7 +23,7 @@ _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
 _TIME = r"(?:[T ]\d\d?:\d\d(?::[\d.]+)?(?: ?[AP]M|Z)?)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII | re.IGNORECASE)
-_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}){_TIME}", re.ASCII | re.IGNORECASE)
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_TIME}", re.ASCII | re.IGNORECASE)
 
 _Line = tuple[int, list[str]]
 
@@ -119,7 +119,8 @@ def _read_dates(name: str, rows: list[tuple[int, dict[str, str]]]) -> None:
                     f"Line {number}: {quoted(given)} could start with the day or the month", "Use YYYY-MM-DD."
                 )
             month, day = found.group(3, 1) if day_first else found.group(1, 3)
-            row[name] = f"{found[4]}-{month:0>2}-{day:0>2}"
+            year = found[4] if found[4][2:] else datetime.strptime(found[4], "%y").year
+            row[name] = f"{year}-{month:0>2}-{day:0>2}"
         else:
             row[name] = TODAY if given.lower() == TODAY else _in_words(given)
         try:
@@ -131,7 +132,7 @@ def _read_dates(name: str, rows: list[tuple[int, dict[str, str]]]) -> None:
 def _in_words(given: str) -> str:
     """13 Feb 2027, 13-Feb-27 and February 13, 2027 leave no doubt. Anything else comes back as it is."""
     words = " ".join(re.findall(r"\w+", given))
-    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"):
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%A %B %d %Y", "%A %d %B %Y"):
         with suppress(ValueError):
             return datetime.strptime(words, form).date().isoformat()
     return given

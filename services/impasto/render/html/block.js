@@ -4,6 +4,7 @@
   // A content security policy does not cover WebRTC.
   for (const name of Object.getOwnPropertyNames(window)) if (/^(webkit)?RTC/.test(name)) delete window[name];
 
+  const { parent } = window; // A script may well use the name for something else.
   const root = document.documentElement;
   const actions = new Map();
   const problems = [];
@@ -72,6 +73,7 @@
     } catch (error) {
       failed(error);
     }
+    tell({ ran: true });
     await Promise.allSettled([...document.images].map((image) => image.decode()));
     if (still && /requestAnimationFrame|setTimeout/.test(script)) await new Promise(requestAnimationFrame);
     // Laying text out starts the fonts that it needs, and one of those may bring in a fallback.

@@ -169,7 +169,7 @@ class Chromium:
         self._window = (await self._ask("Runtime.evaluate", expression="window"))["result"]["objectId"]
 
     async def _shoot(self, page: Record, size: tuple[int, int], scale: float) -> Shot:
-        if (screen := {"width": size[0], "height": size[1], "deviceScaleFactor": scale}) != self._screen:
+        if (screen := {"width": size[0], "height": size[1], "deviceScaleFactor": _exact(size, scale)}) != self._screen:
             await self._ask("Emulation.setDeviceMetricsOverride", **screen, mobile=False)
             self._screen = screen
         shown = await self._run(_SHOW, page)
@@ -203,6 +203,12 @@ class Chromium:
                 raise UndrawnError("Chromium failed on it")
             if message.get("id") == number:
                 return message["result"]
+
+
+def _exact(size: tuple[int, int], scale: float) -> float:
+    """Chromium draws a side rounded down but sends it rounded off, and fills the gap from the opposite edge."""
+    nearby = (scale + step / (8 * max(size)) for step in range(64))
+    return next((near for near in nearby if all(side * near % 1 < 0.45 for side in size)), scale)
 
 
 def _encoded(cut: Cut) -> str:

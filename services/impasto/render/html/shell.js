@@ -23,6 +23,7 @@
       frame.onload = () => {
         if (!loads++) return send();
         frame.remove();
+        if (parent !== window) parent.postMessage({ ran: true }, "*");
         resolve({ problems: ["A block cannot go to another address."] });
       };
       window.onmessage = (event) => {
@@ -44,7 +45,8 @@
 
   addEventListener("message", ({ source, data }) => {
     if (source !== parent || parent === window) return;
-    if (data.page) void window.show(data.page);
-    else newest?.contentWindow.postMessage({ action: data.action }, "*");
+    if (!data.page) return newest?.contentWindow.postMessage({ action: data.action }, "*");
+    parent.postMessage({ started: true }, "*");
+    void window.show(data.page);
   });
 }

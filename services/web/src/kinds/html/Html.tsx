@@ -1,16 +1,28 @@
 import { useEffect, useRef, useState } from "react";
 import type { ViewProps } from "../view";
-import { type Code, usePrepared, withFiles } from "./pages";
+import { type Code, type Prepared, usePrepared, withFiles } from "./pages";
+import { showInTurn, useStalls } from "./turns";
 import "./html.css";
 
 export const Html = ({ element, canvasId }: ViewProps<"html">) => (
   <BlockFrame canvasId={canvasId} code={element} title={element.name || "HTML block"} />
 );
 
-/** The frame has an origin of its own, and its policy lets it load nothing. */
 export function BlockFrame({ canvasId, code, title }: { canvasId: string; code: Code; title: string }) {
-  const frame = useRef<HTMLIFrameElement>(null);
   const page = usePrepared(canvasId, code)?.page;
+  const { endless, isPaused } = useStalls();
+  const isEndless = page !== undefined && endless.has(page);
+  if (!isEndless && !isPaused) return <Frame canvasId={canvasId} page={page} title={title} />;
+  return (
+    <div className="html-block" data-shown={false}>
+      <span>{isEndless ? `${title} was stopped, because its script does not end` : title}</span>
+    </div>
+  );
+}
+
+/** The frame has an origin of its own, and its policy lets it load nothing. */
+function Frame({ canvasId, page, title }: { canvasId: string; page?: Prepared["page"]; title: string }) {
+  const frame = useRef<HTMLIFrameElement>(null);
   // A frame loads again whenever it is moved among its siblings.
   const [loads, setLoads] = useState(0);
   const [isShown, setShown] = useState(false);
@@ -21,7 +33,7 @@ export function BlockFrame({ canvasId, code, title }: { canvasId: string; code: 
       source === frame.current?.contentWindow && data?.shown && setShown(true);
     addEventListener("message", heard, outdated);
     void withFiles(page).then(
-      (whole) => outdated.signal.aborted || frame.current?.contentWindow?.postMessage({ page: whole }, "*"),
+      (whole) => frame.current && showInTurn(frame.current, page, { page: whole }, outdated.signal),
     );
     return () => outdated.abort();
   }, [page, loads]);
