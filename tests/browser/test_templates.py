@@ -81,7 +81,7 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
     tab.command("Brand kit")
     tab.click("Add a colour")
     fill("Colour's name", "Royal")
-    tab.click("Heading font")
+    page.get_by_role("button", name="Heading font").click()
     page.get_by_role("combobox", name="Search fonts").fill("lilita")
     page.get_by_role("option", name="Lilita One").click()
     with page.expect_file_chooser() as chooser:

@@ -38,12 +38,13 @@ export async function chooseFamily(canvas: string, family: string): Promise<bool
 
 export function FontPicker({ label, value, placeholder = "Mixed", onChange }: Props) {
   const [isOpen, setOpen] = useState(false);
+  const shown = value ? titleOfFont(value) : placeholder;
   return (
     <div className="field wide">
       <span aria-hidden>{label}</span>
       <Popover.Root open={isOpen} onOpenChange={setOpen}>
-        <Popover.Trigger className="input font-button" aria-label={label}>
-          <span style={{ fontFamily: value && fontStack(value) }}>{value ? titleOfFont(value) : placeholder}</span>
+        <Popover.Trigger className="input font-button" aria-label={`${label}: ${shown}`}>
+          <span style={{ fontFamily: value && fontStack(value) }}>{shown}</span>
           <ChevronDown size={14} aria-hidden />
         </Popover.Trigger>
         <Popover.Portal>
