@@ -147,7 +147,7 @@ function Logos({ logos, mayChange }: { logos: Logo[]; mayChange: boolean }) {
 
   function place({ id, width, height }: Logo) {
     const corner = placeFor(editor, LOGO_WIDTH, (LOGO_WIDTH * height) / width);
-    void placed(editor, callTool("add_brand_logo", { canvasId, logo: id, width: LOGO_WIDTH, ...corner }));
+    void placed(editor, () => callTool("add_brand_logo", { canvasId, logo: id, width: LOGO_WIDTH, ...corner }));
   }
 
   return (

@@ -9,8 +9,9 @@ export function placeFor(editor: Editor, width: number, height: number) {
 }
 
 /** Select the block that a tool adds. */
-export async function placed(editor: Editor, adding: Promise<unknown>): Promise<void> {
-  const answer = (await told(adding)) as { id: string } | undefined;
+export async function placed(editor: Editor, add: () => Promise<unknown>): Promise<void> {
+  if (editor.holdsOff()) return;
+  const answer = (await told(add())) as { id: string } | undefined;
   if (answer) editor.set({ selection: [answer.id], tool: "select" });
 }
 

@@ -20,7 +20,9 @@ const ACTION_MS = 5000;
 let queue: Promise<unknown> = Promise.resolve();
 
 /** One after another, because each rewrites a part of the code as it then is. */
-function setValues({ canvasId }: Editor, id: string, values: Fields): void {
+function setValues(editor: Editor, id: string, values: Fields): void {
+  if (editor.holdsOff()) return;
+  const { canvasId } = editor;
   queue = queue.then(() => told(callTool("update_html_block", { canvasId, id, values })));
 }
 

@@ -31,7 +31,8 @@ function Code({ block, onClose }: { block: Filled<"html">; onClose: () => void }
 
   function save() {
     if (!isChanged) return;
-    editor.commit([set(block.id, drafts)]);
+    // Not through `commit`: this ends an edit, which a lock does not stop.
+    editor.replica.edit([set(block.id, drafts)]);
     setDrafts({});
   }
 

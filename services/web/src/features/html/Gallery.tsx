@@ -146,10 +146,10 @@ function Card({ entry, onPlaced }: { entry: Entry; onPlaced: () => void }) {
     [id, canvasId, isInSight],
   );
   const whole = useLoaded(load).value;
-  const place = (adding: Promise<unknown>) => (onPlaced(), placed(editor, adding));
+  const place = (add: () => Promise<unknown>) => (onPlaced(), placed(editor, add));
   const addIcon = (icon: string) => {
     const properties = { icon: `${entry.prefix}:${icon}` };
-    return place(
+    return place(() =>
       callTool("add_block", { canvasId, type: "icon", properties, ...placeFor(editor, ICON_SIDE, ICON_SIDE) }),
     );
   };
@@ -182,7 +182,7 @@ function Card({ entry, onPlaced }: { entry: Entry; onPlaced: () => void }) {
           <button
             type="button"
             aria-label={`Add ${name}`}
-            onClick={() => place(callTool("add_component", { canvasId, id, ...placeFor(editor, width, height) }))}
+            onClick={() => place(() => callTool("add_component", { canvasId, id, ...placeFor(editor, width, height) }))}
           />
         </div>
       )}
