@@ -103,7 +103,7 @@ def _scaled(piece: Piece, place: Box) -> list[Record]:
 
 def _scaled_sizes(element: Record, scale: float) -> dict[str, float]:
     """Each kind has its own range for these, and keeps a size that would leave it."""
-    sizes = {}
+    sizes: dict[str, float] = {}
     for name in filter(element.get, ("fontSize", "leastHeight", "padding")):
         # Rounding down, since a label that only just fits would otherwise wrap.
         size = {name: math.floor(element[name] * scale * 10) / 10}
