@@ -94,9 +94,12 @@ async def export(
         raise invalid("INVALID_ARGUMENTS", f"{error}.", "scale is 0.01 to 16, and maxSize 16 to 16384.") from None
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     scene, services = await gateway.engine.scene(canvas, caller, at), gateway.toolbox.services
-    content = await files.export(services, canvas, scene, file_format, options, for_viewer=caller.role == "viewer")
+    content, warnings = await files.export_with_warnings(
+        services, canvas, scene, file_format, options, for_viewer=caller.role == "viewer"
+    )
     name = quote(f"{scene.settings['name']}.{file_format}", safe="")
     headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}", "cache-control": "no-store"}
+    headers["impasto-warnings"] = quote("\n".join(warnings))
     return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=_INERT | headers)
 
 
