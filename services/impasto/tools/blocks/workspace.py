@@ -21,7 +21,7 @@ from impasto.tools.blocks.showing import block_of
 from impasto.tools.blocks.variables import variables_of
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
-from impasto.tools.core.canvases import _new_canvas
+from impasto.tools.core.canvases import new_canvas
 from impasto.tools.registry import Arguments, WriteArguments, tool
 
 _Side = Annotated[int, Meta(ge=50, le=8000)]
@@ -46,10 +46,8 @@ async def create_workspace(call: Call, arguments: CreateWorkspace) -> Record:
     """Start a design of a fixed size, on a dark ground. Pass on its canvasId, and give people its url."""
     if not arguments.name.strip():
         raise invalid("INVALID_ARGUMENTS", "The name is empty.", "People find a design by its name.")
-    canvas, asked = (
-        _new_canvas(call, arguments),
-        {"name": arguments.name, "width": arguments.width, "height": arguments.height},
-    )
+    canvas = new_canvas(call, arguments)
+    asked = {"name": arguments.name, "width": arguments.width, "height": arguments.height}
     answer = await call.submit(Create(call.caller.account, asked | {"background": _GROUND, "backdrop": {}}))
     return answer | {"canvasId": canvas, "id": canvas, "url": call.link(canvas), **asked}
 

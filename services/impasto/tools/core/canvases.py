@@ -65,7 +65,7 @@ async def create_canvas(call: Call, arguments: CreateCanvas) -> Record:
         raise invalid("INVALID_ARGUMENTS", "Only one of width and height is given.", "Give both, or neither.")
     if not arguments.name.strip():
         raise invalid("INVALID_ARGUMENTS", "The name is empty.", "People find a canvas by its name.")
-    canvas = _new_canvas(call, arguments)
+    canvas = new_canvas(call, arguments)
     settings = whole({"name": arguments.name, "width": arguments.width, "height": arguments.height})
     return await call.submit(Create(call.caller.account, settings)) | {"canvasId": canvas, "url": call.link(canvas)}
 
@@ -78,7 +78,7 @@ class ImportFile(WriteArguments):
 @tool("core")
 async def import_file(call: Call, arguments: ImportFile) -> Record:
     """Make a canvas from the text of an .excalidraw file. For a large file run `impasto import FILE`."""
-    canvas, services = _new_canvas(call, arguments), call.services
+    canvas, services = new_canvas(call, arguments), call.services
     original = arguments.content.encode()
     check_file_size(len(original))
     imported = await services.workers.run("impasto.formats.excalidraw_import:convert", arguments.content)
@@ -112,7 +112,7 @@ async def copy_canvas(
 ) -> Record:
     source, blobs = call.canvas, call.engine.log.blobs
     call.encoded = msgspec.json.encode(msgspec.structs.replace(arguments, canvas_id=source))
-    canvas = _new_canvas(call, arguments)
+    canvas = new_canvas(call, arguments)
     records, images = await asyncio.to_thread(_contents, scene)
     for content_hash in images:
         if image := await load_image(call.services, source, content_hash):
@@ -142,7 +142,7 @@ def _unbound(arrow: Record, present: Container[str]) -> Record:
     return arrow | dict.fromkeys(lost) | {"waypoints": [*first, *arrow.get("waypoints", ()), *last]}
 
 
-def _new_canvas(call: Call, arguments: WriteArguments) -> str:
+def new_canvas(call: Call, arguments: WriteArguments) -> str:
     """Choose the new canvas's id, and aim the call at it. A repeated request id leads to the same canvas."""
     if call.caller.canvas is not None:
         raise forbidden(f"This token is for canvas {call.caller.canvas} alone, and cannot make another.")
