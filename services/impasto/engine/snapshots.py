@@ -24,7 +24,7 @@ async def take_snapshot(
 ) -> None:
     """From the last snapshot and the tail, so that it costs the writer nothing. Checkpoints fall on the way."""
     loader = Loader(log, models, canvas)
-    state = await loader.snapshot_state()
+    state = await loader.snapshot_state(sequence)
     state.canvas.is_private = True
     checkpoints = await Checkpoints.resume(connection, canvas, state.canvas.revision)
     document_until = state.head.sequence  # Agents alone write no Yjs bytes, and then need no second pass.
