@@ -1,11 +1,14 @@
-"""Finding the proposals that wait, and seeing what one would do."""
+"""Finding the proposals that wait, seeing what one would do, and deciding it."""
 
 import msgspec
-from litestar import Response, get
+from litestar import Response, get, post
+from msgspec import Struct
 
 from impasto.canvas.commands import Decide
+from impasto.canvas.refusal import blocked
 from impasto.canvas.values import Record
 from impasto.engine.request import Request
+from impasto.engine.rights import forbidden
 from impasto.engine.writer import Writer
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.envelopes import response
@@ -13,7 +16,11 @@ from impasto.gateway.guard import connection_of
 from impasto.projections.proposals import canvases_with_proposals
 
 
-def waiting_on(writer: Writer) -> list[Record]:
+class Verdict(Struct, forbid_unknown_fields=True):
+    accept: bool
+
+
+def _waiting_on(writer: Writer) -> list[Record]:
     return [
         {
             "id": proposal.id,
@@ -38,25 +45,50 @@ async def list_all_proposals(request: AnyRequest) -> Record:
     proposals = []
     for canvas, name in canvases:
         proposals += [
-            {"canvasId": canvas, "canvasName": name, **p} for p in await engine.read(canvas, caller, waiting_on)
+            {"canvasId": canvas, "canvasName": name, **p} for p in await engine.read(canvas, caller, _waiting_on)
         ]
     return {"ok": True, "proposals": proposals}
 
 
+@get("/api/canvases/{canvas:str}/proposals", summary="List the proposals that wait for a person")
+async def list_proposals(request: AnyRequest, canvas: str) -> Record:
+    engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
+    caller.check_editor("read proposals")
+    return {"ok": True, "proposals": await engine.read(canvas, caller, _waiting_on)}
+
+
 @get("/api/canvases/{canvas:str}/proposals/{proposal:str}", summary="Get the records as accepting would leave them")
 async def preview_proposal(request: AnyRequest, canvas: str, proposal: str) -> Response[Record]:
+    connection_of(request.scope).caller.check_editor("read proposals")
+    return response(await _submit(request, canvas, "preview_proposal", Decide(proposal, accept=True, preview=True)))
+
+
+@post("/api/canvases/{canvas:str}/proposals/{proposal:str}", summary="Accept or reject a proposal")
+async def decide_proposal(request: AnyRequest, canvas: str, proposal: str, data: Verdict) -> Response[Record]:
+    gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
+    if not caller.is_human_editor:
+        raise forbidden("Only a person with an editor's token decides a proposal.")
+    waiting = await gateway.engine.read(canvas, caller, lambda writer: writer.state.proposals.get(proposal))
+    # Revoking a token must stop what it had asked for, too. Accepting that drops it.
+    is_void = data.accept and waiting is not None and not gateway.tokens.has_user(waiting.actor.user)
+    answer = await _submit(request, canvas, "decide_proposal", Decide(proposal, data.accept and not is_void))
+    if is_void:
+        reason = "The token of the agent that proposed this has been revoked, so the proposal was dropped."
+        raise blocked("STALE_PROPOSAL", reason, "Make the change yourself if you want it.", proposalId=proposal)
+    return response(answer)
+
+
+async def _submit(request: AnyRequest, canvas: str, tool: str, command: Decide) -> Record:
     engine, connection = gateway_of(request.scope).engine, connection_of(request.scope)
-    connection.caller.check_editor("read proposals")
-    command = Decide(proposal, accept=True, preview=True)
     asked = Request(
         command=command,
         actor=connection.caller.actor(connection.instance),
         needs_approval=False,
-        tool="preview_proposal",
+        tool=tool,
         arguments=msgspec.Raw(msgspec.json.encode(command)),
         started=engine.world.now(),
     )
-    return response(await engine.submit(canvas, connection.caller, asked))
+    return await engine.submit(canvas, connection.caller, asked)
 
 
-ROUTES = [list_all_proposals, preview_proposal]
+ROUTES = [list_all_proposals, list_proposals, preview_proposal, decide_proposal]
