@@ -27,7 +27,9 @@ EFFECTS = [
 def shown(tab, size):
     """The design at 100%, once all of it has come."""
     expect(tab.page.locator('[data-waiting="true"], .design-backdrop .drawn:empty')).to_have_count(0)
-    tab.page.wait_for_function("document.fonts.status === 'loaded' && [...document.images].every(i => i.complete)")
+    tab.page.wait_for_function(
+        "() => document.fonts.status === 'loaded' && [...document.images].every(i => i.complete)"
+    )
     clip = dict(zip(("x", "y", "width", "height"), (*tab.at(0, 0), *size), strict=True))
     content = tab.page.screenshot(clip=clip, style=".editor > :not(.stage) { display: none }")
     return Image.open(io.BytesIO(content)).convert("RGB")
