@@ -40,6 +40,10 @@ def test_blocks_show_values_and_keep_their_placeholders(canvas, agent):
     agent.undo(second)
     assert canvas.elements()["t"] == before
     assert canvas.call("get_workspace")["variables"] == first["variables"]
+    agent.edit({"op": "add", "id": "table", "kind": "table", "x": 0, "y": 200, "rows": [["Seat {{seat}}"]]})
+    narrow = canvas.elements()["table"]["width"]
+    assert "seat" in agent.call("set_variables", variables=[{"name": "seat", "value": "12, by the window"}])["used"]
+    assert ("Seat 12, by the window" in svg_of(canvas), canvas.elements()["table"]["width"] > narrow) == (True, True)
     assert canvas.on(canvas.call("duplicate_canvas")["canvasId"]).export()["variables"] == canvas.export()["variables"]
 
 
@@ -64,7 +68,7 @@ def test_export_makes_a_picture_of_each_row(server, tmp_path):
     design.edit(text("t", "{{name}}\n{{day}}"))
     design.call("set_variables", variables=[{"name": "name", "value": "x"}, {"name": "day", "kind": "date"}])
     revision, table = design.revision(), tmp_path / "rows.csv"
-    table.write_bytes('\ufeffName;Day\r\n"../Zoë; Ada";13.02.2027\r\nZoë Ada;2027-01-01\r\n;\r\n'.encode())
+    table.write_bytes('\ufeffName;Day\r\n"../Zoë; Ada";2/13/27\r\nZoë Ada;2027-01-01\r\n;\r\n'.encode())
     done = cli(server.path, "export", design.id, tmp_path / "out" / "{{name}}.png", "--variables", table)
     assert done.returncode == 0, done.stderr
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["Zoë-Ada-2.png", "Zoë-Ada.png"]
