@@ -130,9 +130,12 @@ class Providers:
 
     async def without_keys(self, text: str) -> str:
         """For a message into which someone may have pasted one."""
-        for provider in await self.all():
-            text = without_key(text, await self._key(provider))
+        for key in await self.saved_keys():
+            text = without_key(text, key)
         return text
+
+    async def saved_keys(self) -> list[str]:
+        return [key for provider in await self.all() if (key := await self._key(provider))]
 
     async def _key(self, provider: Provider) -> str | None:
         if provider.sealed_key is None:
