@@ -63,6 +63,8 @@ class Desk:
     @cached_property
     def by_board(self) -> dict[str, list[str]]:
         """A board owns the objects whose centre it holds, secondary boards first. Some may be on none."""
+        if not self.boards and self.scene.primary_box() is None:
+            return {PRIMARY_BOARD: self.objects}
         frames = [(key, box_of(board)) for key, board in self.boards.items()]
         frames.append((PRIMARY_BOARD, self.scene.primary_box() or Box(-1e18, -1e18, 2e18, 2e18)))
         owned: dict[str, list[str]] = {key: [] for key, _ in frames}
