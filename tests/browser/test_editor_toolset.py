@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 from tests.support.operations import box, picture, png, update
@@ -99,6 +101,57 @@ def test_p1_the_lock_stops_new_edits_only_and_a_plan_is_previewed(person, agent,
     assert holder.refusal("add_page") == "UI_NOT_LOCKED"
 
 
+def test_p1_work_under_way_in_a_panel_outlasts_the_lock(person, agent, open_tab):
+    person.edit({"op": "add", "id": "block", "kind": "html", "x": 0, "y": 0, "html": "<p>Old</p>"})
+    tab = open_tab(person)
+    page, lock = tab.page, tab.page.locator(".lock-notice")
+
+    @contextmanager
+    def locked():
+        Holder(agent)
+        expect(lock).to_be_attached()
+        yield
+        agent.call("set_ui_lock", locked=False)
+        expect(lock).to_have_count(0)
+
+    name = page.get_by_role("textbox", name="Canvas name")
+    name.fill("Half")
+    with locked():
+        page.keyboard.type(" typed\n")
+        eventually(lambda: person.export()["settings"]["name"] == "Half typed")
+        before = person.revision()
+        name.press_sequentially("Late")
+        expect(name).to_have_value("Half typed")
+        page.get_by_role("combobox", name="Size").select_option("A4")
+        tab.transfer("drop", [("late.png", "image/png", png())])
+        name.blur()
+        tab.command("HTML block")
+
+    tab.click("Custom background")
+    shades = page.get_by_role("slider", name="Color").bounding_box()
+    tab.press_and_move((shades["x"] + 20, shades["y"] + 20), (40, 40))
+    with locked():
+        page.mouse.up()
+        eventually(lambda: person.export()["settings"]["background"] != "#ffffff")
+    tab.press("Escape")
+
+    uploads = []
+    page.route("**/files?*", lambda route: uploads.append(route))
+    tab.transfer("drop", [("early.png", "image/png", png())], at=(900, 650))
+    with locked():
+        eventually(lambda: page.wait_for_timeout(10) or uploads)[0].continue_()
+        eventually(lambda: [element["kind"] for element in person.elements().values()] == ["html", "image"])
+    assert person.revision() == before + 2
+
+    page.mouse.click(*tab.centre("block"))
+    tab.click("Edit code")
+    page.get_by_role("checkbox", name="Apply while typing").uncheck()
+    page.get_by_role("textbox", name="HTML source").fill("<p>New</p>")
+    with locked():
+        tab.click("Done")
+        eventually(lambda: person.elements()["block"]["html"] == "<p>New</p>")
+
+
 def test_a_person_sets_up_a_page_saves_a_template_and_fills_slots(own_server, open_tab, tmp_path):
     with Outside(tmp_path) as outside:
         server = own_server(environment=outside.environment)
@@ -122,7 +175,7 @@ def test_a_person_sets_up_a_page_saves_a_template_and_fills_slots(own_server, op
 
         server.agent().on(person).call("search_internet_images", query="fields")
         expect(page.get_by_role("link", name="“A red <b>field</b>” by Test Archive, CC BY-SA 4.0")).to_be_visible()
-        page.wait_for_function("document.querySelector('.found-images img').naturalWidth === 300")
+        expect(page.locator(".found-images img").first).to_have_js_property("naturalWidth", 300)
         tab.click("Place A red <b>field</b>")
         expect(page.locator(".empty-slot")).to_have_count(2)
         page.get_by_text("Support", exact=True).click(force=True)

@@ -99,7 +99,7 @@ def _is_own(origin: Origin, change: Change, actor: Actor) -> bool:
 _VISIBILITY_FIELDS = frozenset(
     {"hidden", "opacity", "text", "color", "fill", "stroke", "strokeWidth", "width", "height", "waypoints", "src"}
     | {"padding", "html", "clip", "blur", "brightness", "contrast", "invert", "art", "data", "samples"}
-    | {"fields", "items", "tasks", "nodes", "activeViews", "canvasGuidance"}
+    | {"fields", "items", "tasks", "nodes", "activeViews", "canvasGuidance", "shape", "vertices"}
 )
 
 

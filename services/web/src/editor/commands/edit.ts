@@ -194,7 +194,7 @@ export const EDIT: Command[] = [
     icon: Image,
     keys: ["I"],
     writes: true,
-    run: (editor, at) => chooseFile("image/*", (file) => addImages(editor, [file], at)),
+    run: (editor, at) => editor.holdsOff() || chooseFile("image/*", (file) => addImages(editor, [file], at)),
   },
   {
     id: "place",

@@ -27,7 +27,8 @@ export interface Command {
 const commands = new Map<string, Command>();
 
 export function registerCommands(...added: Command[]): void {
-  for (const command of added) commands.set(command.id, command);
+  for (const command of added)
+    commands.set(command.id, { ...command, run: (editor, at) => editor.hands.command(() => command.run(editor, at)) });
 }
 
 export const allCommands = () => [...commands.values()];
