@@ -24,6 +24,8 @@ export class Sheet extends ObservableV2<Events> {
   /** What gestures have changed, with the arrows that follow. */
   live = new Map<string, Element>();
   poses: Poses = new Map();
+  /** Those that a player draws by itself. Their poses are null. */
+  private stamped: Posed[] = [];
   private readonly records = new Map<string, Element>();
   private readonly resting = new Map<string, Element>();
   private readonly followers = new Map<string, Set<string>>();
@@ -48,6 +50,12 @@ export class Sheet extends ObservableV2<Events> {
 
   /** Those that show in a region, as they show. */
   shown(region: Box): Posed[] {
+    const stamped = this.stamped.filter((pose) => touches(region, reachOf(atFullSize(pose))));
+    return inOrder([...this.drawn(region), ...stamped]);
+  }
+
+  /** Those of them that are the stage's to draw. */
+  drawn(region: Box): Posed[] {
     if (!this.poses.size) return this.within(region);
     const shown: Posed[] = this.within(region).filter(({ id }) => !this.poses.has(id));
     for (const pose of this.poses.values()) if (pose && touches(region, reachOf(atFullSize(pose)))) shown.push(pose);
@@ -55,11 +63,12 @@ export class Sheet extends ObservableV2<Events> {
   }
 
   /** Nothing for one that an animation has taken off the page. */
-  asShown(id: string): Posed | undefined {
+  private asShown(id: string): Posed | undefined {
     return this.poses.has(id) ? (this.poses.get(id) ?? undefined) : this.get(id);
   }
 
-  pose(poses: Poses): void {
+  pose(poses: Poses, stamped: Posed[] = []): void {
+    this.stamped = stamped;
     const before = this.poses;
     const changed = [...poses.keys()].filter((id) => poses.get(id) !== before.get(id));
     for (const id of before.keys()) if (!poses.has(id)) changed.push(id);

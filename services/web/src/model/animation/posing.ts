@@ -19,6 +19,8 @@ export type Posed = Element & {
   scale?: number;
   /** One that is drawn the same, if this is only moved, turned, scaled or faded. Its view need not render again. */
   look?: Element;
+  /** Its node's place among the bitmaps of a playing page. */
+  layer?: number;
 };
 
 /** The elements that are not as they rest. Null is for one that does not show. */
