@@ -1,5 +1,6 @@
 import io
 import shutil
+from urllib.parse import unquote
 
 import pypdf
 from PIL import ImageChops
@@ -64,12 +65,22 @@ def test_a_family_is_fetched_once_and_a_block_with_no_chromium_is_a_placeholder(
         assert "answered 400" in other.post("/api/fonts/Oswald")["reason"]
         assert server.user(role="viewer").post("/api/fonts/Lora")["code"] == "FORBIDDEN"
 
+        # As when a canvas comes from another server, nothing has fetched this block's family.
+        css = "p { font-family: 'Lato Variable', monospace }"
+        twin.edit({"op": "add", "kind": "html", "x": 0, "y": 100, "html": "<p>A</p>", "css": css})
+        assert server.user(role="viewer").post(f"/api/canvases/{twin.id}/fonts")["families"] == []
+        assert asked[-1].startswith("/css2?family=Lato:")
+        faces = twin.post(f"/api/canvases/{twin.id}/html/page", {"css": css})["page"]["fonts"]
+        assert "JetBrainsMono" in next(face["url"] for face in faces if face["family"] == "Lato Variable")
+
         assert "Anton could not be fetched" in snapshot(other)[1][0]
         add_html(other)
         picture, warnings = snapshot(other)
         assert "placeholder, because Chromium is not installed" in warnings[0]
         assert picture.getpixel((10, 90)) == (0xF1, 0xF3, 0xF5)
         assert other.call("export_image", destination="return")["warnings"] == warnings
+        exported = other.request("GET", f"/api/canvases/{other.id}/export.png")
+        assert unquote(exported.headers["impasto-warnings"]).splitlines() == warnings
 
         # The folder is a copy of what NATS holds, as after a backup is restored.
         before = list(asked)

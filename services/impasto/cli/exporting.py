@@ -1,9 +1,10 @@
 """`impasto export`."""
 
 import re
+import sys
 from http import HTTPStatus
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import msgspec
 
@@ -18,10 +19,12 @@ def save(folder: DataFolder, canvas: str, file: Path, query: dict[str, str]) -> 
     info = local.ensure_server(folder)
     api = Api(info.url, info.token)
     path = f"/api/canvases/{quote(canvas_id(api, canvas), safe='')}/export{quote(file.suffix, safe='')}"
-    status, content = api.fetch("GET", path, None, **query)
-    if status != HTTPStatus.OK:
+    response, content = api.exchange("GET", path, None, **query)
+    if response.status != HTTPStatus.OK:
         local.checked(msgspec.json.decode(content))
     file.write_bytes(content)
+    for warning in unquote(response.getheader("impasto-warnings", "")).splitlines():
+        print(f"Note: {warning}", file=sys.stderr)
 
 
 def canvas_id(api: Api, canvas: str) -> str:
