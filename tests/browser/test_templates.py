@@ -25,10 +25,11 @@ def test_a_block_reaches_neither_the_page_nor_the_network(canvas, open_tab, tmp_
     tab.problems.clear()  # The browser reports requests that it then blocks.
 
     # Nor does a script that never ends hold up the others for good.
-    canvas.call("delete_blocks", ids=[key])
-    canvas.call("update_html_block", id=leaver, js=f"{CONTENT}for (;;);")
-    expect(tab.element(leaver)).to_contain_text("its script does not end", timeout=60_000)
-    expect(content(tab, add_html(canvas)["id"]).locator("div")).to_have_text("Hello")
+    other = canvas.create()
+    endless, tab = add_html(other, 300, js=f"{CONTENT}for (;;);")["id"], open_tab(other)
+    expect(tab.element(endless)).to_contain_text("its script does not end", timeout=60_000)
+    other.call("update_html_block", id=endless, js=CONTENT)
+    expect(content(tab, endless).locator("div")).to_have_text("Hello", timeout=60_000)
 
 
 def test_styled_text_and_a_block_look_alike_in_the_editor_and_in_pictures(server, open_tab):
@@ -94,7 +95,7 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
 
     page.mouse.click(*tab.centre("t"))
     page.get_by_role("radiogroup", name="Text colour, from the brand kit").get_by_role("radio", name="Royal").click()
-    tab.click("Font")
+    page.get_by_role("button", name="Font: Inter").click()
     first = page.get_by_role("listbox").get_by_role("option").first
     expect(first).to_contain_text("Lilita One")
     first.click()

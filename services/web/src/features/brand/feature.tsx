@@ -15,7 +15,10 @@ registerCommands({ ...panel, id: "panel.brand", group: "View", run: () => showSi
 /** A canvas that came from another server may use families that this one has yet to fetch. */
 function start({ canvasId }: Editor): void {
   post<{ families: string[] }>(`/api/canvases/${canvasId}/fonts`, {}).then(
-    ({ families }) => families.length && (forgetPages(), Promise.all(families.map(findFamily))),
+    ({ families }) => {
+      if (families.length) forgetPages();
+      for (const family of families) void findFamily(family);
+    },
     () => {}, // The editor itself says when the server is away.
   );
 }
