@@ -1,7 +1,9 @@
 """Rule A4 for writes that store no event, such as those to a brand kit or a library: their first answers."""
 
+import asyncio
 import hashlib
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
@@ -27,13 +29,18 @@ class Receipts:
         self._log = log
         self._opened: tuple[Bucket, set[str]] | None = None
         """With the tools that have a receipt in it, so that the others' calls cost no look-up."""
+        self._running: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def run(self, tool: Tool, call: Call) -> Record:
         request_id = getattr(call.arguments, "request_id", None)
         if request_id is None or not call.body or tool.delegates:
             return await tool.run(call, call.arguments)
-        bucket, tools = await self._open()
         key = _key(call, request_id)
+        async with self._running.setdefault(key, asyncio.Lock()):  # A retry can come while the first still runs.
+            return await self._run_once(tool, call, key, request_id)
+
+    async def _run_once(self, tool: Tool, call: Call, key: str, request_id: str) -> Record:
+        bucket, tools = await self._open()
         if tool.name in tools and (stored := await bucket.get(key)):
             first = msgspec.json.decode(stored, type=_Receipt)
             if first.digest != await _digest(call):
