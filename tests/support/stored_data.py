@@ -18,6 +18,7 @@ from tests.support.providers import Chat, draw, provider
 from tests.support.sampler import sampler
 from tests.support.server import Server, cli, run_async
 from tests.support.stores import stores
+from tests.support.templates import font_service
 from tests.support.yjs import Client
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -38,6 +39,7 @@ def _use_every_toolset(server):
     agent.call("edit_canvas", **RETRIED)
     agent.call("add_diagram", source="flowchart LR\n subgraph Inner\n one --> two\n end")
     agent.call("add_diagram", source="sequenceDiagram\n A->>B: Hello")
+    assert "hints" not in agent.edit({"op": "add", "kind": "text", "text": "Fetched", "fontFamily": "Lobster"})
     agent.call("name_revision", name="Drafted")
     agent.call("set_ui_lock", locked=True)
     at_latest("add_table", name="Prices", **place, rows=2, cols=2, headers=["Item", "Cost"], data=[["Tea", "3"]])
@@ -58,6 +60,7 @@ def _use_every_toolset(server):
     agent.call("set_variables", variables=[{"name": "city", "value": "Lisbon"}])
     agent.call("update_brand_kit", name="House style", notes="Plain words")
     agent.call("save_brand_logo", name="Mark", src=data_url(png("green")))
+    agent.edit(box("filled", 900, 600, text="Hello, {{city}}"))
     agent.call("load_starter_pack")
     agent.call("studio_add_animation", handle="retried", method="to", duration=1, properties={"x": 40})
     person.edit(box("theirs", 300, 600))
@@ -82,6 +85,7 @@ def _use_every_toolset(server):
     imported = server.owner.call("import_file", name="pipeline.excalidraw", content=PIPELINE)
     long = server.owner.create("An append that is a blob")
     long.edit(*(box(f"long{n}", n * 200, text="word " * 3_000) for n in range(40)))
+    agent.on(chart["canvasId"]).call("set_ui_lock", locked=True)  # It is never released.
     _give_secret(server, agent)
     return [canvas.id, chart["canvasId"], imported["canvasId"], long.id, canvas.call("fork_canvas", at=4)["canvasId"]]
 
@@ -105,9 +109,8 @@ def history_of(canvas):
     images = {e["src"] for e in present["elements"] if e["kind"] == "image"}
     return {
         "present": present,
-        "past": [
-            canvas.call("read_canvas", at=at, detail="full").get("elements") for at in (1, 2)[: present["revision"]]
-        ],
+        # An export is not paged, so a field that a later release adds cannot push an element onto the next page.
+        "past": [canvas.get(f"{path}/export.json", at=at)["elements"] for at in (1, (present["revision"] + 1) // 2)],
         "turns": canvas.turns(),
         "proposals": canvas.get(f"{path}/proposals")["proposals"],
         "names": canvas.call("list_named_revisions"),
@@ -119,6 +122,8 @@ def holdings(server, canvases):
     owner = server.owner
     return {
         "canvases": {key: history_of(owner.on(key)) for key in canvases},
+        "original": owner.get(f"/api/canvases/{canvases[2]}/export.excalidraw"),
+        "font": len(owner.request("GET", owner.get("/fonts/fetched/lobster/cuts.json")[0]["url"]).content),
         "tokens": {token["id"]: token for token in owner.get("/api/tokens")["tokens"]},
         "brand": owner.call("get_brand_kit"),
         "components": owner.call("list_components"),
@@ -130,8 +135,8 @@ def holdings(server, canvases):
 
 def _make(folder):
     folder.mkdir(parents=True)
-    with tempfile.TemporaryDirectory() as temporary:
-        server = Server(Path(temporary) / "data").start()
+    with tempfile.TemporaryDirectory() as temporary, font_service() as (fonts, _):
+        server = Server(Path(temporary) / "data", environment={"IMPASTO_FONTS_URL": fonts}).start()
         try:
             canvases = _use_every_toolset(server)
             held = holdings(server, canvases)
