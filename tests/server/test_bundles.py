@@ -1,11 +1,13 @@
 import io
 import json
+import secrets
 from zipfile import ZipFile
 
 import pytest
 
 from tests.support.archives import draw_history, exports, resealed, spoiled
 from tests.support.operations import box, update
+from tests.support.providers import provider
 from tests.support.server import cli
 from tests.support.stores import check_l7, events
 from tests.support.yjs import Client
@@ -51,11 +53,17 @@ def test_a_bundle_opens_with_its_history_images_and_refusals(server, drawn, tmp_
 def test_a_bundle_holds_no_token_even_one_that_was_put_on_the_canvas(server, canvas, agent, person):
     agent.edit(box("note", text=f"Use {agent.token} to connect"))
     agent.edit(update("note", text=f"Use {person.token} to connect, please"))
-    content = bundle_of(canvas)
+    letters = secrets.token_hex(24)
+    saved, *keys = f"{letters[::-1]}.saved", f"AIza{letters[:35]}", f"ghp_{letters[6:42].upper()}"
+    agent.edit(box("keys", text="\n".join([saved, *keys])), box("plain", text=f"task-{letters[::2] * 2}"))
+    with provider(server, key=saved):
+        content = bundle_of(canvas)
     with ZipFile(io.BytesIO(content)) as archive:
         unpacked = b"".join(map(archive.read, archive.namelist())).decode()
     assert not any(token[16:36] in unpacked for token in (server.token, agent.token, person.token))
+    assert not any(key[14:30] in unpacked for key in (saved, *keys))
     copy = server.owner.on(opened(server.owner, content)["canvasId"])
+    assert copy.elements()["plain"] == canvas.elements()["plain"]
     assert copy.elements()["note"]["text"].endswith(" to connect, please")
     check_l7(copy)
 

@@ -16,7 +16,7 @@ from msgspec import Raw
 from impasto.archive import sealed
 from impasto.archive.bundle_file import CALLS, EVENTS, Bundle, BundleManifest
 from impasto.archive.erasing import erase
-from impasto.archive.masking import Mask, holds_secret
+from impasto.archive.masking import Mask
 from impasto.archive.progress import Progress
 from impasto.canvas.refusal import Refusal, failed
 from impasto.engine.engine import Engine
@@ -27,9 +27,9 @@ from impasto.eventlog.streams import LOG
 _PART_BYTES = 128 * 1024
 
 
-async def write_bundle(log: EventLog, canvas: str, file: IO[bytes], progress: Progress) -> BundleManifest:
+async def write_bundle(log: EventLog, canvas: str, file: IO[bytes], mask: Mask, progress: Progress) -> BundleManifest:
     manifest = BundleManifest(sort="bundle", made=time.time(), canvas=canvas, revision=0, events=0, calls=0, blobs={})
-    mask, until = Mask(), await log.last_sequence(canvas)
+    until = await log.last_sequence(canvas)
     with sealed.start(file) as archive:
         with archive.open(EVENTS, "w", force_zip64=True) as entry:
             lines, done = bytearray(), 0
@@ -38,10 +38,8 @@ async def write_bundle(log: EventLog, canvas: str, file: IO[bytes], progress: Pr
                     for event in stored.append.events:
                         if event.type != "caught_up":
                             lines += _line(event)
-                            manifest.events, manifest.revision = (
-                                manifest.events + 1,
-                                event.revision or manifest.revision,
-                            )
+                            manifest.events += 1
+                            manifest.revision = event.revision or manifest.revision
                     done += 1
                     if len(lines) > _PART_BYTES or stored.head.sequence == until:
                         await asyncio.to_thread(lambda part: entry.write(mask(part)), bytes(lines))
@@ -56,7 +54,7 @@ async def write_bundle(log: EventLog, canvas: str, file: IO[bytes], progress: Pr
                         manifest.calls += len(calls)
                         if not batch or not batch[-1].pending:
                             break
-        await _add_blobs(log, archive, manifest, progress)
+        await _add_blobs(log, archive, manifest, mask, progress)
         if not await log.last_sequence(canvas):
             raise failed("BUSY", "The canvas was erased meanwhile.", "There is nothing left to pack.")
         await asyncio.to_thread(sealed.seal, archive, file, manifest)
@@ -68,7 +66,7 @@ def _line(event: Any) -> bytes:
     return encode(event).replace(b"\n", b" ") + b"\n"
 
 
-async def _add_blobs(log: EventLog, archive: ZipFile, manifest: BundleManifest, progress: Progress) -> None:
+async def _add_blobs(log: EventLog, archive: ZipFile, manifest: BundleManifest, mask: Mask, progress: Progress) -> None:
     hashes = (await log.blobs.listed()).get(manifest.canvas, [])
     for done, content_hash in enumerate(hashes):
         progress("Packing the images", done, len(hashes))
@@ -76,7 +74,7 @@ async def _add_blobs(log: EventLog, archive: ZipFile, manifest: BundleManifest, 
             continue
         if (blob := await log.blobs.get(manifest.canvas, content_hash)) is None:
             continue
-        if await asyncio.to_thread(holds_secret, blob[0]):
+        if await asyncio.to_thread(mask.finds_secret, blob[0]):
             manifest.withheld.append(content_hash)
         else:
             await asyncio.to_thread(archive.writestr, f"blobs/{content_hash}", blob[0])

@@ -12,6 +12,7 @@ from litestar.response import Stream
 
 from impasto.archive import UPLOAD_PREFIX, WIPE_MARK, bundles, erasing
 from impasto.archive.bundle_file import MAX_BUNDLE_BYTES
+from impasto.archive.masking import Mask
 from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Record
 from impasto.engine.rights import FIRST_USER, forbidden, unknown_canvas
@@ -31,8 +32,10 @@ async def download_bundle(request: AnyRequest, canvas: str) -> Stream:
         caller.check_editor("read a canvas's history")
         name = (await gateway.engine.scene(canvas, caller)).settings["name"]
         await gateway.toolbox.flush()
+        models = gateway.toolbox.services.models
+        mask = Mask(await models.providers.saved_keys() if models else [])
         with gateway.work.tracked() as progress:
-            await bundles.write_bundle(gateway.engine.log, canvas, file, progress)
+            await bundles.write_bundle(gateway.engine.log, canvas, file, mask, progress)
     headers = {
         "content-disposition": f"attachment; filename*=UTF-8''{quote(f'{name}.impasto', safe='')}",
         "content-length": str(file.tell()),
