@@ -1,5 +1,8 @@
 """Verifying and erasing. The test of backups has a browser in it."""
 
+import json
+import shutil
+
 from tests.support.archives import draw_history, exports, fails, flipped, in_bucket, succeeds
 from tests.support.operations import box, data_url, png
 from tests.support.stores import check_l7, eventually_projected, sql
@@ -39,6 +42,15 @@ def test_verify_names_the_first_difference_and_catches_a_flipped_byte(own_server
     assert f"Canvas {canvas.id}: the log has lost append" in verify_with_flipped(b"The very last word")
     assert "image" in verify_with_flipped(png()[16:40])
 
+    # With no index, NATS cuts the log at the damage. Nothing links to what is gone, and PostgreSQL has no copy of it.
+    shutil.rmtree(next(server.path.glob("postgres-*")))
+    [block] = files_with(server.path / "nats", b"The very last word")
+    block.write_bytes(flipped(block.read_bytes(), block.read_bytes().index(b"The very last word")))
+    block.with_name("index.db").unlink()
+    server.start()  # It writes to the log, which then no longer ends early.
+    server.owner.create()
+    assert "The log has lost" in fails(server.path, "verify")
+
 
 def test_erase_leaves_no_byte_of_a_canvas_and_spares_its_copy(own_server):
     server = own_server()
@@ -57,16 +69,17 @@ def test_erase_leaves_no_byte_of_a_canvas_and_spares_its_copy(own_server):
     assert "Nothing was erased" in fails(server.path, "erase", "Kept", input="yes\n")
     assert "secret" in canvas.elements()
 
+    assert "next start" in succeeds(server.path, "erase", server.owner.create().id, "--yes", "--wipe-later")
+    assert "All is well" in succeeds(server.path, "verify")  # The gap that it left in the log is no loss.
     assert "2 files" in succeeds(server.path, "erase", "Kept", input=f"{canvas.id}\n")
     watching.socket.close()
+    assert files_with(server.path, secret.encode()) + files_with(server.path, private) == []
+    assert json.loads((server.path / "connection.json").read_text())["grpc"] == server.grpc
     assert canvas.attempt("read_canvas")["code"] == "UNKNOWN_CANVAS"
     assert guest.attempt("read_canvas")["code"] == "UNAUTHENTICATED"
     assert [found["name"] for found in server.owner.call("list_canvases")["canvases"]] == ["Copy"]
     erasures = server.owner.get("/api/audit", tool="erase_canvas", outcome="ok")["calls"]
-    assert [canvas.id in call["arguments"] for call in erasures] == [True]
+    assert [canvas.id in call["arguments"] for call in erasures] == [True, False]
     assert secret not in str(server.owner.get("/api/audit"))
-
-    server.restart()
-    assert files_with(server.path, secret.encode()) + files_with(server.path, private) == []
     assert exports(server.owner.on(copy)) == before
     check_l7(server.owner.on(copy))

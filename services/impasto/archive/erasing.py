@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Awaitable, Callable
 
-from impasto.archive import ERASED
+from impasto.archive import ERASED, ERASING, tally
 from impasto.engine.engine import Engine
 from impasto.eventlog.epochs import Epochs
 from impasto.eventlog.events import FORMAT_VERSION, Append, encode
@@ -13,13 +13,13 @@ from impasto.eventlog.log import NO_CANVAS, EventLog
 async def has_traces(log: EventLog, canvas: str) -> bool:
     if await log.last_sequence(canvas):
         return True
-    return await (await log.bucket("settings")).get(f"erasing.{canvas}") is not None
+    return await (await log.bucket("settings")).get(ERASING + canvas) is not None
 
 
 async def erase(engine: Engine, canvas: str, flush_calls: Callable[[], Awaitable[None]] | None = None) -> int:
     """Gives how many images and files went with it. A copy or a fork has its own, so none is shared."""
     log, settings = engine.log, await engine.log.bucket("settings")
-    await settings.put(f"erasing.{canvas}", b"1")
+    await settings.put(ERASING + canvas, b"1")
     await settings.put(ERASED, secrets.token_hex(8).encode())
     await Epochs.disown_copies_of(settings, canvas)
     await log.purge(canvas)
@@ -29,6 +29,7 @@ async def erase(engine: Engine, canvas: str, flush_calls: Callable[[], Awaitable
         await log.purge(canvas)
     # Readers wait for the projector to reach the log's last message, so that must be one that still exists.
     await log.append_calls(NO_CANVAS, encode(Append(FORMAT_VERSION, "", [])))
+    await tally.note_erasure(log, settings)
     await engine.models.forget(canvas)
     blobs = await log.blobs.purge(canvas)
     await settings.put(ERASED, secrets.token_hex(8).encode())

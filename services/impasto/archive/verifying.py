@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from impasto.archive import tally
 from impasto.archive.progress import Progress
 from impasto.canvas.kinds import schema_of
 from impasto.canvas.refusal import Refusal, failed
@@ -83,6 +84,9 @@ async def _check_streams(log: EventLog) -> None:
             stream.lost = after.lost or max(0, min(stream.messages, after.messages) - read)
         if stream.lost:
             raise _differs(f"NATS has found {stream.lost:,} of the messages of {name} damaged.", _RESTORE)
+    if lost := await tally.count_lost(log):
+        reason = f"The log has lost {lost:,} of its messages: reads, refusals, or the last appends of a canvas."
+        raise _differs(reason, "Restore a backup. To go on without them, take a backup now and restore that.")
 
 
 class _Replay:

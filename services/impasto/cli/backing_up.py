@@ -8,7 +8,7 @@ from typing import IO
 
 import uvloop
 
-from impasto.archive import WIPE_MARK
+from impasto.archive import WIPE_MARK, tally
 from impasto.archive.backups import Backup, BackupManifest, write_backup
 from impasto.archive.progress import Progress
 from impasto.canvas.refusal import Refusal, blocked
@@ -82,7 +82,9 @@ async def _copy_in(url: str, backup: Backup, report: Progress, *, replace: bool 
     finally:
         await client.close()
     async with stores.log_at(url) as log:
-        await (await log.bucket("settings")).put(COPIED, b"1")
+        settings = await log.bucket("settings")
+        await tally.start_afresh(settings)
+        await settings.put(COPIED, b"1")
 
 
 def _occupied(place: str) -> Refusal:

@@ -12,7 +12,7 @@ from impasto.embedded.children import Children
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 from impasto.embedded.nats_server import start_nats
 from impasto.embedded.postgres import start_postgres
-from impasto.embedded.swapping import take_next_log
+from impasto.embedded.swapping import drop_read_models, has_log, take_next_log
 
 _SAME_PORT = "IMPASTO_RESTART_PORT"
 
@@ -31,25 +31,26 @@ def serve(
     restarts = False
 
     def restart(*_: object) -> None:
-        """`restore` and `erase` ask for this. The process keeps its id and its port."""
+        """`restore` and `erase` ask for this. The process keeps its id and its ports."""
         nonlocal restarts
         restarts = True
         os.kill(os.getpid(), signal.SIGTERM)
 
     signal.signal(signal.SIGUSR1, restart)
+    grpc_port = port + 1 if 0 < port < 65535 else 0
+    if _SAME_PORT in os.environ and (before := folder.connection()):
+        grpc_port = int(before.grpc.rpartition(":")[2])
     with folder.locked(), _listen(host, int(os.environ.pop(_SAME_PORT, port))) as listener:
         bound = listener.getsockname()[1]
         for left_by_a_kill in folder.path.glob(f"{UPLOAD_PREFIX}*"):
             left_by_a_kill.unlink()
-        if nats is None:
-            _settle_log(folder)
+        _settle(folder)
         children = Children(folder)
         try:
             nats, postgres = nats or start_nats(children), postgres or start_postgres(children)
             children.note_stores(nats, postgres)
             from impasto import server  # The stores start up while this is imported.
 
-            grpc_port = port + 1 if 0 < port < 65535 else 0
             server.run(
                 server.Setup(listener, host, grpc_port, public_url, nats, postgres, idle_seconds, children, on_ready)
             )
@@ -59,13 +60,19 @@ def serve(
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_SAME_PORT: str(bound)})
 
 
-def _settle_log(folder: DataFolder) -> None:
+def _settle(folder: DataFolder) -> None:
     """Finish what `restore` and `erase` have left for a moment when the stores are stopped."""
     if folder.run():
         Children(folder).stop()  # A killed server may have left its stores running.
+    mark = folder.path / WIPE_MARK
     if take_next_log(folder):
-        (folder.path / WIPE_MARK).unlink(missing_ok=True)
-    if (folder.path / WIPE_MARK).exists():
+        mark.unlink(missing_ok=True)
+    if not mark.exists():
+        return
+    if not has_log(folder):  # The log is in a NATS of the user's own.
+        drop_read_models(folder)
+        mark.unlink()
+    else:
         from impasto.cli.backing_up import wipe
 
         try:

@@ -43,12 +43,18 @@ def take_next_log(folder: DataFolder) -> bool:
     """Under the folder's lock, with the stores stopped. Gives whether there was one."""
     if not (folder.path / _NEXT).exists():
         return False
-    for old in (folder.path / "nats", *folder.path.glob("postgres-*")):
-        if old.exists():
-            shutil.rmtree(old)
+    drop_read_models(folder)
+    if (folder.path / "nats").exists():
+        shutil.rmtree(folder.path / "nats")
     (folder.path / _NEXT).rename(folder.path / "nats")
     _sync(folder.path)
     return True
+
+
+def drop_read_models(folder: DataFolder) -> None:
+    for old in folder.path.glob("postgres-*"):
+        (old / "PG_VERSION").unlink(missing_ok=True)  # First, so that what a kill leaves is not taken for a database.
+        shutil.rmtree(old)
 
 
 def _sync(path: Path) -> None:

@@ -9,7 +9,8 @@ from urllib.parse import quote
 import typer
 from typer import Argument, Option
 
-from impasto.canvas.refusal import Refusal, blocked
+from impasto.archive import WIPE_MARK
+from impasto.canvas.refusal import Refusal, blocked, failed
 from impasto.cli import exporting, local
 from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
 from impasto.client.api import Api
@@ -59,6 +60,8 @@ def backup(
 
     manifest = backing_up.back_up(DataFolder(data), file, nats, overwrite=overwrite)
     print(f"Saved {_counted(manifest.canvases, 'canvas', 'es')} in {file} ({decimal(file.stat().st_size)}).")
+    if (secret := data / "secret.key").exists():
+        print(f"Note: The API keys in it open only with {secret}. Keep a copy of that, elsewhere.", file=sys.stderr)
 
 
 @app.command()
@@ -118,11 +121,14 @@ def erase(
     canvas: NamedCanvas,
     data: Data = DEFAULT_DATA,
     yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
-    wipe_now: Annotated[
-        bool, Option("--wipe-now", help="Restart a running server, to wipe its files at once.")
+    wipe_later: Annotated[
+        bool, Option("--wipe-later", help="Do not restart the server. The bytes stay on disk until its next start.")
     ] = False,
 ) -> None:
-    """Remove a canvas, its history and its images for good."""
+    """Remove a canvas, its history and its images for good.
+
+    A running server restarts, to wipe their bytes from its files.
+    """
     folder = DataFolder(data)
     local.check_has_data(folder)
     was_running = folder.running() is not None
@@ -134,15 +140,28 @@ def erase(
             _confirm(canvas, name)
         answer = local.checked(api.request("DELETE", f"/api/canvases/{quote(canvas, safe='')}", confirm=canvas))
         print(f"Erased canvas {canvas}, its history and {_counted(answer['files'], 'file')}. Backups keep theirs.")
-        if (run := folder.run()) is None or "nats" not in run.children:
+        if (run := folder.run()) is None or not {"nats", "postgres"} & run.children.keys():
             return
-        if was_running and not wipe_now:
+        if wipe_later:
             print("Nothing can read it now. The next start of the server wipes its bytes from the data folder's files.")
         else:
-            local.restart_server(folder)
+            _wipe(folder)
     finally:
         if not was_running:
             local.stop_server(folder)
+
+
+def _wipe(folder: DataFolder) -> None:
+    from impasto.cli import progress
+
+    with progress.shown() as report:
+        report("Restarting the server, to wipe its files", 0, None)
+        local.restart_server(folder)
+    if (folder.path / WIPE_MARK).exists():
+        reason = "Nothing can read the canvas, but its bytes could not be wiped from the data folder's files."
+        raise failed(
+            "NOT_WIPED", reason, "The server's log has the cause, such as a full disk. Each start tries again."
+        )
 
 
 def _identify(api: Api, canvas: str) -> tuple[str, str | None]:
