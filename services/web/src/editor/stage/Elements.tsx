@@ -15,7 +15,7 @@ import { Tiles } from "./Tiles";
 import { isPaintable } from "./painting";
 
 /** With more elements than this near the window, they are painted on tiles, and get no nodes of their own. */
-const CROWD = 600;
+export const CROWD = 600;
 
 /** The elements near the window. One renders again only when it changes. */
 export function Elements() {
@@ -40,7 +40,7 @@ export function Elements() {
           poses.has(element.id) ? (poses.get(element.id) ?? []) : (live.get(element.id) ?? element),
         )
         .filter((element) => touches(region, bounds(element)))
-    : editor.sheet.shown(region);
+    : editor.sheet.drawn(region);
   const edited = editor.element(editing ?? "");
   const shown = edited && !near.some(({ id }) => id === editing) ? [...near, edited] : near;
   return (
@@ -64,7 +64,7 @@ function Overview() {
 }
 
 export const ElementView = memo(function ElementView({ element, isEditing }: { element: Posed; isEditing: boolean }) {
-  const { x, y, width, height, rotation, opacity, scale = 1, look = element } = element;
+  const { x, y, width, height, rotation, opacity, scale = 1, look = element, layer } = element;
   const transform = `translate(${x}px, ${y}px) rotate(${rotation}deg)${scale === 1 ? "" : ` scale(${scale})`}`;
   return (
     <div
@@ -73,7 +73,7 @@ export const ElementView = memo(function ElementView({ element, isEditing }: { e
       data-kind={element.kind}
       data-editing={isEditing || undefined}
       data-moving={look !== element || undefined}
-      style={{ width, height, opacity, transform }}
+      style={{ width, height, opacity, transform, zIndex: layer }}
     >
       <Look element={look} isEditing={isEditing} />
     </div>

@@ -144,7 +144,7 @@ export class Tiles {
     pen.setTransform(scale, 0, 0, scale, -box.x * scale, -box.y * scale);
     pen.lineCap = pen.lineJoin = "round";
     const region = { x: box.x + left / scale, y: box.y + top / scale, width: width / scale, height: height / scale };
-    for (const element of this.editor.sheet.shown(grown(region, 1 / scale)))
+    for (const element of this.editor.sheet.drawn(grown(region, 1 / scale)))
       if (isPaintable(element) && element.id !== this.editor.state.editing) paintElement(pen, element, easel);
     pen.restore();
   }
