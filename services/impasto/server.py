@@ -17,6 +17,7 @@ import structlog
 import uvicorn
 import uvloop
 
+from impasto.archive import tally
 from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import failed
@@ -110,6 +111,8 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
         is_copy = await settings.get(COPIED) is not None
         # Rows from beyond the log's end mean that the log was restored from an older copy.
         was_restored = not is_copy and position is not None and position > await log.last_sequence()
+        await tally.note_start(log, settings, 0 if is_copy else position or 0)
+        stack.push_async_callback(tally.note_stop, log, settings)
         epochs = await Epochs.begin(settings, disown_earlier=was_restored)
         if was_restored:
             _log.warning("log_was_restored")
