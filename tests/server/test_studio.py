@@ -69,7 +69,14 @@ def test_a_stock_mcp_client_animates_a_title_card_and_sees_its_frames(canvas, ag
     empty, full = (agent.call("studio_frame", time=time) for time in (0, 3))
     assert (picture(full).size, inked(picture(empty))) == ((1920, 1080), None)
     assert inked(picture(full))[:2] == pytest.approx((60, 60), abs=2)
-    agent.call("studio_delete_animation", animationId=next(iter(agent.edit(animate("badge"))["ids"])))
+    agent.edit(animate("badge", id="slide", properties={"x": 100}))
+    relative = {"handle": "badge", "method": "to", "position": 2, "properties": {"x": "+=20px", "opacity": "-=25%"}}
+    further = agent.call("studio_add_animation", **relative)["animationId"]
+    assert animations(canvas)[further]["properties"] == {"x": 120, "opacity": 0.75}
+    back = agent.call("studio_update_animation", animationId=further, properties={"x": "-=30"})
+    assert back["updated"] == {"properties": {"x": 70}}
+    for added in ("slide", further):
+        agent.call("studio_delete_animation", animationId=added)
     assert list(animations(canvas)) == [key]
     assert Grpc(agent).invoke("CallTool", name="studio_look").result["elementCount"] == 2
 
@@ -127,6 +134,7 @@ def test_bad_input_is_invalid_names_the_choices_and_changes_nothing(server, canv
         ("studio_add_animation", {"handle": "headline", "method": "to", "fromProperties": {"x": 3}}, "fromTo"),
         ("studio_update_animation", {"animationId": "fade", "ease": "power9.out"}, "power4"),
         ("studio_update_animation", {"animationId": "fade"}, "duration"),
+        ("studio_update_animation", {"animationId": "fade", "properties": {"x": "+=far"}}, "number"),
         ("studio_update_animation", {"animationId": "fade", "duration": -1}, "duration"),
         ("studio_add_keyframe", keyframe | {"percent": 100.5}, "0 to 100"),
         ("studio_add_keyframe", keyframe | {"percent": -1}, "0 to 100"),

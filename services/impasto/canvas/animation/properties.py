@@ -7,7 +7,7 @@ import msgspec
 
 from impasto.canvas.animation.values import Pose
 from impasto.canvas.metrics import ALSO_ANIMATED, ALWAYS_ANIMATED, ANIMATED
-from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, whole
 
 COLORS = ("color", "backgroundColor", "borderColor")
@@ -33,18 +33,30 @@ def amount(value: object, units: dict[str, float]) -> float | None:
     return whole(round(float(found[1]) * units[found[2]], 6)) if found and found[2] in units else None
 
 
+def amount_of(name: str, value: object) -> float | None:
+    return amount(value, _UNITS.get(name, PIXELS))
+
+
+def _refusal(code: str, reason: str, kind: str) -> Refusal:
+    choices = animatable(kind)
+    return invalid(code, reason, f"Kind {kind} can animate: {', '.join(choices)}.", choices=choices)
+
+
+def property_named(spelled: str, kind: str) -> str:
+    name = _SPELLINGS.get(spelled.strip().lower().replace("-", ""))
+    if name is None or name not in animatable(kind):
+        reason = f"Kind {kind} cannot animate {name}." if name else f"There is no property {quoted(spelled)}."
+        raise _refusal("UNKNOWN_PROPERTY", reason, kind)
+    return name
+
+
 def pose_of(given: object, kind: str) -> Record:
     """A caller's properties in their stored form."""
-    choices = animatable(kind)
-    hint = f"Kind {kind} can animate: {', '.join(choices)}."
     if not isinstance(given, dict):
-        raise invalid("INVALID_FIELD", 'Properties are an object, such as {"opacity": 0}.', hint, choices=choices)
+        raise _refusal("INVALID_FIELD", 'Properties are an object, such as {"opacity": 0}.', kind)
     pose: Record = {}
     for spelled, value in given.items():
-        name = _SPELLINGS.get(spelled.strip().lower().replace("-", ""))
-        if name is None or name not in choices:
-            reason = f"Kind {kind} cannot animate {name}." if name else f"There is no property {quoted(spelled)}."
-            raise invalid("UNKNOWN_PROPERTY", reason, hint, choices=choices)
+        name = property_named(spelled, kind)
         if name in pose:
             raise invalid("INVALID_FIELD", f"{name} is given twice, once as {quoted(spelled)}.", "Leave one out.")
         pose[name] = _value(name, value)

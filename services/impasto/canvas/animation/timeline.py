@@ -79,14 +79,17 @@ class Channel:
 
 def channels_of(element: Record, animations: Iterable[tuple[str, Record]], rgba: Rgba) -> dict[str, Channel]:
     """A Yjs client may store a property that the element's kind lacks. That one is passed over."""
-    schema, channels = KINDS[element["kind"]].schema, dict[str, Channel]()
+    channels = dict[str, Channel]()
     for _, animation in in_time(animations):
         for name in sorted(properties_of(animation).intersection(animatable(element["kind"]))):
             if name not in channels:
-                resting = _STILL[name] if name in _STILL else schema.value(element, ANIMATED[name])
-                channels[name] = Channel(name, resting, rgba)
+                channels[name] = Channel(name, resting_value(element, name), rgba)
             channels[name].add(animation)
     return channels
+
+
+def resting_value(element: Record, name: str) -> Any:
+    return _STILL[name] if name in _STILL else KINDS[element["kind"]].schema.value(element, ANIMATED[name])
 
 
 def in_time(animations: Iterable[tuple[str, Record]]) -> list[tuple[str, Record]]:

@@ -1,5 +1,6 @@
 """Adding, changing and deleting animations."""
 
+import asyncio
 from typing import Annotated, Any, get_args
 
 import msgspec
@@ -13,6 +14,7 @@ from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Id, Record, Seconds, whole
 from impasto.tools.call import Call
 from impasto.tools.registry import WriteArguments, tool
+from impasto.tools.studio.relative import has_relative, resolved
 from impasto.tools.studio.targets import Handle, animation_of, target_of, write
 
 _ID_LENGTH = 6
@@ -51,9 +53,11 @@ async def studio_add_animation(call: Call, arguments: AddAnimation) -> Record:
     backgroundColor, borderColor. Eases: none, steps(N), and power1 to power4, sine, circ, expo, back, elastic and
     bounce with .in, .out or .inOut. The default is power2.out.
     """
-    _, view, handle, element = await target_of(call, arguments.handle, to_edit=True)
+    scene, view, handle, element = await target_of(call, arguments.handle, to_edit=True)
     fields = {"position": whole(max(view.playhead, element["start"]))} | arguments.fields()
     key = call.engine.world.new_id(_ID_LENGTH)
+    if has_relative(fields):
+        fields |= await asyncio.to_thread(resolved, scene, element, key, fields | {"element": handle})
     operation = {"op": "add_animation", "id": key, "element": handle, "method": arguments.method, **fields}
     report = {"animationId": key, "handle": handle, "method": arguments.method, "insertedAtSeconds": fields["position"]}
     return await write(call, operation, report | {"dispatched": True})
@@ -69,7 +73,11 @@ async def studio_update_animation(call: Call, arguments: UpdateAnimation) -> Rec
     if not (fields := arguments.fields()):
         hint = "Give position, duration, ease, properties or fromProperties."
         raise invalid("INVALID_ARGUMENTS", "There is nothing to change.", hint)
-    await animation_of(call, arguments.animation_id)
+    animation = await animation_of(call, arguments.animation_id)
+    if has_relative(fields):
+        scene, _, _, element = await target_of(call, animation["element"])
+        poses = await asyncio.to_thread(resolved, scene, element, arguments.animation_id, animation | fields)
+        fields |= {name: pose for name, pose in poses.items() if name in fields}
     if "ease" in fields:
         fields["ease"] = ease_named(fields["ease"])
     report = {"animationId": arguments.animation_id, "updated": fields}
