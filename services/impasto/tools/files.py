@@ -116,12 +116,6 @@ def check_export(scene: Scene, file_format: str, options: ExportOptions) -> None
         raise invalid("INVALID_ARGUMENTS", f"One board cannot be exported as {file_format}.", "Leave out the board.")
 
 
-async def export(
-    services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions, *, for_viewer: bool = False
-) -> bytes:
-    return (await export_with_warnings(services, canvas, scene, file_format, options, for_viewer=for_viewer))[0]
-
-
 async def export_with_warnings(
     services: Services, canvas: str, scene: Scene, file_format: str, options: ExportOptions, *, for_viewer: bool = False
 ) -> tuple[bytes, list[str]]:
