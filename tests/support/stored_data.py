@@ -24,6 +24,10 @@ from tests.support.yjs import Client
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 AGENT_SECRET = "a-token-of-the-fixture"
 RETRIED = {"operations": [box("retried", 0, 600)], "requestId": "retried"}
+_ICON_PACK = """manifest: {name: Corners, type: icon-pack, prefix: corners, license: MIT}
+icons:
+  wedge: '<svg viewBox="0 0 24 24"><path d="M2 2h20v20z"/></svg>'
+"""
 
 
 def _use_every_toolset(server):
@@ -62,6 +66,7 @@ def _use_every_toolset(server):
     agent.call("save_brand_logo", name="Mark", src=data_url(png("green")))
     agent.edit(box("filled", 900, 600, text="Hello, {{city}}"))
     agent.call("load_starter_pack")
+    agent.call("import_component", yaml=_ICON_PACK)
     agent.call("studio_add_animation", handle="retried", method="to", duration=1, properties={"x": 40})
     person.edit(box("theirs", 300, 600))
     person.decide(agent.try_edit(remove("theirs")), accept=True)
@@ -127,6 +132,7 @@ def holdings(server, canvases):
         "tokens": {token["id"]: token for token in owner.get("/api/tokens")["tokens"]},
         "brand": owner.call("get_brand_kit"),
         "components": owner.call("list_components"),
+        "icons": [icon["name"] for icon in owner.call("search_icons", query="wedge", sets=["pack:corners"])["icons"]],
         "templates": [found for found in owner.get("/api/templates")["templates"] if found["name"] == "Whole"],
         "chats": owner.get(f"/api/canvases/{canvases[0]}/chats"),
         "submissions": owner.get("/api/audit", tool="submit_form", session_id="report")["calls"][0]["arguments"],
