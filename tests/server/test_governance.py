@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from impasto.engine.rights import LEVELS
 from impasto.tools.registry import TOOLS
-from tests.support.operations import box, remove
+from tests.support.operations import box, data_url, png, remove
 
 NEEDED = {1: "STUDENT", 2: "INTERN", 3: "SUPERVISED", 4: "AUTONOMOUS"}
 STATED = {
@@ -105,3 +107,11 @@ def test_the_registry_is_browsed_by_category_name_and_words(agent):
     assert "STUDENT" in agent.get("/api/tools", maturity="wizard")["hint"]
     assert "core" in agent.get("/api/tools", category="nothing")["hint"]
     assert agent.get("/api/tools/search")["code"] == "INVALID_ARGUMENTS"
+
+
+def test_a4_retries_at_the_same_moment_run_a_write_with_no_event_once(server):
+    designer, logo = server.user(role="owner"), {"name": "Mark", "src": data_url(png()), "requestId": "once"}
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: designer.call("save_brand_logo", **logo), range(4)))
+    assert answers == answers[:1] * 4
+    assert len(designer.call("get_brand_kit")["logos"]) == 1
