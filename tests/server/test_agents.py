@@ -62,6 +62,7 @@ def test_a7_an_agent_removes_its_own_untouched_work(agent, person):
         update("theirs", hidden=True),
         update("theirs", opacity=0),
         update("theirs", color="transparent"),
+        update("theirs", fontSize=1),
         update("theirs", fill="none", stroke="#00000000"),
         update("theirs", stroke="none", shape="polygon", vertices=[[0, 0], [0.5, 0.5], [1, 1]]),
         {"op": "remove_page", "id": "page1"},

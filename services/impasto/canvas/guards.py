@@ -17,6 +17,7 @@ from impasto.canvas.values import Record, is_faint
 from impasto.canvas.variables import MAX_VARIABLES
 
 _LISTED = 10
+_SMALLEST_LEGIBLE = 2
 
 
 def check_room(canvas: Canvas, root: str, added: int) -> None:
@@ -99,7 +100,7 @@ def _is_own(origin: Origin, change: Change, actor: Actor) -> bool:
 _VISIBILITY_FIELDS = frozenset(
     {"hidden", "opacity", "text", "color", "fill", "stroke", "strokeWidth", "width", "height", "waypoints", "src"}
     | {"padding", "html", "clip", "blur", "brightness", "contrast", "invert", "art", "data", "samples"}
-    | {"fields", "items", "tasks", "nodes", "activeViews", "canvasGuidance", "shape", "vertices"}
+    | {"fields", "items", "tasks", "nodes", "activeViews", "canvasGuidance", "shape", "vertices", "fontSize"}
 )
 
 
@@ -123,10 +124,11 @@ def _visible_parts(element: Record) -> set[str]:
     if element["hidden"] or element["opacity"] < 0.05 or is_obscured(element):
         return set()
     parts = {"body"} if KINDS[element["kind"]].has_ink(element) else set()
-    if _has_letters(element["text"]) and not is_faint(element.get("color", "black")):
+    is_legible = not is_faint(element.get("color", "black")) and element.get("fontSize", 16) >= _SMALLEST_LEGIBLE
+    if is_legible and _has_letters(element["text"]):
         parts.add("text")
     if element.get("src"):
         parts.add("picture")
-    if element["kind"] == "table" and not is_faint(element["color"]):
+    if element["kind"] == "table" and is_legible:
         parts |= grid.filled_cells(element)
     return parts

@@ -31,6 +31,11 @@ _COPY_STEP, _ZOOM_STEP = 20, 1.25
 _WINDOW = 1280, 720
 """What view.fit fits to. An agent has no window of its own."""
 _LISTED = 100
+_FIRST_HTML = {
+    "html": '<b id="title"></b>',
+    "css": ":root {\n  /* @type:color */\n  --ink: #6366f1;\n}\nb { color: var(--ink); font-size: 40px }",
+    "js": '// @var title:string = "Hello"\ndocument.getElementById("title").textContent = title;',
+}
 _NEED_A_PERSON = (
     "file.",
     "help.",
@@ -156,7 +161,7 @@ async def _copy_image(call: Call) -> Record:
 
 
 async def _insert(call: Call, block_type: str) -> Record:
-    return await writing.add(call, type_named(block_type), {}, {})
+    return await writing.add(call, type_named(block_type), _FIRST_HTML if block_type == "html" else {}, {})
 
 
 def _commands() -> dict[str, Command]:
@@ -198,7 +203,7 @@ def _commands() -> dict[str, Command]:
         ("tools.crop", "Let the person crop the image that they have selected", None),
     ):
         commands[command] = Command(title, partial(_in_editor, command=command), keys)
-    for name in ("code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing"):
+    for name in ("code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing", "html"):
         commands[f"tools.{name}"] = Command(f"Insert a block of type {name}", partial(_insert, block_type=name))
     return commands
 
