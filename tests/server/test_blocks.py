@@ -206,6 +206,7 @@ def test_arranging_skips_what_is_locked_and_commands_act_on_the_callers_own_sele
     design.call("reorder_block", id=a, position="front")
     assert list(blocks(design))[-1] == a
 
+    assert design.call("run_command", id="tools.html")["block"]["type"] == "html"
     design.edit(connect("arrow", a, b))
     design.call("select_blocks", ids=[a, b, "arrow"])
     copies = design.call("run_command", id="edit.duplicate")["ids"]
