@@ -121,8 +121,10 @@ def test_the_editor_and_the_server_agree_at_sampled_times(canvas, person, open_t
     assert canvas.revision() == composition.scene.revision
 
 
-def test_a_busy_page_plays_on_one_bitmap_that_looks_like_its_elements(canvas, person, open_tab):
+def test_a_busy_page_plays_on_bitmaps_that_look_like_its_elements_and_can_be_clicked(canvas, person, open_tab):
     boxes = [box(f"b{i}", i % 8 * 150, i // 8 * 110, text=f"Box {i}", fill="#ffc9c9") for i in range(48)]
+    boxes[3] |= {"shadowY": 14, "shadowBlur": 8, "shadowColor": "#000"}
+    boxes[20] |= {"flipX": True, "x": 430, "y": 160, "width": 400, "height": 250, "fill": "#1971c2"}
     turned = {"rotation": 20, "scale": 0.9, "opacity": 0.7, "x": 15}
     canvas.edit(*boxes, *(animate(one["id"], "set", properties=turned) for one in boxes))
     tab = open_tab(person)
@@ -130,11 +132,14 @@ def test_a_busy_page_plays_on_one_bitmap_that_looks_like_its_elements(canvas, pe
     clip = {"x": 280, "y": 70, "width": 740, "height": 420}
     expect(tab.element("b0")).to_have_css("opacity", "0.7")
     still = Image.open(io.BytesIO(tab.page.screenshot(clip=clip)))
+    spot = tab.centre("b9")
     tab.click("Play")
-    expect(tab.page.locator(".element")).to_have_count(0)
+    expect(tab.page.locator(".element")).to_have_count(1)  # The flipped one, between two bitmaps.
     playing = Image.open(io.BytesIO(tab.page.screenshot(clip=clip)))
     assert ImageChops.difference(still.reduce(6), playing.reduce(6)).convert("L").getextrema()[1] < 25
+    tab.page.mouse.click(*spot)
     [look] = run(tab, ("studio_look", {}))
+    assert look["selection"]["handle"] == "b9"
     [sought] = run(tab, ("studio_seek", {"time": 1}))
     assert (look["isPlaying"], sought["isPlaying"]) == (True, False)
     expect(tab.page.locator(".element")).to_have_count(48)

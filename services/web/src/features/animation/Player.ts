@@ -79,6 +79,7 @@ export class Player {
       const element = id === state.editing ? undefined : sheet.get(id);
       return element && draft.elements?.[id] ? ({ ...element, ...draft.elements[id] } as Element) : (element ?? []);
     });
+    this.poser.isPlaying = isPlaying;
     const poses = this.poser.at(time, duration, timed, animations, (id) => sheet.get(id));
     if (isPlaying && this.screen.show(poses)) return;
     this.screen.hide();

@@ -40,6 +40,8 @@ interface Rig {
 /** Poses a page. It keeps each element's last pose, so that one which stands still is not drawn again. */
 export class Poser {
   private readonly rigs = new Map<string, Rig>();
+  /** While it plays, font sizes go in quarters of a pixel, since the browser prepares a font anew for each size. */
+  isPlaying = false;
 
   /** `timed` has every element that is animated, is not always on, or is an arrow bound to such a one. */
   at(
@@ -75,11 +77,18 @@ export class Poser {
       rig = { element, animations, channels: channelsOf(element, animations), values: [], pose: element };
       this.rigs.set(element.id, rig);
     }
-    const [{ channels, values: last, pose }, values] = [rig, rig.channels.map((channel) => channel.at(time))];
+    const { channels, values: last, pose } = rig;
+    const values = channels.map((channel) =>
+      this.isPlaying && channel.name === "fontSize" ? Math.round(Number(channel.at(time)) * 4) / 4 : channel.at(time),
+    );
     const changed = channels.filter((_, index) => values[index] !== last[index]);
     if (changed.length) {
       const look = changed.every(({ name }) => PLACING.has(name)) ? (pose.look ?? pose) : undefined;
-      rig.pose = withValues(element, channels, values);
+      const next = withValues(element, channels, values);
+      if (element.kind === "text" && changed.some(({ name }) => name === "width" || name === "fontSize"))
+        rig.pose = refitted(next);
+      else if (element.kind === "text") rig.pose = Object.assign(next, { width: pose.width, height: pose.height });
+      else rig.pose = next;
       rig.pose.look = look;
       rig.values = values;
     }
@@ -89,14 +98,11 @@ export class Poser {
 
 function withValues(element: Element, channels: Channel[], values: Value[]): Posed {
   const pose: Fields = { ...element };
-  let refits = false;
   channels.forEach(({ name }, index) => {
     pose[ANIMATED[name]] = name === "x" || name === "y" ? element[name] + Number(values[index]) : values[index];
-    if (element.kind !== "text") return;
-    if (name === "width") pose.autoSize = false;
-    refits ||= name === "width" || name === "fontSize";
+    if (element.kind === "text" && name === "width") pose.autoSize = false;
   });
-  return refits ? refitted(pose as unknown as Element) : (pose as unknown as Posed);
+  return pose as unknown as Posed;
 }
 
 /** The stored route is bent rather than found again, so that it cannot jump from one frame to the next. */
