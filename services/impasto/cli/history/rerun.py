@@ -4,6 +4,7 @@ import re
 import traceback
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -62,7 +63,8 @@ class Report:
 async def rerun(history: History, until: int | None, reached: Callable[[int], None]) -> Report:
     workers = Workers()
     try:
-        return await _Rerun(history, workers).run(until, reached)
+        with closing(Scratch(history.blob)) as scratch:
+            return await _Rerun(history, scratch, workers).run(until, reached)
     finally:
         await workers.close()
 
@@ -74,8 +76,8 @@ class _Toolbox(Unrecorded):
 
 
 class _Rerun:
-    def __init__(self, history: History, workers: Workers) -> None:
-        self._history, self._scratch, self._report = history, Scratch(history.blob), Report()
+    def __init__(self, history: History, scratch: Scratch, workers: Workers) -> None:
+        self._history, self._scratch, self._report = history, scratch, Report()
         parts: dict[str, Any] = {part.name: Unrecorded(f"the server's {part.name}") for part in fields(Services)}
         parts |= {"engine": self._scratch, "workers": workers, "url": "", "check_token": lambda _: None}
         self._toolbox = _Toolbox(Services(**parts))

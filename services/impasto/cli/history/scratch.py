@@ -1,21 +1,18 @@
 """A canvas that exists only in this process, for tools to run against. It stores nothing and reaches nothing."""
 
 import asyncio
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any, NoReturn, TypeVar, cast
 
-from impasto.canvas.commands import Create, Decide, Undo
+from impasto.canvas.commands import Create
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import Key
 from impasto.canvas.state import Canvas
-from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
+from impasto.cli.history.ledger import Ledger
 from impasto.engine import tape
 from impasto.engine.decide import Decider, World
 from impasto.engine.engine import Engine
-from impasto.engine.history import Evidence, Past, Recent
 from impasto.engine.ids import random_id
 from impasto.engine.request import Request
 from impasto.engine.rights import Caller
@@ -24,8 +21,6 @@ from impasto.engine.tape import UnrepeatableError
 from impasto.engine.writer import Writer
 from impasto.eventlog.blobs import digest
 from impasto.eventlog.events import Event
-from impasto.projections.turns import Turn
-from impasto.projections.writing import history_entries
 from impasto.render.typesetting import typeset
 
 _T = TypeVar("_T")
@@ -82,10 +77,10 @@ class Scratch(Engine):
         super().__init__(cast(Any, _Log(self.blobs)), cast(Any, Unrecorded("PostgreSQL")), world, 0)
         self.world = World(typeset, self._id_for_tool, self._time_for_tool)
         self.state = CanvasState()
-        self._turns: dict[str, Turn] = {}
-        self._keys: dict[str, set[Key]] = {}
-        self._histories: dict[Key, list[Entry]] = {}
-        self._undone: set[str] = set()
+        self._ledger = Ledger()
+
+    def close(self) -> None:
+        self._ledger.close()
 
     def expect(self, event: Event, canvas_id: str) -> None:
         """Get ready to run the call of this event, which knows the canvas by this id."""
@@ -94,14 +89,7 @@ class Scratch(Engine):
 
     def take(self, event: Event) -> None:
         self.state.evolve(event)
-        if event.turn is not None:
-            self._turns.setdefault(event.turn, Turn.opened_by(event)).take(event)
-            self._keys.setdefault(event.turn, set()).update(change.key for change in event.changes)
-        if event.toggle is not None:
-            self._turns[event.toggle.turn].toggled_by(event)
-            (self._undone.add if event.toggle.undone else self._undone.discard)(event.toggle.turn)
-        for entry in history_entries(event):
-            self._histories.setdefault(entry.change.key, []).append(entry)
+        self._ledger.take(event)
 
     async def writer(self, canvas_id: str, caller: Caller) -> Writer:
         return self._writer_of(canvas_id, self.state)
@@ -125,8 +113,7 @@ class Scratch(Engine):
             place = next((place for place, key in enumerate(ids) if len(key) == length), None)
             return random_id(length) if place is None else ids.pop(place)
 
-        past = Past(Recent(0, 0), self._evidence_for(request))
-        decided = Decider(self.state, past, World(typeset, new_id, self._world.now), request).decide()
+        decided = Decider(self.state, self._ledger, World(typeset, new_id, self._world.now), request).decide()
         if isinstance(decided, Event):
             raise DecidedError(decided)
         return decided
@@ -137,10 +124,8 @@ class Scratch(Engine):
     def _scene_at(self, revision: int) -> Scene:
         records = self.state.canvas.scene().records
         for root, key in self.state.canvas.touched_since(revision):
-            history = self._histories[root, key]
-            if count := bisect_right(history, revision, key=lambda entry: entry.revision):
-                changes = (entry.change for entry in history[1:count])
-                records[root][key] = reduce(lambda held, c: c.applied_to(held), changes, history[0].change.after)
+            if changes := [entry.change for entry in self._ledger.history((root, key)) if entry.revision <= revision]:
+                records[root][key] = reduce(lambda held, c: c.applied_to(held), changes[1:], changes[0].after)
             else:
                 del records[root][key]
         return Scene(revision, records)
@@ -149,14 +134,6 @@ class Scratch(Engine):
         if canvas_id != self._id or state.owner is None:
             raise UnrepeatableError("it works on another canvas")
         return Writer(canvas_id, self.log, cast(Any, Unrecorded("the log")), self._world, state)
-
-    def _evidence_for(self, request: Request) -> Evidence:
-        command, keys = request.command, set()
-        if isinstance(command, Decide) and (proposal := self.state.proposals.get(command.proposal)):
-            command = proposal.command
-        if isinstance(command, Undo) and (turn := self._turns.get(command.turn)):
-            keys = self._keys[turn.toggle.turn if turn.toggle else turn.id]
-        return Evidence(0, None, self._turns, keys, self._histories, self._undone)
 
     def _id_for_tool(self, length: int) -> str:
         return str(_next("id") or random_id(length))
