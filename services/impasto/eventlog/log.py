@@ -50,7 +50,7 @@ class Head(NamedTuple):
     hash: str = ""
 
 
-class Stored(NamedTuple):
+class Stored(msgspec.Struct, frozen=True, gc=False):
     canvas: str
     head: Head
     append: Append
@@ -155,8 +155,9 @@ class EventLog:
             return
         async with aclosing(pull(self._client, STREAM, _subject("canvas", canvas), after.sequence)) as pulls:
             async for pulled in pulls:
-                for message in pulled:  # One at a time, so that each is used while the processor's cache holds it.
-                    stored = await self._stored(*message)
+                for message, sequence, pending in pulled:
+                    # One at a time, so that each is used while the processor's cache holds it.
+                    stored = await self._stored(message, sequence, pending)
                     if stored.damage is not None:
                         raise stored.damage
                     if stored.append.previous != after.hash:
@@ -190,7 +191,7 @@ class EventLog:
     async def _stored(self, message: Msg, sequence: int, pending: int) -> Stored:
         _, topic, canvas = message.subject.split(".")
         body, damage = message.data, None
-        blob_hash = (message.headers or {}).get(_BLOB_HEADER)
+        blob_hash = message.headers.get(_BLOB_HEADER) if message.headers else None
         try:
             if blob_hash:
                 if (blob := await self.blobs.get(canvas, blob_hash)) is None:

@@ -7,6 +7,7 @@ from typing import Any, LiteralString
 import msgspec
 import psycopg
 import structlog
+from psycopg.types.string import BytesBinaryDumper
 
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.undo import Entry
@@ -140,7 +141,9 @@ def _event_row(stored: Stored, number: int, event: Event) -> tuple[Any, ...]:
 
 async def _copy(connection: Connection, table: LiteralString, types: str, rows: Iterable[tuple[Any, ...]]) -> None:
     """JSON goes into its text column as `bytea`. In this format the two are the same bytes, so it is never decoded."""
-    async with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
+    cursor = connection.cursor()
+    cursor.adapters.register_dumper(bytes, BytesBinaryDumper)  # psycopg's own choice for the type is not compiled.
+    async with cursor.copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(types.split())
         for row in rows:
             await copy.write_row(row)
