@@ -52,7 +52,7 @@ def eventually_projected(server):
 
 
 def recorded_calls(server, canvas_id):
-    rows = sql(server, "SELECT body FROM calls WHERE canvas = %s ORDER BY sequence", canvas_id)
+    rows = sql(server, "SELECT body FROM calls WHERE canvas = %s ORDER BY sequence, number", canvas_id)
     return [decode_event(body) for (body,) in rows]
 
 

@@ -1,6 +1,7 @@
 """A canvas at one revision, and how changes move it to the next."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from impasto.canvas.actors import Actor, Origin, Stamp
 from impasto.canvas.changes import Change
@@ -37,10 +38,16 @@ class Canvas:
 
     def index(self) -> Index:
         if self.unfiled:
-            for element_id in self.unfiled:
-                self._places.put(element_id, self.elements[element_id])
-            self.unfiled = {}
+            self.file(len(self.unfiled))
         return self._places
+
+    def file(self, count: int) -> None:
+        """Bring the index up to date for this many elements, the longest waiting first."""
+        for element_id in list(islice(self.unfiled, count)):
+            self._places.put(element_id, self.elements[element_id])
+            del self.unfiled[element_id]
+        if not self.unfiled:
+            self.unfiled = {}  # An emptied dict keeps its size.
 
     def get(self, key: Key) -> Record | None:
         return self.records[key[0]].get(key[1])
@@ -61,33 +68,35 @@ class Canvas:
         ]
 
     def apply(self, changes: Iterable[Change], actor: Actor, turn: str, *, imported: bool = False) -> None:
-        self.revision += 1
-        stamp = Stamp(self.revision, turn, actor.label)
+        revision = self.revision = self.revision + 1
+        stamp = Stamp(revision, turn, actor.label)
         for change in changes:
-            records, origins = self.records[change.root], self.origins[change.root]
-            before = records.get(change.id)
-            is_plain = before is not None and _INDEXED.isdisjoint(change.after)
-            if before is not None and is_plain and self.is_private:
-                change.write_into(after := before)
+            root, key = change.root, change.id
+            records = self.records[root]
+            if (before := records.get(key)) is None:
+                records[key] = change.after
+                self.origins[root][key] = Origin(stamp, None if imported else actor.key, revision)
             else:
-                after = records[change.id] = change.applied_to(before)
-            if before is None:
-                origins[change.id] = Origin(stamp, None if imported else actor.key, self.revision)
-            else:
-                origin = origins[change.id]
-                origin.touched = self.revision
-                if authored := change.authored():
+                is_plain = _INDEXED.isdisjoint(change.after)
+                if is_plain and self.is_private:
+                    change.write_into(before)
+                else:
+                    records[key] = change.applied_to(before)
+                origin = self.origins[root][key]
+                origin.touched = revision
+                if authored := change.authored() if change.derived or change.splices else change.after:
                     stamps = origin.stamps = origin.stamps or {}
                     for name in authored:
                         stamps[name] = stamp
-                    if origin.sole_author not in (None, actor.key) and not UNANSWERED.keys() >= set(authored):
+                    sole = origin.sole_author
+                    if sole is not None and sole != actor.key and not UNANSWERED.keys() >= set(authored):
                         origin.sole_author = None
-            if change.root != ELEMENTS:
-                continue
-            if is_plain:
-                self.unfiled[change.id] = None
-            else:
-                self._index(change.id, before, after)
+                if is_plain:
+                    if root == ELEMENTS:
+                        self.unfiled[key] = None
+                    continue
+            if root == ELEMENTS:
+                self._index(key, before, records[key])
 
     def _index(self, element_id: str, before: Record | None, after: Record) -> None:
         self.live_elements += (not after.get("removed")) - (before is not None and not before.get("removed"))

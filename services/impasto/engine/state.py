@@ -1,7 +1,7 @@
 """All that the log says about one canvas, and loading it from a snapshot and the log's tail (rule L7)."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import aclosing
 from typing import Literal
 
@@ -110,17 +110,19 @@ class Loader:
     async def catch_up(
         self, state: CanvasState, until: int | None = None, seen: Callable[[Stored], None] | None = None
     ) -> None:
-        async def evolve(stored: Stored) -> None:
-            for event in stored.append.events:
-                if len(event.changes) > 1_000:
-                    await asyncio.to_thread(state.evolve, event)
-                else:
-                    state.evolve(event)
-            state.head = stored.head
-            if seen is not None:
-                seen(stored)
-
-        await self._replay(state.head, until, evolve)
+        pacer = Pacer()
+        async with aclosing(self._log.read(self._canvas, state.head, until)) as appends:
+            async for stored in appends:
+                for event in stored.append.events:
+                    if len(event.changes) > 1_000:
+                        await asyncio.to_thread(state.evolve, event)
+                    else:
+                        state.evolve(event)
+                state.head = stored.head
+                if seen is not None:
+                    seen(stored)
+                if pacer.is_due():
+                    await pacer.pause()
 
     async def state(self, until: int | None = None) -> CanvasState:
         state = await self.snapshot_state(until)
@@ -133,22 +135,15 @@ class Loader:
         """The document from its stored Yjs bytes. It is never rebuilt from plain records (rule P3)."""
         snapshot = await self._snapshot("document", until)
         document = Document(msgspec.msgpack.decode(snapshot[1], type=SavedDocument) if snapshot else None)
-
-        async def replay(stored: Stored) -> None:
-            if stored.append.document is not None:
-                await document.replay(stored.append.document)
-
-        await self._replay(snapshot[0] if snapshot else Head(), until, replay)
+        pacer = Pacer()
+        async with aclosing(self._log.read(self._canvas, snapshot[0] if snapshot else Head(), until)) as appends:
+            async for stored in appends:
+                if stored.append.document is not None:
+                    await document.replay(stored.append.document)
+                await pacer.pause()
         return document
 
     async def _snapshot(self, part: Literal["state", "document"], until: int | None) -> tuple[Head, bytes] | None:
         """One may have been taken since the caller chose where to stop, and is then of no use."""
         found = await self._models.snapshot(self._canvas, SNAPSHOT_VERSION, part) if self._models else None
         return found if found and (until is None or found[0].sequence <= until) else None
-
-    async def _replay(self, after: Head, until: int | None, take: Callable[[Stored], Awaitable[None]]) -> None:
-        pacer = Pacer()
-        async with aclosing(self._log.read(self._canvas, after, until)) as appends:
-            async for stored in appends:
-                await take(stored)
-                await pacer.pause()

@@ -5,7 +5,7 @@ import contextvars
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any, TypeVar
 
 import structlog
@@ -30,6 +30,7 @@ from impasto.sync.room import Room
 
 _T = TypeVar("_T")
 _MAX_BATCH_WEIGHT = 2_000
+_FILED_AT_ONCE, _IDLE_SECONDS = 100, 0.25
 _SERVER = Actor("impasto", "Impasto", "agent")
 
 _log = structlog.get_logger()
@@ -161,6 +162,8 @@ class Writer:
         structlog.contextvars.bind_contextvars(canvas=self.id)
         try:
             while True:
+                if len(self.state.canvas.unfiled) > _FILED_AT_ONCE:
+                    await self._file_while_idle()
                 await self._work.wait()
                 self._work.clear()
                 while self._jobs or self._looks:
@@ -176,6 +179,15 @@ class Writer:
             if self._batch and self._batch.jobs and isinstance(culprit := self._batch.jobs[-1], UpdateJob):
                 culprit.peer.refuse(internal())
             self.stop(error)
+
+    async def _file_while_idle(self) -> None:
+        """So that the first write after a load need not build the index. The read that caused the load goes first."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_IDLE_SECONDS):
+                await self._work.wait()
+        while self.state.canvas.unfiled and not self._work.is_set():
+            self.state.canvas.file(_FILED_AT_ONCE)
+            await asyncio.sleep(0)
 
     async def _step(self) -> None:
         started = time.monotonic()
