@@ -1,5 +1,6 @@
 """The connection to NATS."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,7 +16,17 @@ from impasto.canvas.refusal import failed
 
 NatsError = nats.errors.Error
 
+_ONLY_A_FENCE = re.compile(rb"NATS/1\.0\r\nNats-Expected-Last-Subject-Sequence: \d+\r\n\r\n").fullmatch
+
 _log = structlog.get_logger()
+
+
+class _Client(Client):
+    async def _process_headers(self, headers: bytes | None) -> dict[str, str] | None:
+        """Each append is stored with its fence. No reader needs that, and parsing it costs more than the append."""
+        if headers and _ONLY_A_FENCE(headers):
+            return None
+        return await super()._process_headers(headers)
 
 
 async def connect(url: str) -> Client:
@@ -25,7 +36,7 @@ async def connect(url: str) -> Client:
         if client.options["max_reconnect_attempts"] == -1:
             _log.warning("nats_error", error=repr(error))
 
-    client = Client()
+    client = _Client()
     await client.connect(url, error_cb=report, reconnect_time_wait=0, max_reconnect_attempts=1, ping_interval=10)
     client.options |= {"max_reconnect_attempts": -1, "reconnect_time_wait": 0.25}
     return client
