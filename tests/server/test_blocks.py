@@ -206,7 +206,6 @@ def test_arranging_skips_what_is_locked_and_commands_act_on_the_callers_own_sele
     design.call("reorder_block", id=a, position="front")
     assert list(blocks(design))[-1] == a
 
-    assert design.call("run_command", id="tools.html")["block"]["type"] == "html"
     design.edit(connect("arrow", a, b))
     design.call("select_blocks", ids=[a, b, "arrow"])
     copies = design.call("run_command", id="edit.duplicate")["ids"]
@@ -233,6 +232,7 @@ def test_arranging_skips_what_is_locked_and_commands_act_on_the_callers_own_sele
     design.call("set_guides", vertical=[400, 40], horizontal=[8])
     assert design.call("set_guides", horizontal=[])["vertical"] == [40, 400]
     assert design.call("set_canvas_size", width=700, height=600)["outside"] == [c]
+    assert design.call("run_command", id="tools.html")["block"]["type"] == "html"
     for command in design.call("list_commands")["commands"]:
         design.call(
             "select_blocks", ids=[key for key in blocks(design) if key.startswith("shape") and key != pinned][:3]
