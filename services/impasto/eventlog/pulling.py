@@ -38,19 +38,24 @@ async def pull(client: Client, stream: str, subject: str | None, after: int) -> 
     )
     with unavailable_as_refusal():
         consumer = f"{stream}.{(await client.jetstream().add_consumer(stream, config)).name}"
+        ahead: asyncio.Future[list[Msg]] | None = None
         try:
             delivered = 0
             while True:
                 batch = []
-                for message in await _fetch(client, consumer, no_wait=True) or await _fetch(
-                    client, consumer, batch=1, expires=10**9
-                ):
+                at_hand = await (ahead or _fetch(client, consumer, no_wait=True))
+                for message in at_hand or await _fetch(client, consumer, batch=1, expires=10**9):
                     sequence, number, pending = _position_of(message)
                     if number != (delivered := delivered + 1):
                         raise nats.errors.Error("a message was lost on its way here")
                     batch.append(Pulled(message, sequence, pending))
+                # In a backlog, NATS reads the next batch while the caller works through this one.
+                is_behind = bool(batch) and batch[-1].pending > 0
+                ahead = asyncio.ensure_future(_fetch(client, consumer, no_wait=True)) if is_behind else None
                 yield batch
         finally:
+            if ahead is not None:  # Not cancelled, which nats-py can swallow. It waits for nothing.
+                await asyncio.gather(ahead, return_exceptions=True)
             with suppress(nats.errors.Error, TimeoutError):
                 await client.publish(f"{api.DEFAULT_PREFIX}.CONSUMER.DELETE.{consumer}")
 
