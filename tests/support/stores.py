@@ -63,15 +63,16 @@ def as_document(records):
 def differences(found, expected):
     """Between two documents' records, field by field. A field that is absent has its default."""
 
-    def flat(records):
+    def flat(records, others):
         return {
             (root, key, name): value
             for root, held in records.items()
             for key, fields in held.items()
+            if fields != others.get(root, {}).get(key)
             for name, value in (to_document(key, schema_of(root, fields).defaults) | fields).items()
         }
 
-    found, expected = flat(found), flat(expected)
+    found, expected = flat(found, expected), flat(expected, found)
     return [(key, found.get(key), expected.get(key)) for key in found | expected if found.get(key) != expected.get(key)]
 
 
