@@ -1,23 +1,79 @@
-"""Run every module here that has a `measure` function, or those named on the command line."""
+"""Run the benchmarks, which are the modules here that have a `measure` function, and print their rows as tables.
 
+Each one's rows are saved as JSON, in place of its last run's. The saved ratios to peers are drawn as one plot.
+"""
+
+import argparse
 import pkgutil
 import sys
+import traceback
+from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import msgspec
 
 import loadtests
+from loadtests.harness import HERE, Ratio, Row
+from loadtests.plot import plot
 
-modules = {
-    found.name: import_module(f"loadtests.{found.name}")
-    for found in pkgutil.iter_modules(loadtests.__path__)
-    if found.name != "__main__"
-}
-benchmarks = {name: module for name, module in modules.items() if hasattr(module, "measure")}
-if unknown := set(sys.argv[1:]) - benchmarks.keys():
-    sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(benchmarks)}.")
 
-for name in sys.argv[1:] or benchmarks:
-    print(f"\n## {name}: {benchmarks[name].__doc__}\n", flush=True)
-    for number, row in enumerate(benchmarks[name].measure()):
-        if number == 0:
-            print("| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
-        print("| " + " | ".join(map(str, row.values())) + " |", flush=True)
+class Saved(msgspec.Struct):
+    rows: list[dict[str, str]]
+    ratios: list[Ratio]
+
+
+def benchmarks() -> dict[str, ModuleType]:
+    names = (found.name for found in pkgutil.iter_modules(loadtests.__path__) if found.name != "__main__")
+    modules = {name: import_module(f"loadtests.{name}") for name in names}
+    return {name: module for name, module in modules.items() if hasattr(module, "measure")}
+
+
+def show(rows: Iterable[Row]) -> Saved:
+    """Print each row as it comes. One with other keys than the last starts a new table."""
+    shown = Saved([], [])
+    for row in rows:
+        if not shown.rows or list(row) != list(shown.rows[-1]):
+            print("\n| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
+        shown.rows.append({name: str(cell) for name, cell in row.items()})
+        shown.ratios += [cell for cell in row.values() if isinstance(cell, Ratio)]
+        print("| " + " | ".join(shown.rows[-1].values()) + " |", flush=True)
+    return shown
+
+
+def main() -> None:
+    known = benchmarks()
+    parser = argparse.ArgumentParser("just bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default all: {', '.join(known)}")
+    parser.add_argument("--results", type=Path, default=HERE / "results", help="the folder for the JSON files")
+    parser.add_argument("--plot", type=Path, help="the SVG file; by default ratios.svg among the results")
+    parser.add_argument("--saved", action="store_true", help="run nothing, and only sum up what is saved")
+    options = parser.parse_args()
+    if unknown := set(options.names) - known.keys():
+        parser.error(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
+
+    options.results.mkdir(parents=True, exist_ok=True)
+    failed = []
+    for name in [] if options.saved else options.names or known:
+        print(f"\n## {name}: {known[name].__doc__}", flush=True)
+        try:
+            shown = show(known[name].measure())
+        except Exception:
+            # The others still run: all of them together take long.
+            traceback.print_exc()
+            failed.append(name)
+        else:
+            (options.results / f"{name}.json").write_bytes(msgspec.json.format(msgspec.json.encode(shown)))
+
+    files = sorted(options.results.glob("*.json"))
+    if ratios := [ratio for file in files for ratio in msgspec.json.decode(file.read_bytes(), type=Saved).ratios]:
+        picture = options.plot or options.results / "ratios.svg"
+        picture.write_text(plot(ratios))
+        print(f"\n## Beside the peers, from each benchmark's last run, and drawn in {picture}")
+        show({"work": ratio.work, "peer": ratio.peer, "times as good": ratio} for ratio in ratios)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}.")
+
+
+main()

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ HERE = Path(__file__).parent
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 Row = dict[str, object]
-"""A benchmark's `measure` yields these, each with the same keys."""
+"""A benchmark's `measure` yields these. Rows with the same keys make one table."""
 
 
 @cache
@@ -110,3 +111,25 @@ def figure(value: float) -> str:
 def spread(values: Sequence[float]) -> str:
     """The median, with the least and the greatest."""
     return f"{figure(statistics.median(values))} ({figure(min(values))} to {figure(max(values))})"
+
+
+@dataclass
+class Ratio:
+    """A cell that says how many times as good as a peer Impasto is, and becomes a line of the plot.
+
+    More is always better, so a time or a cost is the peer's over ours.
+    """
+
+    work: str
+    """Names the line, in under 60 characters."""
+    peer: str
+    values: Sequence[float]
+    """One for each round in which both were measured."""
+    target: float
+
+    @property
+    def met(self) -> bool:
+        return statistics.median(self.values) >= self.target
+
+    def __str__(self) -> str:
+        return f"{spread(self.values)}, target {self.target:g}: {'met' if self.met else '**missed**'}"

@@ -8,7 +8,6 @@ Impasto's very first also starts a worker.
 import math
 import random
 import shutil
-import statistics
 import subprocess
 import tempfile
 import threading
@@ -21,7 +20,7 @@ from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
-from loadtests.harness import HERE, ROUNDS, Row, figure, impasto, milliseconds, node, spread
+from loadtests.harness import HERE, ROUNDS, Ratio, Row, figure, impasto, milliseconds, node, spread
 from tests.support.browser import launch
 from tests.support.operations import box, update
 from tests.support.server import Server, User
@@ -103,13 +102,14 @@ def measure() -> Iterator[Row]:
                 page.evaluate("boxes => load(boxes)", boxes(count))
                 pairs = [(_ours(canvas, step), _theirs(page, step)) for step in range(2 + 5 * ROUNDS)]
                 ours, theirs = zip(*pairs[2:], strict=True)
-                ratio = statistics.median(theirs) / statistics.median(ours)
-                yield _row(count, spread(ours), spread(theirs), f"{ratio:.1f}", " and ".join(map(figure, pairs[0])))
+                ratios = [other / own for own, other in pairs[2:]]
+                ratio = Ratio(f"Snapshot of {count:,} boxes", "Excalidraw's exportToBlob, warm", ratios, 2)
+                yield _row(count, spread(ours), spread(theirs), ratio, " and ".join(map(figure, pairs[0])))
         for count in (10_000, 100_000):
             canvas = _drawn(server, count)
             yield _row(count, spread([_ours(canvas, step) for step in range(ROUNDS)]), "not run", "", "")
 
 
-def _row(count: int, *cells: str) -> Row:
+def _row(count: int, *cells: object) -> Row:
     names = ("Impasto", "Excalidraw", "times as fast", "first picture by each")
     return {"boxes": f"{count:,}", **dict(zip(names, cells, strict=True))}
