@@ -38,7 +38,7 @@ class Timings(Metric):
 
 
 APPEND_SECONDS = Timings("append_seconds", "From sending an append to its being stored.")
-APPEND_FAILURES = Metric("counter", "append_failures", "Appends that were `fenced` or `unsure`.", "cause")
+WRITER_STOPS = Metric("counter", "writer_stops", "Failures after which a canvas had to be loaded again.", "cause")
 EVENTS = Metric("counter", "events", "Events stored in canvases.")
 CALLS = Metric("counter", "calls", "Tool calls answered.", "tool")
 REFUSALS = Metric("counter", "refusals", "Calls, requests and sockets that were refused.", "code")
