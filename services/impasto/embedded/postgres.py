@@ -18,7 +18,7 @@ from impasto.embedded.postgres_install import MAJOR_VERSION, installed_programs
 _SETTINGS = {
     "listen_addresses": "",
     "port": "5432",
-    "max_connections": "40",
+    "max_connections": "300",  # Each worker may hold eight.
     "shared_buffers": "64MB",
     "dynamic_shared_memory_type": "mmap",
     "wal_level": "minimal",
