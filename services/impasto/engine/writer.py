@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import structlog
 
+from impasto import metrics
 from impasto.canvas.actors import Actor
 from impasto.canvas.lock import in_force
 from impasto.canvas.refusal import Refusal, internal
@@ -172,6 +173,7 @@ class Writer:
             raise
         except (FencedError, UnsureError, Refusal) as error:
             _log.warning("writer_stopped", cause=repr(error))
+            metrics.WRITER_STOPS.add(error.code if isinstance(error, Refusal) else type(error).__name__)
             self.stop(error)
         except BaseException as error:  # A panic in pycrdt is not an Exception.
             _log.exception("writer_crashed")

@@ -9,6 +9,7 @@ from litestar import WebSocket, websocket
 from litestar.exceptions import WebSocketDisconnect
 from litestar.types import Scope
 
+from impasto import metrics
 from impasto.canvas.refusal import Refusal
 from impasto.engine.ids import random_id
 from impasto.engine.session import Session
@@ -36,10 +37,12 @@ async def sync(socket: WebSocket[Any, Any, Any]) -> None:
     await socket.accept()
     sending = asyncio.create_task(_send_all(peer, send))
     receiving = asyncio.create_task(_converse(scope, canvas, peer, socket.query_params.get("epoch", ""), receive))
+    metrics.SOCKETS.add()
     try:
         await peer.ended.wait()
         await asyncio.wait([sending], timeout=_FAREWELL_SECONDS)  # A client that never reads is not waited for.
     finally:
+        metrics.SOCKETS.add(amount=-1)
         sending.cancel()
         receiving.cancel()
     _log.debug("socket_closed", closing=peer.closing)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 from typing import Any
 
+from impasto import metrics
 from impasto.canvas.actors import Actor
 from impasto.canvas.refusal import Refusal
 from impasto.sync import protocol
@@ -53,6 +54,7 @@ class Peer:
             return
         if self._unsent_bytes > _MAX_UNSENT_BYTES or len(self._unsent) > _MAX_UNSENT_MESSAGES:
             self._unsent.clear()
+            metrics.DROPPED_SOCKETS.add()
             self.close(protocol.RECONNECT, "This client fell too far behind.")
             return
         # A whole document may be larger than the limit, and must not count as falling behind.
@@ -66,6 +68,7 @@ class Peer:
 
     def refuse(self, refusal: Refusal, update: int | None = None) -> None:
         """Say why, and hang up. `update` is the number, from 0, of the update at fault."""
+        metrics.REFUSALS.add(refusal.code)
         if refusal.kind == "failed":
             self.close(protocol.RECONNECT, refusal.reason)
             return
