@@ -7,7 +7,7 @@ from impasto.canvas.values import Record
 from impasto.engine.rights import forbidden
 from impasto.gateway.audited import audited
 from impasto.gateway.context import AnyRequest, gateway_of
-from impasto.gateway.guard import bearer, connection_of, cookie_name
+from impasto.gateway.guard import bearer, connection_of, cookie_name, cookie_port
 from impasto.gateway.tokens import Grant, Level, unauthenticated
 
 _COOKIE_SECONDS = 365 * 24 * 3600
@@ -68,18 +68,17 @@ async def sign_in(request: AnyRequest) -> Response[Record]:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     if (secret := bearer(request.headers.get("authorization", ""))) is None:
         raise unauthenticated("Signing in takes a bearer token.")
-    answer = Response({"ok": True})
+    answer, url = Response({"ok": True}), gateway.toolbox.services.url
     if caller.canvas is None:  # The link opened last decides who this browser is.
         for name in request.cookies:
-            if name.startswith(cookie_name(gateway.port, None) + "_"):
+            if name.startswith(cookie_name(cookie_port(url), None) + "_"):
                 answer.delete_cookie(name)
-    secure = gateway.toolbox.services.url.startswith("https:")
     answer.set_cookie(
-        cookie_name(gateway.port, caller.canvas),
+        cookie_name(cookie_port(url), caller.canvas),
         secret,
         max_age=_COOKIE_SECONDS,
         httponly=True,
-        secure=secure,
+        secure=url.startswith("https:"),
         samesite="lax",
     )
     return answer

@@ -11,6 +11,7 @@ from litestar.exceptions import HTTPException
 from litestar.types import ASGIApp
 
 from impasto import gateway as package
+from impasto import metrics
 from impasto.canvas.refusal import Refusal, internal, invalid
 from impasto.canvas.values import Record
 from impasto.gateway import openapi, thumbnails
@@ -36,7 +37,7 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
         request_max_body_size=_SMALL_BODY,
         logging_config=None,
     )
-    return Guard(app, gateway.tokens, gateway.toolbox.services.url, host, gateway.port)
+    return Guard(app, gateway.tokens, gateway.toolbox.services.url, host)
 
 
 def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:
@@ -57,4 +58,5 @@ def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:
     else:
         _log.error("route_crashed", path=request.scope["path"], exc_info=error)
         refusal = internal()
+    metrics.REFUSALS.add(refusal.code)
     return response(refusal.envelope())

@@ -12,17 +12,24 @@ from litestar.connection import ASGIConnection
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from impasto import metrics
 from impasto.canvas.refusal import Refusal, blocked, invalid
 from impasto.engine.ids import request_id
 from impasto.gateway.envelopes import send_envelope
 from impasto.gateway.tokens import Tokens
 from impasto.tools.call import Connection
 
-_PUBLIC = re.compile(r"/(|agents|audit|sw\.js|healthz|readyz|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
+_PUBLIC = re.compile(r"/(|agents|audit|sw\.js|healthz|readyz|metrics|openapi\.json|favicon\.ico|(c|assets|fonts)/.*)")
 _CANVAS_IN_PATH = re.compile(r"/(?:api/canvases|sync)/([^/]+)")
 _INSTANCE = re.compile(r"[\w.-]{0,64}", re.ASCII)
 _ALIAS = re.compile(r"[^()\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]{1,40}")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def cookie_port(url: str) -> int:
+    """That of the public URL, and not the listener's, so that all the nodes behind a proxy name a cookie alike."""
+    parts = urlsplit(url)
+    return parts.port or (443 if parts.scheme == "https" else 80)
 
 
 def cookie_name(port: int, canvas: str | None) -> str:
@@ -36,8 +43,8 @@ def connection_of(scope: Scope) -> Connection:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, tokens: Tokens, url: str, host: str, port: int) -> None:
-        self._app, self._tokens, self._port = app, tokens, port
+    def __init__(self, app: ASGIApp, tokens: Tokens, url: str, host: str) -> None:
+        self._app, self._tokens, self._port = app, tokens, cookie_port(url)
         self._public = urlsplit(url)
         self._is_exposed = host not in _LOOPBACK
         self._names = {*_LOOPBACK, host, self._public.hostname}
@@ -51,6 +58,7 @@ class Guard:
             if not _PUBLIC.fullmatch(scope["path"]):
                 scope.setdefault("state", {})["connection"] = self._authenticate(scope, headers)
         except Refusal as refusal:
+            metrics.REFUSALS.add(refusal.code)
             if scope["type"] == ScopeType.WEBSOCKET:
                 await send({"type": "websocket.close", "code": 4401, "reason": refusal.code})
             else:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import structlog
 
+from impasto import metrics
 from impasto.canvas.refusal import Refusal, internal, invalid
 from impasto.canvas.values import Record
 from impasto.engine.rights import Caller
@@ -94,6 +95,9 @@ class Toolbox:
         if not call.recorded:
             meant_for = await trace(call) if answer.get("kind") in ("invalid", "blocked") else {}
             self._record(call, answer, name if name in TOOLS else "unknown", meant_for)
+        metrics.CALLS.add(name if name in TOOLS else "unknown")
+        if not answer["ok"]:
+            metrics.REFUSALS.add(answer["code"])
         _log.info(
             "call",
             tool=name[:64],
