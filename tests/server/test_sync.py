@@ -7,7 +7,9 @@ import pycrdt
 import pytest
 from websockets.sync.client import connect as open_socket
 
+from impasto.sync.update import STRING, decode_update
 from impasto.sync.wire import block, number
+from tests.fuzz.replicas import forged
 from tests.support.operations import box, connect, grid, on_outline, remove, update
 from tests.support.server import eventually
 from tests.support.stores import appends, events
@@ -150,6 +152,22 @@ def test_no_one_writes_under_anothers_client_id(server, person):
         forger = Client(server.user().on(person), client_id=client_id).connect().set("a", fill="black")
         assert "someone else" in forger.denials[0]
     assert person.elements()["a"]["fill"] == "red"
+
+
+def test_text_between_reversed_neighbours_is_refused_and_the_replicas_stay_equal(person):
+    person.edit(box("a", text="abcdef"))
+    forger, late = Client(person).connect(), Client(person, client_id=3).connect().disconnect().type("a", "1", at=5)
+    start = next(item[0] for item in decode_update(forger.diff(b"\0")).items[0] if item[2] == STRING)
+    with NodeClient(person, 2) as stock:
+        stock.connect()
+        forger.send(UPDATE, forged(9, 0, [((0, start + 4), (0, start + 1), "X")]))
+        forger.settle()
+        late.connect().disconnect()
+        eventually(lambda: "1" in stock.records()["elements"]["a"]["text"])
+        replicas = (stock, late, Client(person).connect().disconnect())
+        texts = [replica.records()["elements"]["a"]["text"] for replica in replicas]
+    assert [person.elements()["a"]["text"], *texts] == ["abcde1f"] * 4
+    assert "never side by side" in forger.denials[0]
 
 
 @pytest.mark.parametrize(

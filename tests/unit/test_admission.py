@@ -1,114 +1,40 @@
-"""The check on Yjs updates, against damage, and the limit on elements."""
-
-import random
+"""The check on Yjs updates, against crafted ones, and the limit on elements."""
 
 import pytest
 
-from impasto.canvas.actors import Actor
 from impasto.canvas.changes import Change
-from impasto.canvas.draft import Draft
 from impasto.canvas.guards import check_size
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.state import Canvas
-from impasto.render.typesetting import typeset
 from impasto.sync.document import Document
-from impasto.sync.index import GapError
-from impasto.sync.merge import Merge
+from impasto.sync.update import decode_update
 from impasto.sync.wire import block
+from tests.fuzz.replicas import Pycrdt, Room, forged
 from tests.support.server import run_async
-from tests.support.stores import as_document, differences
 from tests.support.yjs import Client
-
-PERSON = Actor("user", "Person", "human")
-
-
-class Room:
-    """A canvas and its document, with no server around them."""
-
-    def __init__(self):
-        self.canvas, self.document, self.log = Canvas(), Document(), []
-        draft = Draft(self.canvas, typeset)
-        draft.create("pages", "page1", {})
-        draft.create("elements", "a", {"kind": "shape", "text": "Hi 😀 there"})
-        self.canvas.apply(draft.finish(), PERSON, "t")
-
-    def open(self):
-        with self.document.transaction():
-            for key in self.canvas.touched_since(0):
-                self.document.write(key, None, self.canvas.get(key))
-        self.log.append(self.document.take_committed())
-        client = Client(None, client_id=7)
-        client.apply(self.log[0].update)
-        return client
-
-    def receive(self, update):
-        reading = self.document.admit(update, "user", self.canvas)
-        with self.document.transaction():
-            self.document.apply(update)
-            merge = Merge(self.document, Draft(self.canvas, typeset))
-            for key, touch in reading.touches.items():
-                merge.read(key, touch)
-            changes = merge.decide()
-            for key in merge.edited():
-                merge.write_back(key)
-        self.canvas.apply(changes, PERSON, "t")
-        self.log += filter(None, [self.document.take_committed()])
-
-    def check(self):
-        replica = Client(None)
-        for stored in self.log:
-            replica.apply(stored.update)
-        assert differences(replica.records(), as_document(self.canvas.records)) == []
-
-
-EDITS = [
-    lambda client: client.elements["a"].update({"pos": [3.5, 400], "fill": "red"}),
-    lambda client: client.elements["a"]["text"].insert(3, "é語"),
-    lambda client: client.elements["a"]["text"].__delitem__(slice(1, 7)),
-    lambda client: client.put("b", text="New", kind="arrow", to="a", waypoints=[[1, 2]]),
-]
-
-
-def damage(chance, update):
-    damaged = bytearray(update)
-    for _ in range(chance.randint(1, 2)):
-        at = chance.randrange(len(damaged))
-        damaged[at : at + chance.randrange(2)] = chance.choice(
-            [b"", bytes([chance.randrange(256)]), bytes([chance.randrange(12)])]
-        )
-    return bytes(damaged)
-
-
-def test_a_damaged_update_is_refused_without_trace_or_leaves_all_copies_equal():
-    def run():
-        chance, refused = random.Random(1), 0
-        for _ in range(3000):
-            room = Room()
-            client = room.open()
-            update = client.made(lambda client=client: chance.choice(EDITS)(client))
-            before = room.document.save()
-            try:
-                room.receive(damage(chance, update))
-            except (Refusal, GapError):
-                refused += 1
-                assert room.document.save() == before
-                room.receive(update)
-            room.check()
-        return refused
-
-    assert 1500 < run() < 3000
 
 
 def test_the_index_is_the_same_after_a_replay():
     room = Room()
-    client = room.open()
-    for edit in EDITS[:2]:
-        room.receive(client.made(lambda edit=edit: edit(client)))
+    client = room.send(Pycrdt(7))
+    room.receive(client.set("pos", [3.5, 400]))
+    room.receive(client.splice(3, 1, "é語"))
+    room.edit(text="Oh, hi é語 there!")
     replayed = Document()
     for stored in room.log:
         run_async(replayed.replay(stored))
     assert replayed.save().index == room.document.save().index
+
+
+def test_rivals_that_would_take_pycrdt_minutes_to_order_are_refused():
+    room = Room()
+    first = {item[6]: (0, item[0]) for item in decode_update(room.log[0].update).items[0]}
+    with pytest.raises(Refusal, match="rival values of 'rotation'"):
+        room.receive(forged(5, 0, [(first["rotation"], None, [1])] * 200))
+    room.receive(forged(5, 0, [(first[None], None, "x")] * 2_000))
+    with pytest.raises(Refusal, match="rival inserts"):
+        room.receive(forged(6, 0, [(first[None], None, "y")] * 2_000))
 
 
 def test_deep_nesting_never_reaches_pycrdt():
