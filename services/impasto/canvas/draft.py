@@ -49,6 +49,8 @@ class Draft:
         return name in self._authored.get((ELEMENTS, element_id), ())
 
     def first_page(self) -> str:
+        if len(only := self.canvas.records[PAGES]) == 1 and not self.edited[PAGES]:
+            return next(iter(only))
         pages = self.live(PAGES) or self.canvas.records[PAGES]
         return min(pages, key=lambda page_id: (pages[page_id]["z"], page_id))
 
@@ -102,8 +104,13 @@ class Draft:
         return self.changes()
 
     def changes(self) -> list[Change]:
-        edited = self.edited
-        return [c for root in edited for pair in edited[root].items() if (c := self._change(root, *pair)) is not None]
+        return [
+            change
+            for root, records in self.edited.items()
+            if records
+            for record_id, record in records.items()
+            if (change := self._change(root, record_id, record)) is not None
+        ]
 
     def _refit(self) -> None:
         """Elements that show a changed variable take the size of their new text."""
@@ -155,4 +162,6 @@ class Draft:
 
 def _set(record: Record, kind: Kind, fields: Record) -> None:
     """Leave out what would only store a default."""
-    record.update((name, value) for name, value in fields.items() if value != kind.schema.value(record, name))
+    for name, value in fields.items():
+        if value != kind.schema.value(record, name):
+            record[name] = value

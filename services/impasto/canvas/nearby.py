@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from impasto.canvas.drawing import Typesetter
 from impasto.canvas.geometry import Box, Vector, centred, entry
-from impasto.canvas.kinds import filled
+from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.kinds.arrow import label_size
 from impasto.canvas.schema import ELEMENTS, VARIABLES
 from impasto.canvas.space import Index, Segment, Space
@@ -38,6 +38,7 @@ class Nearby:
         self._index: Index | None = None
         self._label_sizes: dict[str, tuple[float, float]] = {}
         self._unfiled: dict[str, None] = {}
+        self._has_drafted_arrows = False
         self.absent: set[str] = set()
         """Elements that have no place yet: those that wait for one, and arrows that wait for a route."""
         self.searches = 0
@@ -56,12 +57,20 @@ class Nearby:
         """Call it after each edit of an element."""
         self._unfiled[element_id] = None
         self._label_sizes.pop(element_id, None)
+        if KINDS[self._edited[element_id]["kind"]].bindings:
+            self._has_drafted_arrows = True
 
     def has_arrows(self) -> bool:
-        return bool(self._canvas.index().segments or self._drafted.segments)
+        return self._has_drafted_arrows or bool(self._canvas.index().segments)
 
     def boxes(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
         return self._touching(self._canvas.index().boxes, self._drafted.boxes, page, region)
+
+    def around(self, element_id: str, page: str, region: Box) -> Iterator[tuple[str, Box]]:
+        """`boxes`, which may leave out this element. A draft of it alone then needs no index."""
+        if len(self._edited) == 1 and element_id in self._edited:
+            return self._touching(self._canvas.index().boxes, None, page, region)
+        return self.boxes(page, region)
 
     def solids(self, page: str, region: Box) -> Iterator[tuple[str, Box]]:
         return (pair for pair in self.boxes(page, region) if self.element(pair[0])["kind"] not in SKETCHES)
@@ -114,7 +123,9 @@ class Nearby:
             self._unfiled.clear()
         return self._index
 
-    def _touching(self, stored: Space[_T], drafted: Space[_T], page: str, region: Box) -> Iterator[tuple[str, _T]]:
+    def _touching(
+        self, stored: Space[_T], drafted: Space[_T] | None, page: str, region: Box
+    ) -> Iterator[tuple[str, _T]]:
         self.searches += 1
         x, y, width, height = region
         edited, absent = self._edited, self.absent

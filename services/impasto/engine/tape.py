@@ -9,8 +9,7 @@ blobs and the work of workers need no noting, because a rerun has both. Never re
 store the file as a blob inside the wrapped function, and give its hash.
 """
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -28,7 +27,7 @@ class UnrepeatableError(BaseException):
 class Tape:
     def __init__(self, played: dict[str, list[Any]] | None = None) -> None:
         self.plays = played is not None
-        self.entries = {name: list(values) for name, values in (played or {}).items()}
+        self.entries = {name: list(values) for name, values in played.items()} if played else {}
 
     def note(self, name: str, value: Any) -> None:
         self.entries.setdefault(name, []).append(msgspec.json.decode(msgspec.json.encode(value)))
@@ -45,16 +44,18 @@ class Tape:
 _running: ContextVar[list[Tape] | None] = ContextVar("tape", default=None)
 
 
-@contextmanager
-def running(tape: Tape) -> Iterator[Tape]:
+class running:  # noqa: N801 - it is used as a function, like contextlib.suppress
     """A task that the tool starts inherits the holder, which is emptied when the call ends."""
-    holder = [tape]
-    token = _running.set(holder)
-    try:
-        yield tape
-    finally:
-        holder.clear()
-        _running.reset(token)
+
+    def __init__(self, tape: Tape) -> None:
+        self._holder = [tape]
+
+    def __enter__(self) -> None:
+        self._token = _running.set(self._holder)
+
+    def __exit__(self, *_: object) -> None:
+        self._holder.clear()
+        _running.reset(self._token)
 
 
 def current() -> Tape | None:

@@ -8,7 +8,7 @@ import structlog
 from litestar import Litestar, Response
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
-from litestar.types import ASGIApp
+from litestar.types import ASGIApp, Receive, Scope, Send
 
 from impasto import gateway as package
 from impasto import metrics
@@ -16,9 +16,10 @@ from impasto.canvas.refusal import Refusal, internal, invalid
 from impasto.canvas.values import Record
 from impasto.gateway import openapi, thumbnails
 from impasto.gateway.context import AnyRequest, Gateway
-from impasto.gateway.envelopes import response
+from impasto.gateway.envelopes import response, send_envelope
 from impasto.gateway.guard import Guard
 from impasto.gateway.mcp_route import McpRoute
+from impasto.gateway.tool_routes import CALL_PATH, call_tool
 
 _CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
 _SMALL_BODY = 64 * 1024
@@ -37,10 +38,25 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
         request_max_body_size=_SMALL_BODY,
         logging_config=None,
     )
-    return Guard(app, gateway.tokens, gateway.toolbox.services.url, host)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        """Tool calls go round Litestar. They need nothing of it, and its layers would add a quarter to their cost."""
+        if scope.get("method") != "POST" or not (called := CALL_PATH.fullmatch(scope["path"])):
+            await app(scope, receive, send)
+            return
+        try:
+            await call_tool(gateway.toolbox, called[1], scope, receive, send)
+        except Exception as error:
+            await send_envelope(send, _envelope_of(error, scope))
+
+    return Guard(route, gateway.tokens, gateway.toolbox.services.url, host)
 
 
 def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:
+    return response(_envelope_of(error, request.scope))
+
+
+def _envelope_of(error: Exception, scope: Scope) -> Record:
     if isinstance(error, Refusal):
         refusal = error
     elif isinstance(error, RecursionError):
@@ -56,7 +72,7 @@ def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:
             _CODES.get(error.status_code, "INVALID_ARGUMENTS"), reason, "/openapi.json describes the routes."
         )
     else:
-        _log.error("route_crashed", path=request.scope["path"], exc_info=error)
+        _log.error("route_crashed", path=scope["path"], exc_info=error)
         refusal = internal()
     metrics.REFUSALS.add(refusal.code)
-    return response(refusal.envelope())
+    return refusal.envelope()

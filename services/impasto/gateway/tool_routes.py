@@ -1,25 +1,29 @@
 """Calling tools over HTTP, and browsing the registry."""
 
+import re
 from typing import Annotated
 
-from litestar import Response, get, post
+from litestar import get
 from litestar.params import Parameter
+from litestar.types import Receive, Scope, Send
 
 from impasto.canvas.values import Record
-from impasto.gateway.context import MAX_CALL_BYTES, AnyRequest, gateway_of, read_body
-from impasto.gateway.envelopes import response
+from impasto.gateway.bodies import receive_body
+from impasto.gateway.context import MAX_CALL_BYTES
+from impasto.gateway.envelopes import send_envelope
 from impasto.gateway.guard import connection_of
 from impasto.pacing import Pacer
 from impasto.tools import catalogue
 from impasto.tools.registry import TOOLS, Tool, tool_named, tools_in
 from impasto.tools.schemas import listing, schema_of
+from impasto.tools.toolbox import Toolbox
+
+CALL_PATH = re.compile(r"/api/tools/+([^/]+)/*")
 
 
-@post("/api/tools/{name:str}", include_in_schema=False)
-async def call_tool(request: AnyRequest) -> Response[Record]:
-    scope = request.scope
-    body = await read_body(request, MAX_CALL_BYTES)
-    return response(await gateway_of(scope).toolbox.call(scope["path_params"]["name"], body, connection_of(scope)))
+async def call_tool(toolbox: Toolbox, name: str, scope: Scope, receive: Receive, send: Send) -> None:
+    body = await receive_body(scope, receive, MAX_CALL_BYTES)
+    await send_envelope(send, await toolbox.call(name, body, connection_of(scope)))
 
 
 @get("/api/tools", summary="List the registry or, given toolsets, those toolsets as MCP lists them")
@@ -62,4 +66,4 @@ async def _entries(tools: list[Tool]) -> Record:
     return {"ok": True, "tools": entries, "count": len(entries)}
 
 
-ROUTES = [call_tool, list_tools, search_tools, tool_statistics, tool_categories, describe_tool]
+ROUTES = [list_tools, search_tools, tool_statistics, tool_categories, describe_tool]

@@ -147,7 +147,7 @@ class Call:
         """Hand a command to the canvas's writer. The answer comes once its event is stored."""
         if isinstance(command, Edit) and (hints := await fetch_for(self, command.operations)):
             extras["report"] = {"hints": hints} | (extras.get("report") or {})
-        answer = await self._submit(command, joins_turn, extras)
+        answer = await self.engine.submit(self.canvas, self.caller, await self._request(command, joins_turn, extras))
         self.recorded = True
         view = extras.get("view") if answer["ok"] else None
         if view is not None and self.connection.tab is not None:
@@ -160,14 +160,14 @@ class Call:
         if not isinstance(self.arguments, WriteArguments) or self.arguments.request_id is None:
             return None
         with suppress(Refusal):
-            return await self._submit(Recall(), False, {}) or None
+            return await self.engine.submit(self.canvas, self.caller, await self._request(Recall(), False, {})) or None
         return None
 
-    async def _submit(self, command: Command, joins_turn: bool, extras: Extras) -> Record:
+    async def _request(self, command: Command, joins_turn: bool, extras: Extras) -> Request:
         arguments, caller = self.arguments, self.caller
         assert isinstance(arguments, WriteArguments)
         encoded = self.encoded or msgspec.json.encode(arguments)
-        request = Request(
+        return Request(
             command=command,
             actor=caller.actor(self.instance),
             needs_approval=caller.needs_approval,
@@ -182,7 +182,6 @@ class Call:
             as_agent=caller.kind == "agent" or arguments.agent_id is not None,
             **extras,
         )
-        return await self.engine.submit(self.canvas, caller, request)
 
     def show(self, touched: Iterable[str] = (), view: View | None = None) -> None:
         """Let people see an agent's call. Only for a caller that is known to reach the canvas."""

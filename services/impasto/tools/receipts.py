@@ -31,9 +31,8 @@ class Receipts:
         """With the tools that have a receipt in it, so that the others' calls cost no look-up."""
         self._running: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def run(self, tool: Tool, call: Call) -> Record:
-        request_id = getattr(call.arguments, "request_id", None)
-        if request_id is None or not call.body or tool.delegates:
+    async def run(self, tool: Tool, call: Call, request_id: str) -> Record:
+        if not call.body or tool.delegates:
             return await tool.run(call, call.arguments)
         key = _key(call, request_id)
         async with self._running.setdefault(key, asyncio.Lock()):  # A retry can come while the first still runs.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Awaitable
 from dataclasses import replace
 from typing import Any
 
@@ -58,16 +59,6 @@ def encode_arguments(arguments: Record) -> bytes:
         ) from None
 
 
-async def _run(tool: Tool, call: Call, receipts: Receipts) -> Record:
-    try:
-        return await receipts.run(tool, call)
-    except Refusal as refusal:
-        # A retry may find the canvas changed by its own first attempt, and be refused before the writer sees it (A4).
-        if refusal.kind == "failed" or (first := await call.first_answer()) is None:
-            raise
-        return first
-
-
 class Toolbox:
     def __init__(self, services: Services, recorder: CallRecorder) -> None:
         self.services = services
@@ -84,7 +75,7 @@ class Toolbox:
             finally:  # No change of arguments would cure this refusal, so it wins. Its record still names the canvas.
                 tool.check_allows(connection.caller)
             with running(Tape()):
-                answer = with_reminder(call, tool, {"ok": True, **await _run(tool, call, self._receipts)})
+                answer = with_reminder(call, tool, {"ok": True, **await self._run(tool, call)})
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
         except Refusal as refusal:
@@ -107,6 +98,19 @@ class Toolbox:
             outcome=answer.get("code", "ok"),
         )
         return answer
+
+    def _run(self, tool: Tool, call: Call) -> Awaitable[Record]:
+        request_id = getattr(call.arguments, "request_id", None)
+        return tool.run(call, call.arguments) if request_id is None else self._run_once(tool, call, request_id)
+
+    async def _run_once(self, tool: Tool, call: Call, request_id: str) -> Record:
+        try:
+            return await self._receipts.run(tool, call, request_id)
+        except Refusal as refusal:
+            # A retry may find the canvas changed by its first attempt, and be refused before the writer sees it (A4).
+            if refusal.kind == "failed" or (first := await call.first_answer()) is None:
+                raise
+            return first
 
     def _take_arguments(self, call: Call, tool: Tool, arguments: bytes | Record | Arguments) -> None:
         if isinstance(arguments, Arguments):

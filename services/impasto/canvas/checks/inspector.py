@@ -84,7 +84,7 @@ class Inspector:
     def _of_neighbours(self, key: str, element: Record, box: Box) -> Iterator[Issue]:
         x, y, width, height = box
         right, bottom = x + width, y + height
-        near = self._nearby.boxes(element["page"], box.grown(_NEIGHBOURHOOD))
+        near = self._nearby.around(key, element["page"], box.grown(_NEIGHBOURHOOD))
         for other_id, other_box in islice(near, _MAX_NEIGHBOURS):
             left, top, across, down = other_box
             gap_x = left - right if left + across - x > right - left else x - left - across
