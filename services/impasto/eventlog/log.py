@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
+from impasto import metrics
 from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.blobs import Blobs, digest
 from impasto.eventlog.connection import Mailbox, connect, unavailable_as_refusal
@@ -114,6 +116,7 @@ class EventLog:
         if len(body) > self.max_message:
             headers[_BLOB_HEADER] = await self.blobs.put(canvas, body, APPEND_TYPE)
             body = b""
+        sent = time.perf_counter()
         try:
             ack = await self._jetstream.publish(_subject("canvas", canvas), body, _APPEND_SECONDS, headers=headers)
         except APIError as error:
@@ -122,6 +125,8 @@ class EventLog:
             raise UnsureError(str(error)) from error
         except (nats.errors.Error, TimeoutError) as error:
             raise UnsureError(str(error)) from error
+        metrics.APPEND_SECONDS.observe(time.perf_counter() - sent)
+        metrics.EVENTS.add(amount=len(append.events))
         self.last_written = max(self.last_written, ack.seq)
         return Head(ack.seq, body_hash)
 
