@@ -5,6 +5,7 @@ import pwd
 import shutil
 import subprocess
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -28,8 +29,8 @@ _SETTINGS = {
 }
 
 
-def start_postgres(children: Children) -> str:
-    """Gives its URL. It may not be listening yet."""
+def start_postgres(children: Children, more_options: Sequence[str] = (), password: str = "") -> str:
+    """Gives its URL. It may not be listening yet. If `more_options` open a TCP port, that takes `password`."""
     programs = installed_programs()
     data = children.folder.path / f"postgres-{MAJOR_VERSION}"
     as_user, owner = _unprivileged()
@@ -40,10 +41,10 @@ def start_postgres(children: Children) -> str:
     ):
         shutil.rmtree(data)  # It holds only what the log can give again.
     if not data.exists():
-        _initialise([*as_user, str(programs / "initdb")], data, owner)
+        _initialise([*as_user, str(programs / "initdb")], data, owner, password)
     _clear_stale_lock(data)
     settings = _SETTINGS | {"unix_socket_directories": str(children.sockets)}
-    options = [f"--{name}={value}" for name, value in settings.items()]
+    options = [f"--{name}={value}" for name, value in settings.items()] + [*more_options]
     # Like the projector, it yields to live edits.
     children.start(
         Child(
@@ -81,7 +82,7 @@ def _works(prefix: list[str]) -> bool:
     )
 
 
-def _initialise(initdb: list[str], data: Path, owner: tuple[int, int] | None) -> None:
+def _initialise(initdb: list[str], data: Path, owner: tuple[int, int] | None, password: str) -> None:
     """In a folder of another name, so that a kill halfway leaves nothing that looks finished."""
     unfinished = data.with_name(f"{data.name}.new")
     shutil.rmtree(unfinished, ignore_errors=True)
@@ -89,8 +90,16 @@ def _initialise(initdb: list[str], data: Path, owner: tuple[int, int] | None) ->
     if owner is not None:
         os.chown(unfinished, *owner)
     options = ["--username=impasto", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-instructions"]
+    if password:
+        options += ["--auth-host=scram-sha-256", "--pwprompt"]
     done = subprocess.run(
-        [*initdb, "-D", str(unfinished), *options], capture_output=True, text=True, cwd="/", check=False
+        [*initdb, "-D", str(unfinished), *options],
+        input=f"{password}\n" * 2,
+        start_new_session=bool(password),  # With no terminal, it reads the password from its input.
+        capture_output=True,
+        text=True,
+        cwd="/",
+        check=False,
     )
     if done.returncode:
         raise failed(
