@@ -17,7 +17,7 @@ from impasto.pacing import Pacer
 from impasto.projections.queries import ReadModels
 from impasto.sync.document import Document, SavedDocument
 
-SNAPSHOT_VERSION = 1
+SNAPSHOT_VERSION = 2
 """Snapshots are only a cache. One of another version is ignored, so raise this whenever their layout changes."""
 
 _DECISIONS_KEPT = 50
