@@ -89,6 +89,8 @@ class Document:
             return None
         content, deletions = self._committed.pop()
         update = DocumentUpdate(content, self.revision, self._new_users)
+        if self._index.unplaced:
+            self._index.place_letters(decode_update(content))
         self._index.add(decode_deletions(deletions))  # What the server overwrote, and what lost a merge.
         self._new_users, self._last_diff = {}, None
         return update
@@ -147,11 +149,11 @@ class Document:
                 self._index.note_field(SERVER_CLIENT, key, name)
             elif held is None:
                 self._index.note_field(SERVER_CLIENT, key, name)
-                self._splice(key, entry.insert_text_prelim(transaction, name), "", [(0, "", value)])
+                self._splice(key, entry.insert_text_prelim(transaction, name), "", [(0, "", value)], is_new=True)
             else:
                 self._splice(key, entry.get(transaction, name), held[name], splices or diff(held[name], value))
 
-    def _splice(self, key: Key, shared: Any, text: str, splices: list[Splice]) -> None:
+    def _splice(self, key: Key, shared: Any, text: str, splices: list[Splice], *, is_new: bool = False) -> None:
         for splice in splices:
             position, removed, inserted = splice
             offset = len(text[:position].encode())  # pycrdt counts UTF-8 bytes.
@@ -159,5 +161,5 @@ class Document:
                 shared.remove_range(self._transaction, offset, len(removed.encode()))
             if inserted:
                 shared.insert(self._transaction, offset, inserted)
-                self._index.note_letters(SERVER_CLIENT, key, inserted)
+                self._index.note_letters(SERVER_CLIENT, key, inserted, is_first=is_new)
             text = spliced(text, [splice])

@@ -14,6 +14,7 @@ import msgspec
 
 from impasto.canvas.refusal import quoted
 from impasto.canvas.schema import ELEMENTS, ROOTS, Key
+from impasto.sync.letters import Letters
 from impasto.sync.update import DELETED, MAP_TYPE, STRING, TEXT_TYPE, TYPE, VALUES, Id, Item, Update
 from impasto.sync.wire import damaged
 
@@ -23,6 +24,7 @@ _ROLE = 0xFFFFFFFF
 _ASTRAL = re.compile("([\U00010000-\U0010ffff])")
 _MAX_WRITERS = 256
 _MAX_DELETED_TICKS = 1_000_000
+_MAX_RIVALS = 100
 
 
 class GapError(Exception):
@@ -46,6 +48,8 @@ class Reading:
     touches: dict[Key, Touch] = field(default_factory=dict)
     writers: list[int] = field(default_factory=list)
     """The client ids that have new items."""
+    latest: dict[int, tuple[Id, int]] = field(default_factory=dict)
+    """By slot, a field's last item so far, and how many of its items did not follow the one before."""
 
 
 class _Clock:
@@ -67,27 +71,31 @@ class _Clock:
         del self.starts[runs:], self.slots[runs:], self.deleted[ticks:]
 
 
-_Saved = tuple[list[Key], list[str], dict[int, tuple[bytes, bytes, bytes]]]
+_Saved = tuple[list[Key], list[str], dict[int, tuple[bytes, bytes, bytes]], dict[int, bytes]]
 
 
 class Index:
     def __init__(self, saved: bytes | None = None) -> None:
-        keys, fields, clocks = msgspec.msgpack.decode(saved, type=_Saved) if saved else ([], [], {})
+        keys, fields, clocks, letters = msgspec.msgpack.decode(saved, type=_Saved) if saved else ([], [], {}, {})
         self._keys: list[Key] = keys
         self._records = {key: number << 32 for number, key in enumerate(keys)}
         self._fields: list[str] = fields
         self._field_numbers = {name: number for number, name in enumerate(fields)}
         self._clocks = {client: _Clock(*parts) for client, parts in clocks.items()}
+        self._letters = Letters(letters)
+        self._checking = False
+        self.unplaced: list[tuple[int, Id, int]] = []
+        """The server's inserts into texts, whose neighbours only its update tells."""
 
     def save(self) -> bytes:
         clocks = {client: (c.starts.tobytes(), c.slots.tobytes(), c.deleted) for client, c in self._clocks.items()}
-        return msgspec.msgpack.encode((self._keys, self._fields, clocks))
+        return msgspec.msgpack.encode((self._keys, self._fields, clocks, self._letters.save()))
 
     def add(self, update: Update, judge: Callable[[Reading], None] | None = None) -> Reading:
         """Index an update. If it has a gap or is refused, here or by `judge`, the index stays as it was."""
         ticks = {client: self._ticks(client) for client in update.items}
         keys, fields = len(self._keys), len(self._fields)
-        reading = Reading()
+        reading, self._checking = Reading(), judge is not None
         try:
             written = self._add_items(update, reading, limited=judge is not None)
             deletions = self._read_deletions(update, reading)
@@ -98,7 +106,9 @@ class Index:
                 judge(reading)
         except BaseException:
             self._roll_back(ticks, keys, fields)
+            self._letters.end_update(accepted=False)
             raise
+        self._letters.end_update(accepted=True)
         for clock, start, end in deletions:
             clock.deleted[start:end] = b"\1" * (end - start)
         return reading
@@ -112,8 +122,22 @@ class Index:
         role = _TEXT if name == "text" and key[0] == ELEMENTS else self._field_role(name)
         self._clock(client).extend(self._records[key] | role, 1)
 
-    def note_letters(self, client: int, key: Key, text: str) -> None:
+    def note_letters(self, client: int, key: Key, text: str, *, is_first: bool) -> None:
+        start = self._ticks(client)
         _add_letters(self._clock(client), self._records[key] | _LETTER, text)
+        insert = self._records[key] >> 32, (client, start), self._ticks(client) - start
+        if is_first:
+            self._letters.add(*insert, None, None, checked=False)
+        else:
+            self.unplaced.append(insert)
+
+    def place_letters(self, update: Update) -> None:
+        for text, (client, start), length in self.unplaced:
+            items = update.items[client]
+            first, _, _, left, right, *_ = items[bisect_right(items, start, key=lambda item: item[0]) - 1]
+            left = left if first == start else (client, start - 1)
+            self._letters.add(text, (client, start), length, left, right, checked=False)
+        self.unplaced = []
 
     def _clock(self, client: int) -> _Clock:
         return self._clocks.get(client) or self._clocks.setdefault(client, _Clock())
@@ -191,8 +215,15 @@ class Index:
         role = slot & _ROLE
         touch = self._touch(slot, reading)
         clock = self._clock(client)
+        if role == _LETTER:
+            self._letters.add(slot >> 32, (client, known), length, left, right, checked=self._checking)
         if role >= _FIRST_FIELD:
             name = self._fields[role - _FIRST_FIELD]
+            # pycrdt may walk the field's whole past for each rival, so thousands would hold the loop for minutes.
+            latest, rivals = reading.latest.get(slot) or (left, 0)
+            reading.latest[slot] = (client, known + length - 1), rivals + (latest != left)
+            if rivals > _MAX_RIVALS and self._checking:
+                raise damaged(f"The update has far more rival values of {quoted(name)} than editing produces.")
             if content_type == VALUES:
                 written += [(touch, name, value, (client, known + offset)) for offset, value in enumerate(content)]
             elif content_type != DELETED:
