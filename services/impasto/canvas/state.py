@@ -1,12 +1,14 @@
 """A canvas at one revision, and how changes move it to the next."""
 
 from collections.abc import Iterable
+from copy import copy
 from itertools import islice
 
 from impasto.canvas.actors import Actor, Origin, Stamp
 from impasto.canvas.changes import Change
 from impasto.canvas.kinds import KINDS, bound_ids
 from impasto.canvas.kinds.present.asking import UNANSWERED
+from impasto.canvas.overlay import Overlay
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, ROOTS, Key
 from impasto.canvas.space import Index
@@ -48,6 +50,22 @@ class Canvas:
             del self.unfiled[element_id]
         if not self.unfiled:
             self.unfiled = {}  # An emptied dict keeps its size.
+
+    def fork(self) -> "Canvas":
+        """A canvas that goes on from here, while a thread still reads this one. They share the index until `rejoin`."""
+        fork = copy(self)
+        fork.records = {root: records.copy() for root, records in self.records.items()}
+        fork.origins = {root: origins.copy() for root, origins in self.origins.items()}
+        fork.elements = fork.records[ELEMENTS]
+        fork.followers = {key: arrows.copy() for key, arrows in self.followers.items()}
+        fork._places, fork.unfiled = Overlay(self.index()), {}
+        return fork
+
+    def rejoin(self) -> None:
+        """Take over the index, once no one reads the canvas that this is a fork of."""
+        if isinstance(self._places, Overlay):
+            self.unfiled |= self._places.covered
+            self._places = self._places.under
 
     def get(self, key: Key) -> Record | None:
         return self.records[key[0]].get(key[1])
