@@ -41,11 +41,11 @@ class NatsCluster:
         self._http = httpx.Client(timeout=1, trust_env=False)
         self.ports, self.route_ports, self.monitor_ports = ([self._reserve() for _ in range(size)] for _ in range(3))
         self.folder.mkdir(parents=True, exist_ok=True)
-        for index in range(size):
-            own = self._config(index)
+        self.configs = [self._config(index) for index in range(size)]
+        """Each is written out when its server starts."""
+        for own in self.configs:
             for name, value in (config or {}).items():
                 own[name] = own.get(name, {}) | value if isinstance(value, dict) else value
-            self.config_of(index).write_text(json.dumps({k: v for k, v in own.items() if v is not None}, indent=1))
         self.url = self.url_for(None)
 
     def __enter__(self):
@@ -68,6 +68,8 @@ class NatsCluster:
     def start(self, index=None):
         """One server, at once. Or all that are down, and then it waits until they can make streams."""
         for each in self._down() if index is None else [index]:
+            config = {name: value for name, value in self.configs[each].items() if value is not None}
+            self.config_of(each).write_text(json.dumps(config, indent=1))
             command = tethered([self.program, "--config", str(self.config_of(each))], signal.SIGKILL)
             with (self.folder / f"n{each}.log").open("ab") as log:
                 self.processes[each] = _PARENT.submit(subprocess.Popen, command, stdout=log, stderr=log).result()

@@ -8,19 +8,19 @@ from contextlib import aclosing
 from typing import NamedTuple
 
 import msgspec
-import nats.errors
-from nats.aio.client import Client
-from nats.aio.msg import Msg
-from nats.js import api
-from nats.js.errors import APIError, NotFoundError
 
 from impasto import metrics
 from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.blobs import Blobs, digest
-from impasto.eventlog.connection import Mailbox, connect, unavailable_as_refusal
+from impasto.eventlog.connection import Client, Mailbox, connect
 from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
+from impasto.eventlog.jetstream import FencedError as FencedError
+from impasto.eventlog.jetstream import JetStream, parse_headers
+from impasto.eventlog.jetstream import UnsureError as UnsureError
 from impasto.eventlog.keyvalue import Bucket
-from impasto.eventlog.pulling import pull
+from impasto.eventlog.layout import bucket_config, ensure, make_streams
+from impasto.eventlog.post import Post
+from impasto.eventlog.pulling import Pulled, pull
 from impasto.eventlog.streams import LOG, Streams
 from impasto.pacing import Pacer
 
@@ -32,17 +32,7 @@ APPEND_TYPE = "application/x-impasto-append"
 
 _BLOB_HEADER = "Impasto-Blob"
 _HEADER_ROOM = 4096  # nats-py leaves headers out of its size check, and the server hangs up on an oversized message.
-_WRONG_SEQUENCE = (10071, 10164)
-_APPEND_SECONDS = 10
 _DECODED_BYTES = 8 * 1024 * 1024
-
-
-class FencedError(Exception):
-    """Another append got there first. This one is certainly not stored."""
-
-
-class UnsureError(Exception):
-    """No answer came. The append may be stored, now or later."""
 
 
 class Head(NamedTuple):
@@ -65,31 +55,29 @@ class Stored(msgspec.Struct, frozen=True, gc=False):
 
 
 class EventLog:
-    def __init__(self, client: Client, blobs: Blobs, identity: str) -> None:
+    def __init__(self, client: Client) -> None:
         self._client = client
-        self._jetstream = client.jetstream()
-        self.blobs = blobs
+        self._jetstream = JetStream(client)
+        self._buckets: set[str] = set()
+        self.blobs = Blobs(self._jetstream)
         self.streams = Streams(client)
         self.mailbox = Mailbox(client)
-        self.identity = identity
+        self.post = Post(client)
+        self.identity = ""
         """Tells this log from any other, so that read models of another are never trusted."""
         self.last_written = 0
 
     @classmethod
     async def open(cls, url: str) -> "EventLog":
-        client = await connect(url)
-        jetstream = client.jetstream()
+        log = cls(await connect(url))
         try:
-            info = await jetstream.stream_info(STREAM)
-        except NotFoundError:
-            subjects = ["impasto.canvas.*", "impasto.calls.*"]
-            info = await jetstream.add_stream(
-                name=STREAM, subjects=subjects, storage=api.StorageType.FILE, deny_delete=True
-            )
-        settings = await Bucket.open(jetstream, "settings")
-        identity = (await settings.set_default("log", secrets.token_hex(8).encode())).decode()
-        log = cls(client, await Blobs.open(jetstream), identity)
-        log.last_written = info.state.last_seq
+            log._buckets.update(await make_streams(log._jetstream))
+            settings = await log.bucket("settings")
+            log.identity = (await settings.set_default("log", secrets.token_hex(8).encode())).decode()
+            log.last_written = await log.last_sequence()
+        except BaseException:
+            await log.close()
+            raise
         return log
 
     async def close(self) -> None:
@@ -104,35 +92,31 @@ class EventLog:
         return self._client.max_payload - _HEADER_ROOM
 
     async def bucket(self, name: str) -> Bucket:
-        return await Bucket.open(self._jetstream, name)
+        if name not in self._buckets:
+            await ensure(self._jetstream, bucket_config(name))
+            self._buckets.add(name)
+        return Bucket(self._jetstream, name)
 
     async def append(self, canvas: str, append: Append, after: int) -> Head:
-        """Store an append, unless the canvas's last one is no longer at sequence `after` (rule L4)."""
-        if not self.is_connected:
-            raise failed("LOG_UNAVAILABLE", "The event log is not reachable, so nothing was stored.", "Try again soon.")
+        """Store an append, unless the canvas's last one is no longer at sequence `after` (rule L4).
+
+        After FencedError or a Refusal it is certainly not stored. After UnsureError it may be.
+        """
         body = encode(append)
         body_hash = await digest(body)
-        headers = {api.Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
+        headers = {}
         if len(body) > self.max_message:
             headers[_BLOB_HEADER] = await self.blobs.put(canvas, body, APPEND_TYPE)
             body = b""
         sent = time.perf_counter()
-        try:
-            ack = await self._jetstream.publish(_subject("canvas", canvas), body, _APPEND_SECONDS, headers=headers)
-        except APIError as error:
-            if error.err_code in _WRONG_SEQUENCE:
-                raise FencedError from error
-            raise UnsureError(str(error)) from error
-        except (nats.errors.Error, TimeoutError) as error:
-            raise UnsureError(str(error)) from error
+        sequence = await self._jetstream.store(STREAM, _subject("canvas", canvas), body, after, headers)
         metrics.APPEND_SECONDS.observe(time.perf_counter() - sent)
         metrics.EVENTS.add(amount=len(append.events))
-        self.last_written = max(self.last_written, ack.seq)
-        return Head(ack.seq, body_hash)
+        self.last_written = max(self.last_written, sequence)
+        return Head(sequence, body_hash)
 
     async def append_calls(self, canvas: str, body: bytes) -> None:
-        with unavailable_as_refusal():
-            await self._jetstream.publish(_subject("calls", canvas), body)
+        await self._jetstream.store_unfenced(STREAM, _subject("calls", canvas), body)
 
     async def canvases(self) -> set[str]:
         """Those that have appends or calls, `NO_CANVAS` among them."""
@@ -145,24 +129,21 @@ class EventLog:
 
     async def last_sequence(self, canvas: str | None = None) -> int:
         """Of one canvas, or of the whole stream. Both come from the stream's leader, so neither is stale."""
-        with unavailable_as_refusal():
-            if canvas is None:
-                return (await self._jetstream.stream_info(STREAM)).state.last_seq
-            try:
-                return (await self._jetstream.get_last_msg(STREAM, _subject("canvas", canvas))).seq or 0
-            except NotFoundError:
-                return 0
+        if canvas is None:
+            return int((await self._jetstream.ask("STREAM.INFO", STREAM, {}))["state"]["last_seq"])
+        last = await self._jetstream.last(STREAM, _subject("canvas", canvas))
+        return last.sequence if last else 0
 
     async def read(self, canvas: str, after: Head, until: int | None = None) -> AsyncGenerator[Stored, None]:
         """A canvas's appends after a known one, checked against the hash chain."""
         until = await self.last_sequence(canvas) if until is None else until
         if until == after.sequence:
             return
-        async with aclosing(pull(self._client, STREAM, _subject("canvas", canvas), after.sequence)) as pulls:
+        async with aclosing(pull(self._jetstream, STREAM, _subject("canvas", canvas), after.sequence)) as pulls:
             async for pulled in pulls:
-                for message, sequence, pending in pulled:
+                for message in pulled:
                     # One at a time, so that each is used while the processor's cache holds it.
-                    stored = await self._stored(message, sequence, pending)
+                    stored = await self._stored(message)
                     if stored.damage is not None:
                         raise stored.damage
                     if stored.append.previous != after.hash:
@@ -171,8 +152,7 @@ class EventLog:
                     yield stored
                     if after.sequence >= until:
                         return
-                if not pulled:
-                    raise _broken(canvas, after)
+        raise _broken(canvas, after)
 
     def follow(self, after: int, canvas: str = "*", topic: str = "*") -> AsyncGenerator[list[Stored], None]:
         """Every append and call after a sequence, for ever. A quiet second gives an empty batch."""
@@ -180,11 +160,11 @@ class EventLog:
 
     async def _batches(self, subject: str, after: int) -> AsyncGenerator[list[Stored], None]:
         pacer = Pacer()
-        async with aclosing(pull(self._client, STREAM, subject, after)) as pulls:
+        async with aclosing(pull(self._jetstream, STREAM, subject, after, follow=True)) as pulls:
             async for pulled in pulls:
                 batch, size = [], 0
-                for message, sequence, pending in pulled:
-                    batch.append(await self._stored(message, sequence, pending))
+                for message in pulled:
+                    batch.append(await self._stored(message))
                     size += batch[-1].size
                     if size > _DECODED_BYTES:  # Small messages can stand for very large blobs.
                         yield batch
@@ -193,10 +173,11 @@ class EventLog:
                 if batch or not pulled:
                     yield batch
 
-    async def _stored(self, message: Msg, sequence: int, pending: int) -> Stored:
+    async def _stored(self, message: Pulled) -> Stored:
+        sequence, headers = message.sequence, message.headers
         _, topic, canvas = message.subject.split(".")
         body, damage = message.data, None
-        blob_hash = message.headers.get(_BLOB_HEADER) if message.headers else None
+        blob_hash = parse_headers(headers).get(_BLOB_HEADER) if headers and not body else None
         try:
             if blob_hash:
                 if (blob := await self.blobs.get(canvas, blob_hash)) is None:
@@ -212,7 +193,7 @@ class EventLog:
         if damage is not None:
             append = Append(FORMAT_VERSION, "", [])
         head = Head(sequence, blob_hash or await digest(body))
-        return Stored(canvas, head, append, topic == "calls", pending, len(body), damage)
+        return Stored(canvas, head, append, topic == "calls", message.pending, len(body), damage)
 
 
 def _subject(topic: str, canvas: str) -> str:
