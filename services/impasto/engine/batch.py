@@ -1,22 +1,21 @@
 """The jobs that share one append."""
 
-import asyncio
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 
 import structlog
 
 from impasto.canvas.changes import Change
-from impasto.canvas.commands import Create, Edit, Look, Recall, SetLock
 from impasto.canvas.draft import Draft
 from impasto.canvas.grid import is_cell
 from impasto.canvas.refusal import Refusal, internal
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Record
+from impasto.engine.aside import Aside
 from impasto.engine.decide import Decider, World
-from impasto.engine.history import Evidence, Past, Recent, StaleEvidenceError
-from impasto.engine.request import Request
+from impasto.engine.history import Past, Recent, StaleEvidenceError
+from impasto.engine.jobs import CommandJob, UpdateJob, fail, succeed
+from impasto.engine.sizing import LARGE_BYTES, MOST_UNFILED, is_costly
 from impasto.engine.state import CanvasState
 from impasto.eventlog.events import FORMAT_VERSION, Event
 from impasto.pacing import Pacer, compute
@@ -27,36 +26,11 @@ from impasto.sync.layout import to_document
 from impasto.sync.merge import Merge
 from impasto.sync.peer import Peer
 
-MIRRORED_AT_ONCE = 250
-"""Records written to the Yjs document for one append. A larger edit reaches browsers in parts."""
-
-_LARGE_REQUEST_BYTES = 4_000
-_MOST_UNFILED = 1_000
-_LARGE_CANVAS = 2_000
-_MANY = 16
-_LONG_TEXT = 1_000
-_CHARACTERS_PER_ARROW = 100
+_MIRRORED_AT_ONCE = 250
+"""An event with more changes than this reaches browsers in parts, after it is stored."""
 _TYPING_PAUSE_SECONDS = 2
 
 _log = structlog.get_logger()
-
-
-@dataclass(slots=True)
-class CommandJob:
-    request: Request
-    evidence: Evidence
-    answer: asyncio.Future[Record]
-    event: Event | None = None
-
-
-@dataclass(slots=True)
-class UpdateJob:
-    peer: Peer
-    update: bytes
-    is_resync: bool
-
-
-Job = CommandJob | UpdateJob
 
 
 class Batch:
@@ -69,14 +43,11 @@ class Batch:
         self.resyncs: list[Peer] = []
         """Clients whose update had a gap, and who must be asked for what is missing."""
         self.pacer = Pacer()
-        self.jobs: list[Job] = []
+        self.calls: list[CommandJob] = []
+        self.has_updates = False
+        self.sender: Peer | None = None
+        """Whose update is being worked on."""
         self.weight = 0
-
-    async def take(self, job: Job) -> None:
-        self.jobs.append(job)
-        if len(self._state.canvas.unfiled) > _MOST_UNFILED:
-            await asyncio.to_thread(self._state.canvas.index)
-        await (self._command(job) if isinstance(job, CommandJob) else self._update(job))
 
     def publish(self) -> None:
         for peer, count in self._acknowledged.items():
@@ -89,77 +60,55 @@ class Batch:
         self._recent.add(event)
         self.weight += 1 + len(event.changes)
 
-    async def _command(self, job: CommandJob) -> None:
-        decider = Decider(self._state, Past(self._recent, job.evidence), self._world, job.request)
+    async def take_call(self, job: CommandJob, aside: Aside | None = None) -> bool:
+        """Decide a call, or take the decision that was made aside. False if that must be made again."""
         try:
-            answer = decider.repeated()
-            if answer is None:
-                decided = await compute(self._is_large(job.request), decider.decide)
-                job.event, answer = (decided, None) if isinstance(decided, Event) else (None, decided)
+            decided: Event | Record | None
+            if aside is None:
+                decider = Decider(self._state, Past(self._recent, job.evidence), self._world, job.request)
+                decided = decider.repeated() or decider.decide()
+            elif (decided := aside.finish()) is None:
+                return False
         except (Refusal, StaleEvidenceError) as error:
-            self._replies.append(partial(fail, job.answer, error))
-            return
+            return self._answer(job, partial(fail, job.answer, error))
         except Exception:
             _log.exception("decision_failed", tool=job.request.tool, request=job.request.request_id)
-            self._replies.append(partial(fail, job.answer, internal()))
-            return
-        if (event := job.event) is not None:
-            answer = event.outcome
-            if len(event.changes) <= MIRRORED_AT_ONCE:
-                self._mirror(event.changes)
-            await compute(len(event.changes) > MIRRORED_AT_ONCE, self._record, event)
-        assert answer is not None
-        self._replies.append(partial(succeed, job.answer, answer))
+            return self._answer(job, partial(fail, job.answer, internal()))
+        if not isinstance(decided, Event):
+            return self._answer(job, partial(succeed, job.answer, decided))
+        job.event = decided
+        assert decided.outcome is not None
+        self._answer(job, partial(succeed, job.answer, decided.outcome))
+        if self._document is not None:
+            self._mirror(self._document, decided.changes)
+        await compute(len(decided.changes) > _MIRRORED_AT_ONCE, self._record, decided)
+        return True
 
-    def _is_large(self, request: Request) -> bool:
-        command, canvas = request.command, self._state.canvas
-        if not isinstance(command, Edit):
-            return command.imported if isinstance(command, Create) else not isinstance(command, SetLock | Look | Recall)
-        if len(request.arguments) > _LARGE_REQUEST_BYTES or any(op.get("op") == "layout" for op in command.operations):
-            return True
-        if len(command.operations) > _MANY or self._is_costly(str(op.get("id")) for op in command.operations):
-            return True
-        if any(isinstance(text := op.get("text"), str) and len(text) > _LONG_TEXT for op in command.operations):
-            return True  # Markdown takes several times as long as a label to lay out.
-        return len(canvas.elements) > _LARGE_CANVAS and not all(map(self._is_local, command.operations))
+    def _answer(self, job: CommandJob, reply: Callable[[], object]) -> bool:
+        self.calls.append(job)
+        self._replies.append(reply)
+        return True
 
-    def _is_costly(self, ids: Iterable[str]) -> bool:
-        """Whether editing these elements may reroute many arrows or set a long text again."""
-        canvas, cost = self._state.canvas, 0
-        for key in ids:
-            if (element := canvas.elements.get(key)) is not None:
-                cost += 1 + len(canvas.followers.get(key, ())) + len(element["text"]) // _CHARACTERS_PER_ARROW
-        return cost > _MANY
-
-    def _is_local(self, operation: Record) -> bool:
-        """Whether an operation can be decided without going through all the elements."""
-        canvas, name = self._state.canvas, operation.get("op")
-        if name == "add":
-            return True
-        named = (operation.get("from"), operation.get("to")) if name == "connect" else (operation.get("id"),)
-        # An unknown id sets off a search for near matches.
-        return name in ("update", "remove", "connect") and all(str(key) in canvas.elements for key in named)
-
-    def _mirror(self, changes: list[Change]) -> None:
-        document, canvas = self._document, self._state.canvas
-        if document is None or not changes:
-            return
+    def _mirror(self, document: Document, changes: list[Change]) -> None:
         for change in changes:
-            before = canvas.get(change.key)
-            held = before and to_document(change.id, before)
-            document.write(change.key, held, change.applied_to(before), change.splices)
-        document.revision = canvas.revision + 1
+            if len(changes) > _MIRRORED_AT_ONCE or change.key in document.behind:
+                document.behind[change.key] = None
+            else:
+                before = self._state.canvas.get(change.key)
+                held = before and to_document(change.id, before)
+                document.write(change.key, held, change.applied_to(before), change.splices)
 
-    async def _update(self, job: UpdateJob) -> None:
-        peer, document = job.peer, self._document
+    async def take_update(self, job: UpdateJob, aside: Aside | None) -> None:
+        peer, document, canvas = job.peer, self._document, self._state.canvas
         assert document is not None
+        self.sender, self.has_updates = peer, True
         self._replies.append(partial(peer.dequeued, len(job.update)))
         if peer.refused:
             return
-        large = len(job.update) > _LARGE_REQUEST_BYTES
+        large = len(job.update) > LARGE_BYTES
         user = peer.actor.user if peer.can_write else None
         try:
-            reading = await compute(large, document.admit, job.update, user, self._state.canvas)
+            reading = await compute(large, document.admit, job.update, user, canvas)
         except Refusal as refusal:
             _log.info("update_refused", actor=peer.actor.label, code=refusal.code, reason=refusal.reason)
             peer.refused = True
@@ -171,9 +120,15 @@ class Batch:
         if job.is_resync:
             peer.awaiting_resync, peer.resyncs = False, 0
         if reading.touches:
+            # The edit must merge with what the canvas holds now, or it would undo what the document still lacks.
+            for key in document.behind.keys() & reading.touches if document.behind else ():
+                document.catch_up(key, canvas)
+                await self.pacer.pause()
             document.apply(job.update)
-            large = large or self._is_costly(key[1] for key in reading.touches)
-            await self._merge(peer, document, reading, large=large)
+            large = (
+                large or len(canvas.unfiled) > MOST_UNFILED or is_costly(canvas, [key[1] for key in reading.touches])
+            )
+            await self._merge(peer, document, reading, aside, large=large)
         peer.handled += 1
         self._acknowledged[peer] = peer.handled
 
@@ -187,7 +142,9 @@ class Batch:
             peer.awaiting_resync = True
             self.resyncs.append(peer)
 
-    async def _merge(self, peer: Peer, document: Document, reading: Reading, *, large: bool) -> None:
+    async def _merge(
+        self, peer: Peer, document: Document, reading: Reading, aside: Aside | None, *, large: bool
+    ) -> None:
         canvas = self._state.canvas
         merge = Merge(document, Draft(canvas, self._world.typeset))
         for key, touch in reading.touches.items():
@@ -202,8 +159,10 @@ class Batch:
         now = self._world.now()
         event = Event(FORMAT_VERSION, "edited", round(now, 3), peer.actor, changes=changes, superseded=merge.superseded)
         if changes:
-            event.revision = document.revision = canvas.revision + 1
+            event.revision = canvas.revision + 1
             event.turn, event.opens_turn = self._turn_of(peer, changes, now)
+            if aside is not None:
+                aside.overtake(changes)
         if changes or merge.superseded:
             await compute(large, self._record, event)
         if peer.wants_notices:
@@ -238,13 +197,3 @@ class Batch:
         for cause, records in (("superseded", lost), ("removed", list(removed.values()))):
             if records:
                 self._replies.append(partial(peer.notify, "restorable", cause=cause, records=records))
-
-
-def succeed(future: asyncio.Future[Record], answer: Record) -> None:
-    if not future.done():
-        future.set_result(answer)
-
-
-def fail(future: asyncio.Future[Record], error: Exception) -> None:
-    if not future.done():
-        future.set_exception(error)

@@ -1,7 +1,7 @@
 """One client's conversation with a canvas, in the y-websocket protocol."""
 
 from impasto.canvas.refusal import Refusal
-from impasto.engine.batch import UpdateJob
+from impasto.engine.jobs import UpdateJob
 from impasto.engine.writer import ReloadError, Writer
 from impasto.sync import protocol
 from impasto.sync.peer import Peer

@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext, suppress
 from typing import Any, TypeVar
 
@@ -16,10 +16,13 @@ from impasto.canvas.lock import in_force
 from impasto.canvas.refusal import Refusal, internal
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
-from impasto.engine.batch import MIRRORED_AT_ONCE, Batch, CommandJob, Job, UpdateJob, fail
+from impasto.engine.aside import Aside
+from impasto.engine.batch import Batch
 from impasto.engine.decide import World
 from impasto.engine.history import Evidence, Recent
+from impasto.engine.jobs import Calls, CommandJob, UpdateJob, fail, too_busy
 from impasto.engine.request import Request
+from impasto.engine.sizing import MOST_UNFILED, is_large, is_large_on
 from impasto.engine.state import CanvasState, Loader
 from impasto.eventlog.events import FORMAT_VERSION, Append, DocumentUpdate, Event
 from impasto.eventlog.log import EventLog, FencedError, Stored, UnsureError
@@ -30,7 +33,8 @@ from impasto.sync.peer import Peer
 from impasto.sync.room import Room
 
 _T = TypeVar("_T")
-_MAX_BATCH_WEIGHT = 2_000
+_MAX_BATCH_WEIGHT, _MAX_BATCH_SECONDS = 2_000, 0.05
+_MAX_LOOKS = 10_000
 _FILED_AT_ONCE, _IDLE_SECONDS = 100, 0.25
 _SERVER = Actor("impasto", "Impasto", "agent")
 
@@ -60,7 +64,11 @@ class Writer:
         """For each proposal that was lately turned down, the actors who have been told."""
         self._log, self._loader, self._world = log, loader, world
         self._document: Document | None = None
-        self._jobs: deque[Job] = deque()
+        self._loading: asyncio.Task[Document] | None = None
+        self._updates: deque[UpdateJob] = deque()
+        """Each client's share is bounded: its socket is not read while it is ahead."""
+        self._calls = Calls()
+        self._aside: Aside | None = None
         self._looks: list[tuple[Callable[[], Any], asyncio.Future[Any], bool]] = []
         self._batch: Batch | None = None
         self._busy = False
@@ -85,28 +93,39 @@ class Writer:
 
     @property
     def is_idle(self) -> bool:
-        return not (self._busy or self._jobs or self._looks or self.room.peers or self.waiting_readers)
+        has_work = self._busy or self._aside or self._looks or self._can_step()
+        return not (has_work or self.room.peers or self.waiting_readers)
 
-    def submit(self, request: Request, evidence: Evidence) -> asyncio.Future[Record]:
-        job = CommandJob(request, evidence, asyncio.get_running_loop().create_future())
-        self.enqueue(job)
-        return job.answer
-
-    def enqueue(self, job: Job) -> None:
+    def submit(
+        self, request: Request, evidence: Evidence, gather: Callable[[], Awaitable[Evidence]] | None = None
+    ) -> asyncio.Future[Record]:
         if self.stopped:
             raise ReloadError
-        self._jobs.append(job)
+        job = CommandJob(request, evidence, gather, is_large(request), asyncio.get_running_loop().create_future())
+        self._calls.add(job)
+        self._work.set()
+        return job.answer
+
+    def enqueue(self, job: UpdateJob) -> None:
+        if self.stopped:
+            raise ReloadError
+        self._updates.append(job)
         self._work.set()
 
     async def look(self, read: Callable[[], _T], *, at_document: bool = False) -> _T:
         """Run `read` at a moment when memory holds exactly what is stored (rule L3)."""
         if self.stopped:
             raise ReloadError
-        if not self._busy and not (at_document and self._document is None):
+        if not self._busy and (not at_document or self._has_whole_document()):
             return read()
+        if len(self._looks) >= _MAX_LOOKS:
+            raise too_busy("reads")
         answer: asyncio.Future[_T] = asyncio.get_running_loop().create_future()
         self._looks.append((read, answer, at_document))
-        self._work.set()
+        if at_document and self._document is None and self._loading is None:
+            # Nothing is added to the stored document while it is unloaded, so calls can go on meanwhile.
+            self._loading = asyncio.create_task(self._loader.document(), context=contextvars.Context())
+            self._loading.add_done_callback(lambda _: self._work.set())
         return await answer
 
     def scene(self) -> Scene:
@@ -145,14 +164,13 @@ class Writer:
     def stop(self, cause: BaseException | None = None) -> None:
         """Turn everyone away. Callers start again with a new writer, and clients reconnect to it."""
         self.stopped = True
-        if self._task is not None and self._task is not asyncio.current_task():
-            self._task.cancel()
-        for job in self._batch.jobs if self._batch else ():
-            if isinstance(job, CommandJob):
-                fail(job.answer, _failure(job, cause))
-        for job in self._jobs:
-            if isinstance(job, CommandJob):
-                fail(job.answer, ReloadError())
+        for work in (self._task, self._loading, self._aside):
+            if work is not None and work is not asyncio.current_task():
+                work.cancel()
+        for job in self._batch.calls if self._batch else ():
+            fail(job.answer, _failure(job, cause))
+        for job in [*self._calls, *([self._aside.job] if self._aside else [])]:
+            fail(job.answer, ReloadError())
         for _, answer, _ in self._looks:
             fail(answer, cause if isinstance(cause, Refusal) else ReloadError())
         for peer in self.room.peers:
@@ -167,7 +185,7 @@ class Writer:
                     await self._file_while_idle()
                 await self._work.wait()
                 self._work.clear()
-                while self._jobs or self._looks:
+                while self._can_step():
                     await self._step()
         except asyncio.CancelledError:
             raise
@@ -178,8 +196,8 @@ class Writer:
         except BaseException as error:  # A panic in pycrdt is not an Exception.
             _log.exception("writer_crashed")
             # Its client would send the same update again on reconnecting, and take everyone down once more.
-            if self._batch and self._batch.jobs and isinstance(culprit := self._batch.jobs[-1], UpdateJob):
-                culprit.peer.refuse(internal())
+            if self._batch and self._batch.sender:
+                self._batch.sender.refuse(internal())
             self.stop(error)
 
     async def _file_while_idle(self) -> None:
@@ -191,19 +209,27 @@ class Writer:
             self.state.canvas.file(_FILED_AT_ONCE)
             await asyncio.sleep(0)
 
+    def _has_whole_document(self) -> bool:
+        return self._document is not None and not self._document.behind
+
+    def _can_step(self) -> bool:
+        if self._updates or (not self._aside.is_working if self._aside else self._calls):
+            return True
+        return bool(self._document.behind) if self._document else self._loading is not None and self._loading.done()
+
     async def _step(self) -> None:
         started = time.monotonic()
         self._busy = True
-        had_updates = await self._append_batch() if self._jobs else False
-        if self._document is None and any(at_document for _, _, at_document in self._looks):
-            self._document = await self._loader.document()
-        if self._document is not None and self._document.revision < self.state.canvas.revision:
-            await self._catch_up(self._document)
+        if self._loading is not None and self._loading.done():
+            self._document = document = self._loading.result()
+            self._loading = None
+            document.behind.update(dict.fromkeys(self.state.canvas.touched_since(document.revision)))
+        had_updates = await self._append_batch(started + _MAX_BATCH_SECONDS)
         self._busy = False
         looks, self._looks = self._looks, []
         for look in looks:
             read, answer, at_document = look
-            if at_document and self._document is None:
+            if at_document and not self._has_whole_document():
                 self._looks.append(look)
             elif not answer.done():
                 try:
@@ -213,25 +239,89 @@ class Writer:
         if had_updates and (pause := self.room.tick - (time.monotonic() - started)) > 0:
             await asyncio.sleep(pause)
 
-    async def _append_batch(self) -> bool:
+    async def _append_batch(self, deadline: float) -> bool:
+        """People go first. Each other kind of work then gets a slice of time, and more only while no one waits."""
         document = self._document
         batch = self._batch = Batch(self.state, self.recent, document, self._world)
+        caught_up = False
         with document.transaction() if document else nullcontext():
-            # Only the jobs that are here now, or a steady stream would keep the first from ever being answered.
-            for _ in range(len(self._jobs)):
-                await batch.take(self._jobs.popleft())
-                if batch.weight > _MAX_BATCH_WEIGHT or (document and document.revision < self.state.canvas.revision):
-                    break
-                if batch.pacer.is_due():
-                    await batch.pacer.pause()
+            if self._updates:
+                await self._take_updates(batch)
+            if self._calls or self._aside or len(self.state.canvas.unfiled) > MOST_UNFILED:
+                batch.sender, batch.pacer = None, Pacer()
+                await self._take_calls(batch, deadline)
+            # A large event is stored without delay, and the document catches up after that.
+            if document and document.behind and batch.weight <= _MAX_BATCH_WEIGHT:
+                batch.sender, batch.pacer, caught_up = None, Pacer(), True
+                while document.behind and (not batch.pacer.is_due() or await self._may_go_on(batch, deadline)):
+                    document.catch_up(next(iter(document.behind)), self.state.canvas)
+        if document and not document.behind:  # Until then, a crash only repeats harmless work.
+            document.revision = self.state.canvas.revision
         update = document.take_committed() if document else None
+        if update and caught_up:
+            self.recent.add(Event(FORMAT_VERSION, "caught_up", round(self._world.now(), 3), _SERVER))
         if self.recent.unstored or update:
             await self._append(update)
         self._batch = None
         batch.publish()
         for peer in batch.resyncs:
             self._ask_for_resync(peer)
-        return any(isinstance(job, UpdateJob) for job in batch.jobs)
+        return batch.has_updates
+
+    async def _may_go_on(self, batch: Batch, deadline: float) -> bool:
+        await batch.pacer.pause()
+        return not (batch.has_updates or self._updates) and time.monotonic() < deadline
+
+    async def _take_updates(self, batch: Batch) -> None:
+        if self._aside is not None:
+            self._aside.make_way()
+        # Only those that are here now, or a steady stream would keep the first from ever being stored.
+        for _ in range(len(self._updates)):
+            await batch.take_update(self._updates.popleft(), self._aside)
+            if batch.weight > _MAX_BATCH_WEIGHT:
+                break
+            if batch.pacer.is_due():
+                await batch.pacer.pause()
+
+    async def _take_calls(self, batch: Batch, deadline: float) -> None:
+        calls = self._calls
+        if len(self.state.canvas.unfiled) > MOST_UNFILED and not await self._file(batch, deadline):
+            return
+        for _ in range(len(calls) + 1):
+            if self._aside is not None:
+                if not await self._go_on_aside(self._aside, batch, deadline):
+                    return
+            elif not calls:
+                return
+            elif not (job := calls.first()).is_large and not is_large_on(self.state.canvas, job.request):
+                await batch.take_call(calls.pop())
+            elif self._document and self._document.behind:  # Or browsers would fall further and further behind.
+                return
+            else:
+                self._aside = Aside(calls.pop(), self.state, self.recent, self._world)
+                continue
+            if batch.weight > _MAX_BATCH_WEIGHT or (
+                batch.pacer.is_due() and not await self._may_go_on(batch, deadline)
+            ):
+                return
+
+    async def _go_on_aside(self, aside: Aside, batch: Batch, deadline: float) -> bool:
+        """Gives whether the call is done with."""
+        if not aside.has_begun:
+            if not await self._file(batch, deadline):
+                return False
+            await aside.begin(self._work.set)
+        if aside.is_working or not await batch.take_call(aside.job, aside):
+            return False
+        self._aside = None
+        return True
+
+    async def _file(self, batch: Batch, deadline: float) -> bool:
+        """Gives whether the index is up to date."""
+        canvas = self.state.canvas
+        while canvas.unfiled and (not batch.pacer.is_due() or await self._may_go_on(batch, deadline)):
+            canvas.file(_FILED_AT_ONCE)
+        return not canvas.unfiled
 
     async def _append(self, update: DocumentUpdate | None) -> None:
         events, head = self.recent.unstored, self.state.head
@@ -248,22 +338,6 @@ class Writer:
         if any(event.type in ("locked", "unlocked") for event in events):
             self.tell_of_lock(self.room.peers)
         self.wake_readers()
-
-    async def _catch_up(self, document: Document) -> None:
-        """Write into the document what changed while it was unloaded or left behind (rule L7)."""
-        canvas, pacer = self.state.canvas, Pacer()
-        keys = canvas.touched_since(document.revision)
-        for start in range(0, max(1, len(keys)), MIRRORED_AT_ONCE):
-            with document.transaction():
-                for key in keys[start : start + MIRRORED_AT_ONCE]:
-                    document.write(key, document.read(key), canvas.records[key[0]][key[1]])
-                    await pacer.pause()
-            # Only the last part moves the document's revision, so a crash in between repeats harmless work.
-            if start + MIRRORED_AT_ONCE >= len(keys):
-                document.revision = canvas.revision
-            if update := document.take_committed():
-                self.recent.add(Event(FORMAT_VERSION, "caught_up", round(self._world.now(), 3), _SERVER))
-                await self._append(update)
 
     def _ask_for_resync(self, peer: Peer) -> None:
         """What the client relayed from someone else may still be on its way, so each repeat waits longer."""

@@ -55,6 +55,8 @@ def _check_record(key: Key, touch: Touch, reading: Reading, canvas: Canvas) -> N
     if record is None:
         _check_new(key, touch)
         record = dict(touch.values)
+    elif touch.created:  # The document has not caught up with it yet.
+        raise damaged("That id is taken, and a record cannot be replaced.")
     kind = kind_named(record["kind"]) if root == ELEMENTS else None
     schema = kind.schema if kind else PLAIN_SCHEMAS[root]
     for name in touch.fields:

@@ -1,5 +1,6 @@
 """A canvas's Yjs document. Only its writer touches it, and always from the event loop's thread."""
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -45,6 +46,9 @@ class Document:
         self._committed: list[tuple[bytes, bytes]] = []
         self._last_diff: tuple[bytes, bytes] | None = None
         self.revision = saved.revision if saved else 0
+        """It holds every change up to this one."""
+        self.behind: OrderedDict[Key, None] = OrderedDict()
+        """The records with changes that it has yet to be given."""
         if saved:
             self._doc.apply_update(saved.update)
 
@@ -152,6 +156,10 @@ class Document:
                 self._splice(key, entry.insert_text_prelim(transaction, name), "", [(0, "", value)], is_new=True)
             else:
                 self._splice(key, entry.get(transaction, name), held[name], splices or diff(held[name], value))
+
+    def catch_up(self, key: Key, canvas: Canvas) -> None:
+        del self.behind[key]
+        self.write(key, self.read(key), canvas.records[key[0]][key[1]])
 
     def _splice(self, key: Key, shared: Any, text: str, splices: list[Splice], *, is_new: bool = False) -> None:
         for splice in splices:

@@ -13,6 +13,8 @@ from impasto.sync import protocol
 _MAX_UNSENT_BYTES = 16 * 1024 * 1024
 _MAX_UNSENT_MESSAGES = 20_000
 _MAX_UNSTORED_BYTES = 256 * 1024
+_BYTES_PER_UPDATE = 1_000
+"""Counted on top of its size, so that a flood of small ones keeps no one else waiting long."""
 _CLOSE_REASON_BYTES = 120
 _CLOSE_CODES = {
     "UNAUTHENTICATED": protocol.UNAUTHENTICATED,
@@ -99,7 +101,7 @@ class Peer:
         return self._unstored_bytes > _MAX_UNSTORED_BYTES
 
     def queued(self, size: int) -> None:
-        self._unstored_bytes += size
+        self._unstored_bytes += size + _BYTES_PER_UPDATE
 
     async def drained(self) -> None:
         while self._unstored_bytes and not self.closing:
@@ -107,5 +109,5 @@ class Peer:
             await self._drained.wait()
 
     def dequeued(self, size: int) -> None:
-        self._unstored_bytes -= size
+        self._unstored_bytes -= size + _BYTES_PER_UPDATE
         self._drained.set()

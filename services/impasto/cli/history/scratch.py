@@ -11,6 +11,7 @@ from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 from impasto.cli.history.ledger import Ledger
 from impasto.engine import tape
+from impasto.engine.aside import BASIS, overtaken
 from impasto.engine.decide import Decider, World
 from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
@@ -96,11 +97,14 @@ class Scratch(Engine):
 
     async def read(self, canvas_id: str, caller: Caller, look: Callable[[Writer], _T]) -> _T:
         """At the revision that the tool saw then. Others may have written before its command was decided."""
-        state, seen = self.state, _next("read")
-        if state.owner is not None and seen is not None and seen < state.canvas.revision:
+        return look(self._writer_of(canvas_id, self._state_at(_next("read"))))
+
+    def _state_at(self, revision: int | None) -> CanvasState:
+        state = self.state
+        if state.owner is not None and revision is not None and revision < state.canvas.revision:
             state = CanvasState(snapshot=state.save())
-            state.canvas = Canvas(seen, self._scene_at(seen).records, state.canvas.origins)
-        return look(self._writer_of(canvas_id, state))
+            state.canvas = Canvas(revision, self._scene_at(revision).records, state.canvas.origins)
+        return state
 
     async def submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
         if (earlier := _next("answer")) is not None:
@@ -113,9 +117,11 @@ class Scratch(Engine):
             place = next((place for place, key in enumerate(ids) if len(key) == length), None)
             return random_id(length) if place is None else ids.pop(place)
 
-        decided = Decider(self.state, self._ledger, World(typeset, new_id, self._world.now), request).decide()
+        basis = (self._recorded.outside or {}).get(BASIS)
+        world = World(typeset, new_id, self._world.now)
+        decided = Decider(self._state_at(basis), self._ledger, world, request).decide()
         if isinstance(decided, Event):
-            raise DecidedError(decided)
+            raise DecidedError(decided if basis is None else overtaken(decided, basis, self.state.canvas.revision))
         return decided
 
     async def _past_scene(self, writer: Writer, revision: int) -> Scene:

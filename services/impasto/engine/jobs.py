@@ -1,0 +1,106 @@
+"""What waits for a canvas's writer, and the order in which calls get their turn."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from typing import Any
+
+from impasto.canvas.actors import Actor
+from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.values import Record
+from impasto.engine.history import Evidence
+from impasto.engine.request import Request
+from impasto.eventlog.events import Event
+from impasto.sync.peer import Peer
+
+_MAX_CALLS, _MAX_BYTES = 1_000, 32 * 1024 * 1024
+"""What one user may have waiting for one canvas."""
+_MAX_USERS_AT_LIMIT = 4
+_SMALL_COST, _LARGE_COST = 200, 20_000
+"""Added to its size. A few bytes that ask for a layout can be as much work as a long list of operations."""
+
+
+@dataclass(slots=True, eq=False)
+class CommandJob:
+    request: Request
+    evidence: Evidence
+    gather: Callable[[], Awaitable[Evidence]] | None
+    """Gives new evidence, for a call that has waited so long that its own is stale."""
+    is_large: bool
+    answer: asyncio.Future[Record]
+    event: Event | None = None
+
+
+@dataclass(slots=True)
+class UpdateJob:
+    peer: Peer
+    update: bytes
+    is_resync: bool
+
+
+class Calls:
+    """A fair queue: each actor gets an equal share, counted in bytes of arguments, and its calls keep their order.
+
+    So a small call goes ahead of others' large ones, however many of those are waiting.
+    """
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[int, int, CommandJob]] = []
+        self._arrivals = 0
+        self._served = 0
+        """The share that an actor with calls always waiting would have had by now."""
+        self._due: dict[Actor, int] = {}
+        """That figure at the time of each waiting actor's last call."""
+        self._held: dict[str, tuple[int, int]] = {}
+        """The number and size of each user's calls."""
+        self._bytes = 0
+
+    def __len__(self) -> int:
+        return len(self._heap)
+
+    def __iter__(self) -> Iterator[CommandJob]:
+        return (job for _, _, job in self._heap)
+
+    def add(self, job: CommandJob) -> None:
+        actor, size = job.request.actor, len(job.request.arguments)
+        calls, held = self._held.get(actor.user, (0, 0))
+        if calls >= _MAX_CALLS or held >= _MAX_BYTES:
+            raise too_busy("of your calls")
+        if len(self._heap) >= _MAX_USERS_AT_LIMIT * _MAX_CALLS or self._bytes >= _MAX_USERS_AT_LIMIT * _MAX_BYTES:
+            raise too_busy("calls")
+        self._held[actor.user] = calls + 1, held + size
+        self._bytes += size
+        cost = size + (_LARGE_COST if job.is_large else _SMALL_COST)
+        due = self._due[actor] = self._due.get(actor, self._served) + cost
+        self._arrivals += 1
+        heappush(self._heap, (due, self._arrivals, job))
+
+    def first(self) -> CommandJob:
+        return self._heap[0][2]
+
+    def pop(self) -> CommandJob:
+        self._served, _, job = heappop(self._heap)
+        actor, size = job.request.actor, len(job.request.arguments)
+        if self._due[actor] == self._served:
+            del self._due[actor]
+        calls, held = self._held.pop(actor.user)
+        if calls > 1:
+            self._held[actor.user] = calls - 1, held - size
+        self._bytes -= size
+        return job
+
+
+def too_busy(what: str) -> Refusal:
+    reason = f"Too many {what} are waiting for this canvas, so nothing was done."
+    return failed("BUSY", reason, "Wait for the answers to earlier calls, then try again.")
+
+
+def succeed(future: asyncio.Future[Record], answer: Record) -> None:
+    if not future.done():
+        future.set_result(answer)
+
+
+def fail(future: asyncio.Future[Any], error: Exception) -> None:
+    if not future.done():
+        future.set_exception(error)

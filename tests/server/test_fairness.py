@@ -1,0 +1,84 @@
+"""People and agents on one busy canvas."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from types import SimpleNamespace
+
+import pytest
+
+from impasto.canvas.actors import Actor
+from impasto.canvas.refusal import Refusal
+from impasto.engine.jobs import Calls, CommandJob
+from tests.support.operations import box, connect, grid, on_outline, update
+from tests.support.server import cli
+from tests.support.stores import events
+from tests.support.yjs import UPDATE, Client
+
+
+def while_dragging(client, element_id, call):
+    """Gives the call's answer, and where the element was dropped."""
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(call)
+        for x in itertools.count(1):
+            client.set(element_id, pos=[x, -500])
+            if answer.done():
+                return answer.result(), x
+
+
+def test_hand_edits_overtake_a_large_call_and_a_rerun_agrees(server, agent, person):
+    agent.edit(box("a", 0, -500), box("b", 0, -900), connect("ab", "a", "b"))
+    client = Client(person).connect()
+    for attempt in range(1, 10):  # On a busy machine, this process may not run at all while the call is decided.
+        answer, x = while_dragging(client, "a", partial(agent.edit, *grid(1_000, f"{attempt}-")))
+        [event] = [event for event in events(agent) if event.turn == answer["turnId"]]
+        if "basis" in (event.outside or {}):
+            break
+    assert event.outside["basis"] + 1 < event.revision == answer["revision"]
+    assert len(client.disconnect().elements) == 3 + 1_000 * attempt
+    assert agent.elements()["a"]["x"] == x
+    rerun = cli(server.path, "replay", agent.id, "--rerun")
+    assert rerun.returncode == 0, rerun.stdout + rerun.stderr
+
+
+def test_a_large_call_that_hand_edits_cross_is_decided_again(agent, person):
+    agent.edit(box("a", 0, -500))
+    client = Client(person).connect()
+    answer, _ = while_dragging(client, "a", lambda: agent.edit(*grid(400), connect("c", "b0", "a")))
+    client.disconnect()
+    then = agent.call("read_canvas", ids=["a", "c"], detail="full", at=answer["revision"])["elements"]
+    assert on_outline(then[1]["points"][-1], then[0])
+
+
+def test_typing_merges_with_a_change_that_the_document_has_yet_to_get(agent, person):
+    agent.edit(*grid(1_500))
+    client = Client(person).connect()
+    typed = client.made(lambda: client.elements["b1499"]["text"].insert(0, "My "))
+    agent.edit(*(update(f"b{i}", text=f"Box {i}!") for i in range(1_500)))
+    client.send(UPDATE, typed)
+    assert str(client.settle().disconnect().elements["b1499"]["text"]) == "My Box 1499!"
+
+
+def call(user, size):
+    request = SimpleNamespace(actor=Actor(user, user, "agent"), arguments=b" " * size)
+    return CommandJob(request, None, None, size > 4_000, None)
+
+
+def test_actors_get_equal_shares_and_keep_their_own_order():
+    calls, jobs = Calls(), [call("a", 90_000), call("a", 10), call("a", 90_000), call("b", 100_000), call("c", 10)]
+    for job in jobs:
+        calls.add(job)
+    assert [jobs.index(calls.pop()) for _ in jobs] == [4, 0, 1, 3, 2]
+
+
+@pytest.mark.parametrize(("size", "most"), [(10, 1_000), (2**20, 32)])
+def test_the_queue_of_calls_is_bounded_for_each_user_and_in_all(size, most):
+    calls = Calls()
+    for user in "abcd":
+        for _ in range(most):
+            calls.add(call(user, size))
+        with pytest.raises(Refusal, match="Too many of your calls"):
+            calls.add(call(user, size))
+    with pytest.raises(Refusal, match="Too many calls"):
+        calls.add(call("e", size))
+    calls.add(calls.pop())
