@@ -1,0 +1,110 @@
+"""How long a hand edit takes to reach another browser, while 20 agents send batches to its canvas without a pause."""
+
+import itertools
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import httpx
+
+from impasto.canvas.limits import MAX_OPERATIONS
+from loadtests.harness import ROUNDS, Ratio, Row, milliseconds, spread
+from loadtests.rooms import Result, ours, seated
+from tests.support.operations import box, connect, update
+from tests.support.server import User
+
+AGENTS = 20
+LIMIT = 250
+PERSON = {"editors": 1, "rate": 30, "seconds": 8, "warmUp": 0, "patience": 60}
+
+Batch = Callable[[int, int], list[dict]]
+"""The operations of an agent's call, from its number and the call's."""
+
+
+def drawing(size: int) -> Batch:
+    """Labelled boxes, and an arrow for every fourth."""
+
+    def batch(agent: int, call: int) -> list[dict]:
+        ids = [f"{agent}-{call}-{i}" for i in range(size * 4 // 5)]
+        left, top = 2_000 + agent * 20_000, call * (size + 200)
+        boxes = [box(key, left + i % 100 * 180, top + i // 100 * 100, text=f"Step {i}") for i, key in enumerate(ids)]
+        return boxes + [connect(f"{a}+", a, b) for a, b in zip(ids[::4], ids[1::4], strict=True)]
+
+    return batch
+
+
+def moving(size: int) -> Batch:
+    def batch(agent: int, call: int) -> list[dict]:
+        drawn = drawing(size)(agent, 0)
+        return [update(op["id"], x=op["x"] + call) for op in drawn if op["op"] == "add"] if call else drawn
+
+    return batch
+
+
+def laying_out(size: int) -> Batch:
+    """A tree with no positions, which is placed in free space."""
+
+    def batch(agent: int, call: int) -> list[dict]:
+        ids = [f"{agent}-{call}-{i}" for i in range(size // 2)]
+        boxes = [{"op": "add", "id": key, "kind": "shape", "text": f"Step {i}"} for i, key in enumerate(ids)]
+        return [*boxes, *(connect(f"{key}+", ids[i // 3], key) for i, key in enumerate(ids[1:])), {"op": "layout"}]
+
+    return batch
+
+
+WORK = {
+    "draw 300": drawing(300),
+    "draw 1,000, then move them": moving(1_000),
+    f"draw {MAX_OPERATIONS:,}": drawing(MAX_OPERATIONS),
+    "lay out 300": laying_out(300),
+}
+
+
+def keep_calling(agent: User, number: int, batch: Batch, done: threading.Event, answers: list[dict]) -> None:
+    with suppress(httpx.TransportError):  # The server is stopped with calls still waiting.
+        for call in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
+            body = {"canvasId": agent.id, "operations": batch(number, call), "requestId": f"{call}"}
+            answers.append(agent.request("POST", "/api/tools/edit_canvas", content=json.dumps(body)).json())
+
+
+def run(batch: Batch) -> Result:
+    with ours() as room, seated(room, **PERSON) as move:
+        server, done, answers, small = room.canvas.server, threading.Event(), [], []
+        modest, *busy = (server.agent(f"Agent {number}").on(room.canvas) for number in range(AGENTS + 1))
+
+        def one_at_a_time() -> None:
+            with suppress(httpx.TransportError):
+                while not done.wait(0.1):
+                    small.append(milliseconds(lambda: modest.edit(box(f"m{len(small)}", -500, len(small) * 80))))
+
+        threads = [threading.Thread(target=one_at_a_time)]
+        threads += [
+            threading.Thread(target=keep_calling, args=(a, n, batch, done, answers)) for n, a in enumerate(busy)
+        ]
+        started = time.monotonic()
+        for thread in threads:
+            thread.start()
+        result = move()
+        done.set()
+        result["calls"] = sum(answer["ok"] for answer in answers) / (time.monotonic() - started)
+        assert all(answer["ok"] or answer["code"] == "TOO_LARGE" for answer in answers), answers
+        threads[0].join()
+    for thread in threads:
+        thread.join()
+    return result | {"small": max(small)}
+
+
+def measure() -> Iterator[Row]:
+    for name, batch in WORK.items():
+        results = [run(batch) for _ in range(ROUNDS)]
+        margins = [LIMIT / result["p99"] for result in results]
+        yield {
+            "each call": name,
+            "calls a second": spread([result["calls"] for result in results]),
+            "hand edit, median, ms": spread([result["p50"] for result in results]),
+            "p99, ms": spread([result["p99"] for result in results]),
+            "longest wait of another agent's small call, ms": spread([result["small"] for result in results]),
+            "margin": Ratio(f"hand edit's p99 while 20 agents {name}", f"a limit of {LIMIT} ms", margins, 1),
+        }
