@@ -1,0 +1,88 @@
+"""Holding each HTTP request and WebSocket to its token's allowance."""
+
+from typing import Any
+
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from impasto import metrics
+from impasto.canvas.refusal import Refusal
+from impasto.gateway.allowances import SMALL_BYTES, allowances
+from impasto.gateway.context import MAX_CALL_BYTES
+from impasto.gateway.envelopes import send_envelope
+
+ALLOWANCE = "allowance"
+"""Its key in a scope's state, for the protocols in `connections`."""
+
+
+def rationed(app: ASGIApp) -> ASGIApp:
+    """It goes behind the guard, and before any forwarding to another node."""
+    by_token = allowances()
+
+    async def ration(scope: Scope, receive: Receive, send: Send) -> None:
+        state = scope["state"]
+        if "connection" not in state:
+            return await app(scope, receive, send)
+        allowance = state[ALLOWANCE] = by_token[state["connection"].caller.token]
+        is_http = scope["type"] == "http"
+        held, size = allowance.calls if is_http else allowance.sockets, 0
+        try:
+            allowance.begin(held)
+        except Refusal as refusal:
+            return await _refuse(refusal, send if is_http else _as_denial(send))
+        try:
+            stated = _stated_size(scope) if is_http else 0
+            if stated is None:
+                stated, receive = await _peek(receive)
+            if stated > SMALL_BYTES:
+                # A larger one is refused by its route or, if it is a bundle, goes to disk.
+                wanted = min(stated, MAX_CALL_BYTES)
+                try:
+                    await allowance.make_room(wanted)
+                except Refusal as refusal:
+                    return await _refuse(refusal, send)
+                size = wanted
+            await app(scope, receive, send)
+        finally:
+            held.add(-1)
+            if size:
+                allowance.bodies.add(-size)
+
+    return ration
+
+
+def _stated_size(scope: Scope) -> int | None:
+    for name, value in scope["headers"]:
+        if name == b"content-length":
+            return int(value)
+        if name == b"transfer-encoding":
+            return None
+    return 0
+
+
+async def _peek(receive: Receive) -> tuple[int, Receive]:
+    """A body of no stated size counts as the largest, unless it ends soon."""
+    message: Any = await receive()
+    body = bytearray(message.get("body", b""))
+    while message.get("more_body") and len(body) <= SMALL_BYTES:
+        message = await receive()
+        body += message.get("body", b"")
+    first = [message | {"body": bytes(body)}]
+
+    async def again() -> Any:
+        return first.pop() if first else await receive()
+
+    return MAX_CALL_BYTES if message.get("more_body") else len(body), again
+
+
+def _as_denial(send: Send) -> Send:
+    """Answers a WebSocket's handshake with an HTTP response."""
+
+    async def deny(message: Any) -> None:
+        await send(message | {"type": f"websocket.{message['type']}"})
+
+    return deny
+
+
+async def _refuse(refusal: Refusal, send: Send) -> None:
+    metrics.REFUSALS.add(refusal.code)
+    await send_envelope(send, refusal.envelope())
