@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,8 +21,12 @@ from impasto.archive import tally
 from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import failed
+from impasto.cluster.cluster import Cluster
+from impasto.cluster.node import Node
+from impasto.embedded import further
 from impasto.embedded.children import Child, Children
 from impasto.embedded.folder import ConnectionInfo
+from impasto.embedded.setup import Setup
 from impasto.engine.decide import World
 from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
@@ -43,6 +47,7 @@ from impasto.projections.queries import ReadModels
 from impasto.render.typesetting import typeset
 from impasto.tools.call import Services
 from impasto.tools.fonts import restore_fonts
+from impasto.tools.forwarding import ForwardingToolbox
 from impasto.tools.toolbox import Toolbox
 from impasto.workers import Workers
 
@@ -53,26 +58,21 @@ _log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Setup:
-    listener: socket.socket
-    host: str
-    grpc_port: int
-    public_url: str | None
-    nats: str
-    postgres: str
-    idle_seconds: float
+class First:
+    """What only a server's first process has. It looks after the stores and any further workers."""
+
     children: Children
     on_ready: Callable[[ConnectionInfo, str], None]
 
 
-def run(setup: Setup) -> None:
+def run(setup: Setup, listener: socket.socket, first: First | None) -> None:
     configure_logs()
     # Large jobs run in threads. Each time that the loop wants the GIL back, it waits this long.
     sys.setswitchinterval(0.0005)
-    uvloop.run(_serve(setup))
+    uvloop.run(_serve(setup, listener, first))
 
 
-async def _serve(setup: Setup) -> None:
+async def _serve(setup: Setup, listener: socket.socket, first: First | None) -> None:
     stopping = asyncio.Event()
     starting = asyncio.current_task()
     assert starting is not None
@@ -80,14 +80,25 @@ async def _serve(setup: Setup) -> None:
         asyncio.get_running_loop().add_signal_handler(number, starting.cancel)
     with suppress(asyncio.CancelledError):
         async with AsyncExitStack() as stack:
-            gateway = await _open_stores(setup, stack)
-            await _listen(setup, gateway, stack)
+            children = first.children if first else None
+            log = await _once_up("nats", children, lambda: EventLog.open(setup.nats))
+            stack.push_async_callback(log.close)
+            was_restored = children is not None and await _settle_stores(setup, children, log, stack)
+            epochs = await Epochs.begin(await log.bucket("settings"), disown_earlier=was_restored)
+            gateway = await _assemble(setup, log, epochs, stack)
+            grpc_port = await _listen(setup, listener, gateway, stack)
+            if first is not None:
+                await _get_ready(replace(setup, grpc_port=grpc_port), gateway, first)
+            tune_collector()
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)
             await stopping.wait()
             _log.info("stopping")
-            setup.children.mark_ready(False)
+            if children is not None:
+                children.mark_ready(False)
+                await further.stop(children)
             gateway.engine.begin_closing()
+            await gateway.engine.cluster.hand_over(gateway.engine.finish)
 
 
 def _in_background(stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> None:
@@ -100,11 +111,9 @@ def _in_background(stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> No
     stack.callback(task.cancel)
 
 
-async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
-    log = await _once_up("nats", setup.children, lambda: EventLog.open(setup.nats))
-    stack.push_async_callback(log.close)
-    await restore_fonts(log, setup.children.folder.path / "fonts")
-    async with await _once_up("postgres", setup.children, lambda: database.connect(setup.postgres)) as connection:
+async def _settle_stores(setup: Setup, children: Children, log: EventLog, stack: AsyncExitStack) -> bool:
+    """Gives whether the log has been restored from an older copy."""
+    async with await _once_up("postgres", children, lambda: database.connect(setup.postgres)) as connection:
         await database.migrate(connection)
         position = await writing.position(connection, log.identity)
         settings = await log.bucket("settings")
@@ -113,48 +122,53 @@ async def _open_stores(setup: Setup, stack: AsyncExitStack) -> Gateway:
         was_restored = not is_copy and position is not None and position > await log.last_sequence()
         await tally.note_start(log, settings, 0 if is_copy else position or 0)
         stack.push_async_callback(tally.note_stop, log, settings)
-        epochs = await Epochs.begin(settings, disown_earlier=was_restored)
         if was_restored:
             _log.warning("log_was_restored")
         if is_copy or was_restored or position is None:
             await writing.reset(connection, log.identity)
             await settings.delete(COPIED)
-    stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
-    setup.children.start(
-        Child("projector", [sys.executable, "-P", "-m", "impasto.engine.projector"], stores, has_own_log=False)
-    )
+    if setup.has_projector:
+        stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
+        command = [sys.executable, "-P", "-m", "impasto.engine.projector"]
+        children.start(Child("projector", command, stores, has_own_log=False))
+    _in_background(stack, _supervise(children))
+    return was_restored
+
+
+async def _assemble(setup: Setup, log: EventLog, epochs: Epochs, stack: AsyncExitStack) -> Gateway:
+    data = Path(setup.data)
+    url = (setup.public_url or f"http://{_address(setup.host, setup.port)}").rstrip("/")
+    await restore_fonts(log, data / "fonts")
+    cluster = Cluster() if setup.seat is None else await Node.on(log, setup.seat, url)
     models, workers, recorder = ReadModels(setup.postgres, log), Workers(), CallRecorder(log)
     await models.open()
-    tokens = Tokens(await log.bucket("tokens"))
-    engine = Engine(log, models, World(typeset, random_id, time.time), setup.idle_seconds)
+    tokens = Tokens(await log.bucket("tokens"), cluster)
+    engine = Engine(log, models, World(typeset, random_id, time.time), setup.idle_seconds, cluster)
     for close in (models.close, workers.close, recorder.flush):
         stack.push_async_callback(close)
     stack.callback(engine.close)
-    for work in (tokens.follow(), recorder.run(), engine.unload_idle(), _supervise(setup.children)):
+    for work in (recorder.run(), engine.unload_idle()):
         _in_background(stack, work)
-    await tokens.loaded.wait()
-    port = setup.listener.getsockname()[1]
-    url = (setup.public_url or f"http://{_address(setup.host, port)}").rstrip("/")
-    exports = Path(os.environ.get("IMPASTO_EXPORTS") or setup.children.folder.path / "exports").absolute()
-    language_models = Models(log, setup.children.folder.path)
-    toolbox = Toolbox(
+    exports = Path(os.environ.get("IMPASTO_EXPORTS") or data / "exports").absolute()
+    language_models = Models(log, data)
+    toolbox = (ForwardingToolbox if cluster.is_shared else Toolbox)(
         Services(engine, workers, url, tokens.check, exports, language_models, tokens.addressable), recorder
     )
     assistant = Assistant(toolbox, language_models)
     stack.push_async_callback(assistant.close)
-    return Gateway(toolbox, tokens, epochs, port, assistant, setup.children.folder.path)
+    return Gateway(toolbox, tokens, epochs, setup.port, assistant, data)
 
 
-async def _once_up(name: str, children: Children, connect: Callable[[], Awaitable[_T]]) -> _T:
+async def _once_up(name: str, children: Children | None, connect: Callable[[], Awaitable[_T]]) -> _T:
     """Wait out a store that is still starting."""
-    embedded = children.has(name)
-    deadline = time.monotonic() + (_EMBEDDED_SECONDS if embedded else _EXTERNAL_SECONDS)
+    children = children if children is not None and children.has(name) else None
+    deadline = time.monotonic() + (_EMBEDDED_SECONDS if children else _EXTERNAL_SECONDS)
     while True:
         try:
             return await connect()
         except (OSError, NatsError, database.UnreachableError) as error:
-            if time.monotonic() > deadline or any(child.name == name for child in children.exited()):
-                hint = f"See {children.log_of(name)}." if embedded else f"Check the URL given to --{name}."
+            if time.monotonic() > deadline or (children and any(child.name == name for child in children.exited())):
+                hint = f"See {children.log_of(name)}." if children else f"Check the URL given to --{name}."
                 raise failed(
                     "NO_STORE", f"{name} does not answer: {str(error).strip() or type(error).__name__}.", hint
                 ) from None
@@ -176,13 +190,17 @@ class _HttpServer(uvicorn.Server):
         yield
 
 
-async def _listen(setup: Setup, gateway: Gateway, stack: AsyncExitStack) -> None:
+async def _listen(setup: Setup, listener: socket.socket, gateway: Gateway, stack: AsyncExitStack) -> int:
+    """Gives gRPC's port."""
+    app, cluster = create_app(gateway, setup.host), gateway.engine.cluster
+    stack.push_async_callback(cluster.leave)
+    await cluster.join()  # Other nodes may send work from now on.
     grpc_server = create_server(gateway)
     grpc_port = _bind_grpc(grpc_server, setup.host, setup.grpc_port)
     await grpc_server.start()
     stack.push_async_callback(grpc_server.stop, 2)
     config = uvicorn.Config(
-        create_app(gateway, setup.host),
+        app,
         interface="asgi3",
         lifespan="off",
         ws=SocketProtocol,
@@ -196,23 +214,27 @@ async def _listen(setup: Setup, gateway: Gateway, stack: AsyncExitStack) -> None
         timeout_graceful_shutdown=5,
     )
     http = _HttpServer(config)
-    serving = asyncio.create_task(http.serve([setup.listener]))
+    serving = asyncio.create_task(http.serve([listener]))
 
     async def stop_http() -> None:
         http.should_exit = True
         await serving
 
     stack.push_async_callback(stop_http)
-    folder = setup.children.folder
-    known = folder.connection()
-    token = await gateway.tokens.owner_secret(known.token if known else None)
     while not http.started and not serving.done():
         await asyncio.sleep(0.005)
-    tune_collector()
-    info = ConnectionInfo(f"http://{_address(setup.host, gateway.port)}", _address(setup.host, grpc_port), token)
+    return grpc_port
+
+
+async def _get_ready(setup: Setup, gateway: Gateway, first: First) -> None:
+    folder = first.children.folder
+    known = folder.connection()
+    token = await gateway.tokens.owner_secret(known.token if known else None)
+    await further.start(setup, first.children, gateway.engine.log)
+    info = ConnectionInfo(f"http://{_address(setup.host, gateway.port)}", _address(setup.host, setup.grpc_port), token)
     folder.write("connection.json", info)
-    setup.children.mark_ready(True)
-    setup.on_ready(info, gateway.toolbox.services.url)
+    first.children.mark_ready(True)
+    first.on_ready(info, gateway.toolbox.services.url)
 
 
 def _bind_grpc(server: grpc.aio.Server, host: str, port: int) -> int:
@@ -228,3 +250,7 @@ def _address(host: str, port: int) -> str:
     """How a program on this machine reaches a listener."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+if __name__ == "__main__":
+    run(*further.handed(), None)

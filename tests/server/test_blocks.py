@@ -232,7 +232,8 @@ def test_arranging_skips_what_is_locked_and_commands_act_on_the_callers_own_sele
     design.call("set_guides", vertical=[400, 40], horizontal=[8])
     assert design.call("set_guides", horizontal=[])["vertical"] == [40, 400]
     assert design.call("set_canvas_size", width=700, height=600)["outside"] == [c]
-    assert design.call("run_command", id="tools.html")["block"]["type"] == "html"
+    inserted = design.call("run_command", id="tools.html")["id"]
+    assert blocks(design)[inserted]["type"] == "html"
     for command in design.call("list_commands")["commands"]:
         design.call(
             "select_blocks", ids=[key for key in blocks(design) if key.startswith("shape") and key != pinned][:3]

@@ -103,12 +103,11 @@ class Server:
 
     @property
     def nats_url(self):
-        config = json.loads((self.path / "nats.conf").read_text())
-        return f"nats://impasto:{config['authorization']['password']}@{config['listen']}"
+        return DataFolder(self.path).run().stores[0]
 
     @property
     def postgres_url(self):
-        return f"postgresql://impasto@/postgres?host={DataFolder(self.path).run().sockets}"
+        return DataFolder(self.path).run().stores[1]
 
     def errors(self):
         return [line for line in self.log.read_text().splitlines() if '"level":"error"' in line.replace(" ", "")]

@@ -72,6 +72,14 @@ class Children:
         self._run.children[child.name] = ProcessId.of(child.process.pid)
         self.folder.write("run.json", self._run)
 
+    def dismiss(self, prefix: str) -> list[subprocess.Popen[bytes]]:
+        """Ask some to stop, for good. Gives their processes."""
+        processes = [child.process for child in self._children if child.name.startswith(prefix) and child.process]
+        self._children = [child for child in self._children if not child.name.startswith(prefix)]
+        for process in processes:
+            process.terminate()
+        return processes
+
     def has(self, name: str) -> bool:
         return name in self._run.children
 

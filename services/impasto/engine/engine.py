@@ -9,11 +9,16 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from msgspec import Struct
+
 from impasto.canvas.commands import Create, Decide, Undo
 from impasto.canvas.refusal import Refusal, failed, invalid
 from impasto.canvas.scene import Scene
+from impasto.canvas.schema import SETTINGS, SETTINGS_ID
 from impasto.canvas.values import Record
+from impasto.cluster.cluster import Cluster, outcome_unknown
 from impasto.engine import tape
+from impasto.engine.at_home import at_home, offer_at_home
 from impasto.engine.decide import World
 from impasto.engine.history import Evidence, StaleEvidenceError, gather
 from impasto.engine.request import Request
@@ -25,6 +30,7 @@ from impasto.eventlog.log import CANVAS_ID, EventLog
 from impasto.memory import release_memory
 from impasto.projections.checkpoints import scene_at
 from impasto.projections.queries import ReadModels, View
+from impasto.sync.protocol import RECONNECT
 from impasto.sync.room import Room
 
 _T = TypeVar("_T")
@@ -32,11 +38,26 @@ _ATTEMPTS = 6
 _MAX_IDLE_CANVASES = 256
 _EVENTS_PER_READ = 500
 _PAST_SCENES = 3
+_FINISH_SECONDS = 3
+
+
+class Summary(Struct):
+    owner: str | None
+    session: str | None
+    sequence: int
+    """Of its last append."""
 
 
 class Engine:
-    def __init__(self, log: EventLog, models: ReadModels, world: World, idle_seconds: float) -> None:
+    """`writer`, and all that gives a look at one, raise `Moved` for another node's canvas. The rest work anywhere."""
+
+    def __init__(
+        self, log: EventLog, models: ReadModels, world: World, idle_seconds: float, cluster: Cluster | None = None
+    ) -> None:
         self.log = log
+        self.cluster = cluster or Cluster()
+        self.cluster.on_lost = self.close
+        offer_at_home(self)
         self.models = models
         self.world = replace(
             world,
@@ -52,6 +73,7 @@ class Engine:
         self._past: WeakKeyDictionary[Writer, list[Scene]] = WeakKeyDictionary()
         """The past revisions last read, for paging, playing and comparing. They go once no one looks."""
         self._past_read = 0.0
+        self._closings = 0
 
     @property
     def open_canvases(self) -> int:
@@ -65,15 +87,44 @@ class Engine:
     async def writer(self, canvas_id: str, caller: Caller) -> Writer:
         """The writer of a canvas that this caller reaches."""
         writer = self._writers.get(canvas_id)
-        if writer is None or writer.stopped:
+        if writer is None or writer.stopped or not self.cluster.holds(canvas_id):
             if caller.canvas is not None:
                 caller.check_reaches(canvas_id, caller.user)
-            if not CANVAS_ID.fullmatch(canvas_id) or not await self.log.last_sequence(canvas_id):
+            self.cluster.check_not_elsewhere(canvas_id)
+            if not await self._exists(canvas_id):
                 raise unknown_canvas(canvas_id)
             writer = await self._open(canvas_id)
         caller.check_reaches(canvas_id, writer.state.owner)
         writer.last_used = time.monotonic()
         return writer
+
+    async def locate(self, canvas_id: str) -> None:
+        """Make sure that the canvas, if there is one, is this node's, before work is spent on it. It is not loaded."""
+        if not self.cluster.holds(canvas_id):
+            self.cluster.check_not_elsewhere(canvas_id)
+            if await self._exists(canvas_id):
+                await self.cluster.claim(canvas_id)
+
+    async def _exists(self, canvas_id: str) -> bool:
+        return bool(CANVAS_ID.fullmatch(canvas_id) and await self.log.last_sequence(canvas_id))
+
+    @at_home()
+    async def reach(self, canvas_id: str, caller: Caller) -> Summary:
+        """Refuses a caller who does not reach the canvas."""
+        state = (await self.writer(canvas_id, caller)).state
+        session = state.canvas.records[SETTINGS][SETTINGS_ID].get("session") or None
+        return Summary(state.owner, session, state.head.sequence)
+
+    @at_home()
+    async def revision(self, canvas_id: str, caller: Caller) -> int:
+        return await self.read(canvas_id, caller, lambda writer: writer.state.canvas.revision)
+
+    @asynccontextmanager
+    async def latest(self) -> AsyncIterator[View]:
+        """The read models, once they hold every write that has been answered, by any node."""
+        sequence = await self.log.last_sequence() if self.cluster.is_shared else self.log.last_written
+        async with self.models.at(sequence) as view:
+            yield view
 
     async def submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
         """Run a command, and give its answer once its event is stored."""
@@ -86,6 +137,7 @@ class Engine:
         running.entries.setdefault("answer", []).append(dict(answer))  # For the event of a further command.
         return answer
 
+    @at_home(writes=True)
     async def _submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
         unsure: Event | None = None
         for _ in range(_ATTEMPTS):
@@ -141,11 +193,11 @@ class Engine:
     async def history(self, canvas_id: str, caller: Caller, *, calls: bool = False) -> AsyncIterator[View]:
         """The read models, once they hold all of a canvas's events and, if asked, its reads and refusals."""
         caller.check_editor("read a canvas's history")
-        writer = await self.writer(canvas_id, caller)
-        sequence = await self.log.last_sequence() if calls else writer.state.head.sequence
-        async with self.models.at(sequence, canvas_id) as view:
+        sequence = (await self.reach(canvas_id, caller)).sequence
+        async with self.models.at(await self.log.last_sequence() if calls else sequence, canvas_id) as view:
             yield view
 
+    @at_home()
     async def events(self, canvas_id: str, caller: Caller, after: int) -> list[Event]:
         """The next events after a revision: all of them, or a first part where there are very many."""
         caller.check_editor("read a canvas's history")
@@ -176,6 +228,10 @@ class Engine:
                     finally:
                         writer.waiting_readers -= 1
 
+    @at_home()
+    async def wait_past(self, canvas_id: str, caller: Caller, revision: int, seconds: float) -> None:
+        await self.wait(canvas_id, caller, lambda writer: writer.state.canvas.revision > revision, seconds)
+
     async def unload_idle(self) -> None:
         written = self.log.last_written
         while True:
@@ -195,6 +251,7 @@ class Engine:
             if self._unload(now - self._idle_seconds) or freed or has_written:
                 await asyncio.sleep(0.1)  # The cancelled tasks still hold their canvases.
                 await asyncio.to_thread(release_memory)
+            await self.cluster.release_unused(self._writers.keys() | self._loading.keys())
 
     async def forget(self, canvas_id: str) -> None:
         """Drop all that memory holds of a canvas, for its erasure."""
@@ -210,7 +267,18 @@ class Engine:
         for writer in self._writers.values():
             writer.wake_readers()
 
+    async def finish(self) -> None:
+        """Close every canvas between two appends, so that no write is left in doubt. No new work must come."""
+        for writer in self._writers.values():
+            for peer in writer.room.peers:
+                peer.close(RECONNECT, "The canvas is moving to another node.")
+        deadline = time.monotonic() + _FINISH_SECONDS
+        while time.monotonic() < deadline and not all(w.is_idle or w.stopped for w in self._writers.values()):
+            await asyncio.sleep(0.005)
+        self.close()
+
     def close(self) -> None:
+        self._closings += 1
         for writer in self._writers.values():
             writer.stop()
 
@@ -222,20 +290,23 @@ class Engine:
         return bool(due)
 
     async def _open(self, canvas_id: str) -> Writer:
+        await self.cluster.claim(canvas_id)
         writer = self._writers.get(canvas_id)
         if writer is not None and not writer.stopped:
             return writer
         if canvas_id not in self._loading:
-            self._loading[canvas_id] = asyncio.create_task(self._load(canvas_id))
+            self._loading[canvas_id] = asyncio.create_task(self._load(canvas_id, self._closings))
         return await asyncio.shield(self._loading[canvas_id])
 
-    async def _load(self, canvas_id: str) -> Writer:
+    async def _load(self, canvas_id: str, closings: int) -> Writer:
         try:
             if len(self._writers) % _MAX_IDLE_CANVASES == 0 and len(self._writers) > _MAX_IDLE_CANVASES:
                 cutoff = sorted(writer.last_used for writer in self._writers.values())[-_MAX_IDLE_CANVASES]
                 self._unload(cutoff)
             loader = Loader(self.log, self.models, canvas_id)
             writer = self._writers[canvas_id] = await Writer.load(canvas_id, self.log, loader, self._world)
+            if closings != self._closings:  # Another node may have had it meanwhile.
+                writer.stop()
             return writer
         finally:
             del self._loading[canvas_id]
@@ -267,10 +338,7 @@ def _with_revision(look: Callable[[Writer], _T], writer: Writer) -> tuple[int, _
 
 
 def _outcome_unknown() -> Refusal:
-    reason = "The event log did not confirm this write. It may yet be stored."
-    return failed(
-        "OUTCOME_UNKNOWN", reason, "Send it again with the same requestId, which is safe, or read the canvas."
-    )
+    return outcome_unknown("The event log did not confirm this write.")
 
 
 def _busy() -> Refusal:

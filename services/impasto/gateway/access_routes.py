@@ -18,7 +18,7 @@ async def make_token(request: AnyRequest, data: Grant) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     async with audited(request, "make_token", msgspec.to_builtins(data)):
         if data.canvas_id is not None:
-            await gateway.engine.writer(data.canvas_id, caller)
+            await gateway.engine.reach(data.canvas_id, caller)
         token, secret = await gateway.tokens.issue(caller, data)
     return {"ok": True, "token": secret, **msgspec.to_builtins(token)}
 
@@ -50,7 +50,7 @@ async def who_am_i(request: AnyRequest) -> Record:
     connection = connection_of(request.scope)
     caller = connection.caller
     if connection.canvas is not None:
-        await gateway_of(request.scope).engine.writer(connection.canvas, caller)
+        await gateway_of(request.scope).engine.reach(connection.canvas, caller)
     return {
         "ok": True,
         "user": caller.user,

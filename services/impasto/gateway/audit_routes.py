@@ -42,7 +42,7 @@ async def list_calls(
         reason = f"The audit has no filter {quoted(min(unknown))}."
         raise invalid("INVALID_ARGUMENTS", reason, f"It takes: {', '.join(sorted(_KEYS))}.")
     if canvas is not None:
-        await engine.writer(canvas, caller)
+        await engine.reach(canvas, caller)
     words = {"user": user, "agent": agent, "session_id": session_id, "tool": tool, "outcome": outcome}
     times = {
         name: _moment(name, text, engine.world.now()) for name, text in (("since", since), ("until", until)) if text

@@ -7,8 +7,10 @@ from msgspec import Struct
 from impasto.canvas.commands import Decide
 from impasto.canvas.refusal import blocked
 from impasto.canvas.values import Record
+from impasto.engine.at_home import at_home
+from impasto.engine.engine import Engine
 from impasto.engine.request import Request
-from impasto.engine.rights import forbidden
+from impasto.engine.rights import Caller, forbidden
 from impasto.engine.writer import Writer
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.envelopes import response
@@ -18,6 +20,11 @@ from impasto.projections.proposals import canvases_with_proposals
 
 class Verdict(Struct, forbid_unknown_fields=True):
     accept: bool
+
+
+@at_home()
+async def _waiting(engine: Engine, canvas: str, caller: Caller) -> list[Record]:
+    return await engine.read(canvas, caller, _waiting_on)
 
 
 def _waiting_on(writer: Writer) -> list[Record]:
@@ -40,13 +47,11 @@ def _waiting_on(writer: Writer) -> list[Record]:
 async def list_all_proposals(request: AnyRequest) -> Record:
     engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
     caller.check_editor("read proposals")
-    async with engine.models.at(engine.log.last_written) as view:
+    async with engine.latest() as view:
         canvases = await canvases_with_proposals(view, caller.owners, caller.canvas)
     proposals = []
     for canvas, name in canvases:
-        proposals += [
-            {"canvasId": canvas, "canvasName": name, **p} for p in await engine.read(canvas, caller, _waiting_on)
-        ]
+        proposals += [{"canvasId": canvas, "canvasName": name, **p} for p in await _waiting(engine, canvas, caller)]
     return {"ok": True, "proposals": proposals}
 
 
@@ -54,7 +59,7 @@ async def list_all_proposals(request: AnyRequest) -> Record:
 async def list_proposals(request: AnyRequest, canvas: str) -> Record:
     engine, caller = gateway_of(request.scope).engine, connection_of(request.scope).caller
     caller.check_editor("read proposals")
-    return {"ok": True, "proposals": await engine.read(canvas, caller, _waiting_on)}
+    return {"ok": True, "proposals": await _waiting(engine, canvas, caller)}
 
 
 @get("/api/canvases/{canvas:str}/proposals/{proposal:str}", summary="Get the records as accepting would leave them")

@@ -13,11 +13,13 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 from impasto.canvas.values import Id, Name
+from impasto.cluster.cluster import Cluster
 from impasto.engine.ids import random_id
 from impasto.engine.rights import FIRST_USER, Caller, Maturity, Role, forbidden, maturity_at
 from impasto.eventlog.keyvalue import Bucket
 
 _MAX_CHAIN = 32
+_CHANGED = "token"
 
 
 class Level(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
@@ -54,7 +56,7 @@ class Token(Grant, forbid_unknown_fields=False, kw_only=True):
     created: float
     revoked: bool = False
     changes: int = 0
-    """How often its level has been set."""
+    """How often it has been changed."""
 
 
 def unauthenticated(reason: str = "The token is unknown or has been revoked.") -> Refusal:
@@ -69,23 +71,30 @@ def hash_of(secret: str) -> str:
 
 
 class Tokens:
-    def __init__(self, bucket: Bucket) -> None:
-        self._bucket = bucket
+    def __init__(self, bucket: Bucket, cluster: Cluster) -> None:
+        self._bucket, self.cluster = bucket, cluster
+        self._revision = 0
+        self._reading = asyncio.Lock()
+        cluster.catch_up = self.catch_up
+        cluster.offer(_CHANGED, self._told_of_change)
         self._by_id: dict[str, tuple[str, Token]] = {}
         self._callers: dict[str, Caller] = {}
         """By hash, and only for tokens in force."""
         self._watchers: dict[Callable[[], None], Caller] = {}
-        self._changing = asyncio.Lock()
-        """Or a new level, stored just after a revocation, would bring the token back at the next start."""
-        self.loaded = asyncio.Event()
 
-    async def follow(self) -> None:
-        """Keep the copy in step with the store."""
-        async for entry in self._bucket.watch():
-            if entry is None:
-                self.loaded.set()
-            else:
-                self._take(entry[0], msgspec.json.decode(entry[1], type=Token))
+    async def catch_up(self) -> None:
+        """Bring the copy in step with the store."""
+        async with self._reading:
+            async for revision, secret_hash, value in self._bucket.changes(self._revision):
+                self._take(secret_hash, msgspec.json.decode(value, type=Token))
+                self._revision = revision
+
+    async def _told_of_change(self, change: bytes) -> bytes:
+        secret_hash, token = msgspec.json.decode(change, type=tuple[str, Token])
+        if token.issuer is not None and token.issuer not in self._by_id:
+            await self.catch_up()
+        self._take(secret_hash, token)
+        return b""
 
     def authenticate(self, secret: str | None) -> Caller:
         if not secret:
@@ -95,7 +104,7 @@ class Tokens:
         return caller
 
     def check(self, caller: Caller) -> None:
-        if self._by_id[caller.token][0] not in self._callers:
+        if caller.token not in self._by_id or self._by_id[caller.token][0] not in self._callers:
             raise unauthenticated()
 
     @contextmanager
@@ -166,15 +175,12 @@ class Tokens:
         """This also ends every token that stems from it."""
         if not caller.is_human_editor:
             raise forbidden("Only a person who made a token can revoke it.")
-        async with self._changing:
-            secret_hash, token = self._managed(caller, token_id)
-            await self._store(secret_hash, msgspec.structs.replace(token, revoked=True))
+        await self._change(self._managed(caller, token_id)[0], revoked=True)
 
     async def revoke_those_for(self, canvas: str) -> None:
-        async with self._changing:
-            for secret_hash, token in list(self._by_id.values()):
-                if token.canvas_id == canvas and not token.revoked:
-                    await self._store(secret_hash, msgspec.structs.replace(token, revoked=True))
+        for secret_hash, token in list(self._by_id.values()):
+            if token.canvas_id == canvas and not token.revoked:
+                await self._change(secret_hash, revoked=True)
 
     async def set_level(self, caller: Caller, token_id: str, level: Level) -> Token:
         """It holds from the agent's next call."""
@@ -182,17 +188,10 @@ class Tokens:
             raise forbidden("Only a human owner changes an agent's level.")
         if (maturity := level.settled()) is None:
             raise invalid("INVALID_ARGUMENTS", "No level is given.", "Give a maturity, or a confidence from 0 to 1.")
-        async with self._changing:
-            secret_hash, token = self._managed(caller, token_id)
-            if token.kind != "agent":
-                raise invalid(
-                    "INVALID_ARGUMENTS", "Only an agent has a maturity.", "A person's role sets their rights."
-                )
-            token = msgspec.structs.replace(
-                token, maturity=maturity, confidence=level.confidence, changes=token.changes + 1
-            )
-            await self._store(secret_hash, token)
-        return token
+        secret_hash, token = self._managed(caller, token_id)
+        if token.kind != "agent":
+            raise invalid("INVALID_ARGUMENTS", "Only an agent has a maturity.", "A person's role sets their rights.")
+        return await self._change(secret_hash, maturity=maturity, confidence=level.confidence)
 
     def has_user(self, user: str) -> bool:
         """Whether a token of theirs is in force. Any user but the first has one token, whose id is the user's."""
@@ -206,12 +205,23 @@ class Tokens:
 
     async def _mint(self, token: Token) -> str:
         secret = "imp_" + secrets.token_urlsafe(32)
-        await self._store(hash_of(secret), token)
+        await self._bucket.put(hash_of(secret), msgspec.json.encode(token))
+        await self._tell_all(hash_of(secret), token)
         return secret
 
-    async def _store(self, secret_hash: str, token: Token) -> None:
-        await self._bucket.put(secret_hash, msgspec.json.encode(token))
-        self._take(secret_hash, token)
+    async def _change(self, secret_hash: str, **fields: Any) -> Token:
+        """By compare-and-set, or a new level that is stored just after a revocation would bring the token back."""
+        while entry := await self._bucket.entry(secret_hash):
+            token = msgspec.json.decode(entry[0], type=Token)
+            token = msgspec.structs.replace(token, changes=token.changes + 1, **fields)
+            if await self._bucket.replace(secret_hash, msgspec.json.encode(token), entry[1]):
+                await self._tell_all(secret_hash, token)
+                return token
+        raise invalid("UNKNOWN_TOKEN", "That token is no longer stored.", "GET /api/tokens lists them.")
+
+    async def _tell_all(self, secret_hash: str, token: Token) -> None:
+        """A node that does not answer serves no one until it has renewed its lease, and then it has caught up."""
+        await self.cluster.ask_all(_CHANGED, msgspec.json.encode((secret_hash, token)))
 
     def _take(self, secret_hash: str, token: Token) -> None:
         known = self._by_id.get(token.id)

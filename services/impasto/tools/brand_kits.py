@@ -35,7 +35,7 @@ class Shelf:
         """All who edit a canvas design with its owner's kit. A guest on a share link cannot change that."""
         caller.check_editor("use a brand kit")
         canvas = canvas or caller.canvas
-        owner = (await services.engine.writer(canvas, caller)).state.owner if canvas else None
+        owner = (await services.engine.reach(canvas, caller)).owner if canvas else None
         account = owner or caller.account
         return cls(services, account, account == caller.account or caller.canvas is None)
 

@@ -17,14 +17,20 @@ from impasto.embedded.folder import ConnectionInfo, DataFolder
 def serve(
     data: Data = DEFAULT_DATA,
     port: Annotated[
-        int, Option(min=0, max=65535, help="For HTTP. gRPC takes the next. 0 picks free ports.")
+        int, Option(min=0, max=65535, envvar="IMPASTO_PORT", help="For HTTP. gRPC takes the next. 0 picks free ports.")
     ] = local.DEFAULT_PORT,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    public_url: Annotated[str | None, Option(help="The address that people use, if it is another.")] = None,
+    host: Annotated[str, Option(envvar="IMPASTO_HOST", help="The address to listen on.")] = "127.0.0.1",
+    public_url: Annotated[
+        str | None, Option(envvar="IMPASTO_PUBLIC_URL", help="The address that people use, if it is another.")
+    ] = None,
     nats: Annotated[
         str | None, Option(envvar="IMPASTO_NATS", help="Your own NATS, in place of the private one.")
     ] = None,
     postgres: Annotated[str | None, Option(envvar="IMPASTO_POSTGRES", help="Your own PostgreSQL, likewise.")] = None,
+    workers: Annotated[
+        int, Option(min=1, max=64, envvar="IMPASTO_WORKERS", help="Processes that share the ports and the canvases.")
+    ] = 1,
+    projector: Annotated[bool, Option(help="Turn it off where `impasto projector` runs apart.")] = True,
     idle_seconds: Annotated[float, Option(min=0.1, help="How long an unused canvas stays in memory.")] = 120,
     link: Annotated[bool, Option(help="Print the owner's link, which holds their token.")] = True,
 ) -> None:
@@ -37,7 +43,10 @@ def serve(
     def announce(info: ConnectionInfo, url: str) -> None:
         print(f"Impasto is ready: {url}/#token={info.token}" if link else f"Impasto is ready at {url}", flush=True)
 
-    serving.serve(DataFolder(data), host, port, public_url, nats, postgres, idle_seconds, announce)
+    folder = DataFolder(data)
+    serving.serve(
+        folder, host, port, public_url, nats, postgres, idle_seconds, announce, workers=workers, has_projector=projector
+    )
 
 
 @app.command()
@@ -50,7 +59,8 @@ def stop(data: Data = DEFAULT_DATA) -> None:
 def print_link(data: Data = DEFAULT_DATA) -> None:
     """Print the link that signs a browser in as the owner."""
     info = local.ensure_server(DataFolder(data))
-    print(f"{info.url}/#token={info.token}")
+    url = local.checked(Api(info.url, info.token).request("GET", "/api/session"))["url"]
+    print(f"{url}/#token={info.token}")
 
 
 @app.command()

@@ -41,7 +41,7 @@ class ListCanvases(Arguments):
 async def list_canvases(call: Call, arguments: ListCanvases) -> Record:
     """List canvases, newest first. query searches names and text."""
     caller, offset = call.caller, int(arguments.cursor)
-    async with call.engine.models.at(call.engine.log.last_written) as view:
+    async with call.engine.latest() as view:
         found = await view.canvases(
             caller.owners, caller.canvas, arguments.query, offset, _PAGE + 1, archived=arguments.archived
         )

@@ -136,7 +136,7 @@ async def read_preview(call: Call, arguments: ReadPreview) -> Record:
     except msgspec.DecodeError as error:
         raise invalid("CORRUPT_RESULT", f"That is no receipt: {str(error)[:200]}.", "Send receipt.json.") from None
     try:
-        await call.engine.writer(receipt.canvas_id, call.caller)
+        await call.engine.reach(receipt.canvas_id, call.caller)
     except Refusal as refusal:
         if refusal.kind == "failed":
             raise
