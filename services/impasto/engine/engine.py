@@ -146,7 +146,8 @@ class Engine:
                 writer = await (self._open(canvas_id) if is_new else self.writer(canvas_id, caller))
                 if unsure is not None:
                     return await self._outcome_of(unsure, writer)
-                return await writer.submit(request, await self._evidence(writer, request))
+                evidence = partial(self._evidence, writer, request)
+                return await writer.submit(request, await evidence(), evidence)
             except ReloadError as reload:
                 unsure = unsure or reload.unsure
             except StaleEvidenceError:
