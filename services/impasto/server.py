@@ -35,9 +35,9 @@ from impasto.eventlog.connection import NatsError
 from impasto.eventlog.epochs import COPIED, Epochs
 from impasto.eventlog.log import EventLog
 from impasto.gateway.app import create_app
+from impasto.gateway.connections import BoundedSocket, http_protocol
 from impasto.gateway.context import Gateway
 from impasto.gateway.grpc_service import create_server
-from impasto.gateway.socket_protocol import SocketProtocol
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
@@ -203,7 +203,8 @@ async def _listen(setup: Setup, listener: socket.socket, gateway: Gateway, stack
         app,
         interface="asgi3",
         lifespan="off",
-        ws=SocketProtocol,
+        http=http_protocol(),
+        ws=BoundedSocket,
         ws_max_size=MAX_FILE_BYTES,
         ws_per_message_deflate=False,
         log_config=None,
