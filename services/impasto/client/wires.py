@@ -85,14 +85,15 @@ class Wire(ABC):
                 refused = failure("UNREACHABLE", reason, "Check that the server is running.")
                 may_have_landed |= not isinstance(error, _NOT_SENT)
             except Refused as refusal:
-                if refusal.code not in _PASSING:
+                if refusal.code not in _PASSING and "retryAfter" not in refusal.answer:
                     raise
                 refused = refusal
                 may_have_landed |= refusal.code in ("OUTCOME_UNKNOWN", "UNREACHABLE")
             deadline = deadline or time.monotonic() + self._retry_seconds
             if time.monotonic() >= deadline or (may_have_landed and not repeatable):
                 break
-            await self._sleep(min(2, 0.05 * 2 ** min(attempt, 10)) * random.uniform(0.5, 1))
+            pause = min(2, 0.05 * 2 ** min(attempt, 10)) * random.uniform(0.5, 1)
+            await self._sleep(min(refused.answer.get("retryAfter", 0), self._retry_seconds) + pause)
         refused.answer["mayHaveLanded"] = may_have_landed
         raise refused
 

@@ -19,6 +19,7 @@ from impasto.gateway.context import AnyRequest, Gateway
 from impasto.gateway.envelopes import response, send_envelope
 from impasto.gateway.guard import Guard
 from impasto.gateway.mcp_route import McpRoute
+from impasto.gateway.rationing import rationed
 from impasto.gateway.tool_routes import CALL_PATH, call_tool
 
 _CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
@@ -49,7 +50,7 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
         except Exception as error:
             await send_envelope(send, _envelope_of(error, scope))
 
-    return Guard(route, gateway.tokens, gateway.toolbox.services.url, host)
+    return Guard(rationed(route), gateway.tokens, gateway.toolbox.services.url, host)
 
 
 def _as_envelope(request: AnyRequest, error: Exception) -> Response[Record]:

@@ -19,6 +19,7 @@ _BY_CODE = {
     "UNKNOWN_TOOL": 404,
     "METHOD_NOT_ALLOWED": 405,
     "TOO_LARGE": 413,
+    "RATE_LIMITED": 429,
 }
 
 
@@ -35,5 +36,7 @@ async def send_envelope(send: Send, envelope: Record) -> None:
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     if status == 401:
         headers.append((b"www-authenticate", b"Bearer"))
+    elif status != 200 and "retryAfter" in envelope:
+        headers.append((b"retry-after", b"%d" % envelope["retryAfter"]))
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body, "more_body": False})

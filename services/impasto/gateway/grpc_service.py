@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NoReturn
 
@@ -10,15 +11,17 @@ import msgspec
 import structlog
 from google.protobuf import json_format
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 from grpc_reflection.v1alpha import reflection
 
+from impasto import metrics
 from impasto.canvas.refusal import Refusal, invalid
 from impasto.canvas.values import Record
 from impasto.engine.ids import request_id
 from impasto.engine.rights import Caller
 from impasto.engine.writer import Writer
 from impasto.eventlog.events import Event
+from impasto.gateway.allowances import SMALL_BYTES, allowances
 from impasto.gateway.context import MAX_CALL_BYTES, Gateway
 from impasto.gateway.envelopes import http_status
 from impasto.gateway.grpc_messages import POOL, SERVICE, reply_class, request_class, to_arguments
@@ -33,6 +36,7 @@ _STATUS = {
     404: grpc.StatusCode.NOT_FOUND,
     409: grpc.StatusCode.FAILED_PRECONDITION,
     413: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    429: grpc.StatusCode.RESOURCE_EXHAUSTED,
     500: grpc.StatusCode.INTERNAL,
     503: grpc.StatusCode.UNAVAILABLE,
 }
@@ -58,13 +62,48 @@ def create_server(gateway: Gateway) -> grpc.aio.Server:
 class _Method:
     def __init__(self, gateway: Gateway, method: MethodDescriptor) -> None:
         self._gateway, self._method = gateway, method
-        self._tool, self._reply = tool_of(method), reply_class(method)
+        self._tool, self._request, self._reply = tool_of(method), request_class(method), reply_class(method)
 
     def handler(self) -> "grpc.RpcMethodHandler[Any, Any]":
-        codec = request_class(self._method).FromString, self._reply.SerializeToString
+        """The request is taken as a stream, which is the same on the wire, so that a stranger's is never read."""
         if self._method.server_streaming:
-            return grpc.unary_stream_rpc_method_handler(self._watch, *codec)
-        return grpc.unary_unary_rpc_method_handler(self._call, *codec)
+            return grpc.stream_stream_rpc_method_handler(self._serve_stream, None, self._reply.SerializeToString)
+        return grpc.stream_unary_rpc_method_handler(self._serve_call, None, self._reply.SerializeToString)
+
+    async def _serve_call(self, _: object, context: _Context) -> Message:
+        async with self._admitted(context) as (caller, request):
+            return await self._call(caller, request, context)
+
+    async def _serve_stream(self, _: object, context: _Context) -> None:
+        async with self._admitted(context) as (caller, request):
+            async for message in self._watch(caller, request, context):
+                await context.write(message)
+
+    @asynccontextmanager
+    async def _admitted(self, context: _Context) -> AsyncIterator[tuple[Caller, Message]]:
+        """Holds the call to its token's allowance."""
+        caller = await self._authenticate(context)
+        allowance = allowances()[caller.token]
+        held, count, size = allowance.sockets if self._method.server_streaming else allowance.calls, 0, 0
+        try:
+            allowance.begin(held)
+            count = 1
+            async with allowance.reads:
+                body = await context.read() or b""
+                if len(body) > SMALL_BYTES:
+                    await allowance.make_room(len(body))
+                    size = len(body)
+            try:
+                request = self._request.FromString(body)
+            except DecodeError:
+                raise invalid("INVALID_ARGUMENTS", "The message is not valid Protobuf.", "Use canvas.proto.") from None
+            yield caller, request
+        except Refusal as refusal:
+            metrics.REFUSALS.add(refusal.code)
+            await _abort(context, refusal.envelope())
+        finally:
+            held.add(-count)
+            allowance.bodies.add(-size)
 
     async def _authenticate(self, context: _Context) -> Caller:
         structlog.contextvars.bind_contextvars(request=request_id())
@@ -76,8 +115,8 @@ class _Method:
         except Refusal as refusal:
             await _abort(context, refusal.envelope())
 
-    async def _call(self, request: Message, context: _Context) -> Message:
-        connection = Connection(await self._authenticate(context))
+    async def _call(self, caller: Caller, request: Message, context: _Context) -> Message:
+        connection = Connection(caller)
         arguments = await compute(request.ByteSize() > _LARGE_BYTES, to_arguments, request)
         envelope = await self._gateway.toolbox.call(self._tool, arguments, connection)
         if not envelope["ok"]:
@@ -88,8 +127,8 @@ class _Method:
             }
         return json_format.ParseDict(envelope, self._reply())
 
-    async def _watch(self, request: Any, context: _Context) -> AsyncIterator[Message]:
-        caller, engine, pacer = await self._authenticate(context), self._gateway.engine, Pacer()
+    async def _watch(self, caller: Caller, request: Any, context: _Context) -> AsyncIterator[Message]:
+        engine, pacer = self._gateway.engine, Pacer()
         canvas, after = request.canvas_id or caller.canvas or "", request.after_revision
         try:
             if after > (revision := await engine.read(canvas, caller, lambda writer: writer.state.canvas.revision)):
