@@ -6,8 +6,7 @@ from collections.abc import Awaitable, Callable
 from impasto.archive import ERASED, ERASING, tally
 from impasto.engine.engine import Engine
 from impasto.eventlog.epochs import Epochs
-from impasto.eventlog.events import FORMAT_VERSION, Append, encode
-from impasto.eventlog.log import NO_CANVAS, EventLog
+from impasto.eventlog.log import EventLog
 
 
 async def has_traces(log: EventLog, canvas: str) -> bool:
@@ -28,7 +27,7 @@ async def erase(engine: Engine, canvas: str, flush_calls: Callable[[], Awaitable
         await flush_calls()
         await log.purge(canvas)
     # Readers wait for the projector to reach the log's last message, so that must be one that still exists.
-    await log.append_calls(NO_CANVAS, encode(Append(FORMAT_VERSION, "", [])))
+    await log.mark()
     await tally.note_erasure(log, settings)
     await engine.models.forget(canvas)
     blobs = await log.blobs.purge(canvas)

@@ -31,14 +31,16 @@ async def note_erasure(log: EventLog, settings: Bucket) -> None:
 
 async def note_start(log: EventLog, settings: Bucket, projected: int) -> None:
     """Before the log grows again. A copy that was put back has its own end in it, so that counts as no loss."""
-    end, last = await settings.get(_END), await log.last_sequence()
+    end = await settings.get(_END)
     reached = projected if end == _OPEN else int(end or 0)
+    last = await log.end(reached)
     if reached > last:
         await settings.put(_CUT, b"%d" % (int(await settings.get(_CUT) or 0) + reached - last))
     await settings.put(_END, _OPEN)
 
 
 async def note_stop(log: EventLog, settings: Bucket) -> None:
+    """Other nodes may go on writing, so the log is at least this long."""
     with suppress(Refusal, TimeoutError):  # Without it, the next start goes by PostgreSQL, as after a kill.
         async with asyncio.timeout(_STOP_SECONDS):
             if log.is_connected:

@@ -61,7 +61,8 @@ async def verify(log: EventLog, models: ReadModels | None, only: str | None, pro
                             await replay.take(stored)
                         unread -= len(batch)
                         progress("Replaying", done := min(total, done + len(batch)), total)
-                        if not batch or not batch[-1].pending or replay.has_caught_up:
+                        # A replica that is behind may think that nothing more is pending.
+                        if not batch or (unread <= 0 and not batch[-1].pending) or replay.has_caught_up:
                             break
             await replay.end(unread)
     names = [(owner, digest) for owner, hashes in blobs.items() if only in (None, owner) for digest in hashes]

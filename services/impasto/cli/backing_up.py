@@ -1,5 +1,6 @@
 """`impasto backup` and `impasto restore`, and wiping what was erased, which is the one and then the other."""
 
+import secrets
 import sys
 import tempfile
 from contextlib import nullcontext
@@ -84,7 +85,7 @@ async def _copy_in(url: str, backup: Backup, report: Progress, *, replace: bool 
     async with stores.log_at(url) as log:
         settings = await log.bucket("settings")
         await tally.start_afresh(settings)
-        await settings.put(COPIED, b"1")
+        await settings.put(COPIED, secrets.token_hex(8).encode())
 
 
 def _occupied(place: str) -> Refusal:

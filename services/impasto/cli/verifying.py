@@ -7,7 +7,6 @@ from impasto.archive.verifying import Report, verify
 from impasto.canvas.refusal import invalid, quoted
 from impasto.cli import progress, stores
 from impasto.embedded.folder import DataFolder
-from impasto.eventlog.epochs import COPIED
 from impasto.eventlog.log import CANVAS_ID
 from impasto.memory import tune_collector
 from impasto.projections import database
@@ -30,8 +29,7 @@ async def _verify(nats: str, postgres: str, canvas: str | None, report: Progress
         models = ReadModels(postgres, log)
         await models.open()
         try:
-            is_stale = await (await log.bucket("settings")).get(COPIED) is not None
-            has_rows = not is_stale and await models.position() is not None
+            has_rows = await models.position() is not None
             return await verify(log, models if has_rows else None, canvas, report)
         finally:
             await models.close()

@@ -1,6 +1,6 @@
-"""The past that decisions need: the latest events from memory, and older ones from PostgreSQL.
+"""The past that decisions need: the latest events from memory, and older ones from PostgreSQL or the log.
 
-A request gathers its evidence from PostgreSQL before it joins the writer's queue. The writer then lays the
+A request gathers its evidence of the older ones before it joins the writer's queue. The writer then lays the
 events in memory over that. This is sound as long as the two overlap, which `Past` checks.
 """
 
@@ -9,16 +9,20 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from impasto.canvas.refusal import Refusal
 from impasto.canvas.schema import Key
 from impasto.canvas.undo import Entry
+from impasto.engine.log_view import LogView, fold_history
+from impasto.engine.state import CanvasState
 from impasto.eventlog.events import NO_ARGUMENTS, Event
-from impasto.projections.queries import ReadModels
+from impasto.eventlog.log import EventLog
+from impasto.projections.queries import ReadModels, View
 from impasto.projections.turns import Turn
-from impasto.projections.writing import history_entries
 
 _MAX_EVENTS = 4_096
 _MAX_CHANGES = 12_000
 _ITEMS_PER_CHANGE, _CHARACTERS_PER_CHANGE = 8, 2_000
+_READ_MODELS_SECONDS = 5
 
 
 class StaleEvidenceError(Exception):
@@ -106,6 +110,8 @@ def _weight(event: Event) -> int:
 class Evidence:
     sequence: int = 0
     receipt: Event | None = None
+    unseen_through: int = 0
+    """A position of the log up to which the request id is known not to have been used."""
     turns: dict[str, Turn] = field(default_factory=dict)
     keys: set[Key] = field(default_factory=set)
     """The records changed by the turn to undo."""
@@ -114,21 +120,26 @@ class Evidence:
 
 
 async def gather(
+    log: EventLog,
     models: ReadModels,
     canvas: str,
+    state: CanvasState,
     recent: Recent,
     receipt: tuple[str, str] | None,
     joined: str | None,
     undone: str | None,
 ) -> Evidence:
-    """Ask PostgreSQL for whatever memory lacks about a request id, a turn to join and a turn to undo."""
-    evidence = Evidence()
+    """Find whatever memory lacks about a request id, a turn to join and a turn to undo."""
+    unseen_through = 0
+    if receipt is not None and not state.receipts.may_hold(*receipt):
+        receipt, unseen_through = None, state.head.sequence
     lacks_receipt = receipt is not None and receipt not in recent.receipts
     lacks_turn = joined is not None and joined not in recent.latest_of_turn
     if recent.floor == 0 or not (lacks_receipt or lacks_turn or undone):
-        return evidence
-    async with models.at(recent.overlap, canvas) as view:
-        evidence.sequence = view.sequence
+        return Evidence(unseen_through=unseen_through)
+
+    async def ask(view: View | LogView) -> Evidence:
+        evidence = Evidence(view.sequence, unseen_through=unseen_through)
         if receipt is not None:
             evidence.receipt = await view.receipt(canvas, *receipt)
         for turn_id in filter(None, (joined, undone)):
@@ -140,7 +151,15 @@ async def gather(
                 evidence.turns[subject] = turn
             evidence.keys = await view.keys_changed_by(canvas, subject) | _keys(recent, subject)
             evidence.histories, evidence.undone = await view.histories(canvas, evidence.keys)
-    return evidence
+        return evidence
+
+    try:
+        async with models.at(recent.overlap, canvas, _READ_MODELS_SECONDS) as view:
+            return await ask(view)
+    except Refusal as refusal:
+        if refusal.code != "READ_MODELS_UNAVAILABLE":
+            raise
+    return await ask(LogView(log, state.head.sequence))
 
 
 class Past:
@@ -152,7 +171,7 @@ class Past:
 
     def receipt(self, user: str, request_id: str) -> Event | None:
         receipt = self._recent.receipts.get((user, request_id)) or self._evidence.receipt
-        if receipt is None:
+        if receipt is None and self._recent.floor > self._evidence.unseen_through:
             self._check_overlap()
         return receipt
 
@@ -172,11 +191,7 @@ class Past:
         histories = {key: list(evidence.histories.get(key, ())) for key in sorted(keys)}
         undone = set(evidence.undone)
         for event in recent.after(evidence.sequence):
-            for entry in history_entries(event):
-                if entry.change.key in histories:
-                    histories[entry.change.key].append(entry)
-            if event.toggle is not None:
-                (undone.add if event.toggle.undone else undone.discard)(event.toggle.turn)
+            fold_history(event, histories, undone)
         return histories, undone
 
     def _check_overlap(self) -> None:

@@ -6,15 +6,17 @@ import os
 import signal
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
+from functools import partial
 
 import structlog
 import uvloop
 
+from impasto.canvas.refusal import Refusal
 from impasto.eventlog.log import EventLog, Stored
 from impasto.logs import configure_logs
 from impasto.memory import release_memory, tune_collector
-from impasto.projections import database, indexes, writing
+from impasto.projections import database, indexes, standby, writing
 from impasto.projections.queries import REACH, REBUILD
 from impasto.projections.records import EditedRows
 from impasto.tether import tethered
@@ -43,47 +45,62 @@ class Projector:
         self._hurry = asyncio.Event()
 
     async def run(self) -> None:
-        await self._log.mailbox.listen(REACH, self._asked_to_reach)
-        await self._log.mailbox.listen(REBUILD, self._asked_to_rebuild)
-        await asyncio.gather(_for_ever(self._project), _for_ever(self._take_snapshots))
+        """Stand by until it is this one's turn, and then work until the connection to PostgreSQL ends."""
+        async with await standby.connect(self._url) as connection, AsyncExitStack() as stack:
+            await standby.take_over(connection, self._log)
+            handlers = {
+                standby.ALIVE: self._asked_if_alive,
+                REACH: self._asked_to_reach,
+                REBUILD: self._asked_to_rebuild,
+            }
+            for topic, handle in handlers.items():
+                await stack.enter_async_context(self._log.mailbox.listening(topic, handle))
+            stack.callback(asyncio.create_task(_repeat(self._take_snapshots)).cancel)
+            await _repeat(partial(self._project, connection), until=lambda: connection.closed)
 
-    def _asked_to_reach(self, sequence: bytes, reply: _Reply) -> None:
+    async def _asked_if_alive(self, _: bytes, reply: _Reply) -> None:
+        await reply(b"")
+
+    async def _asked_to_reach(self, sequence: bytes, reply: _Reply) -> None:
         self._waiting = [*self._waiting[-10_000:], (int(sequence), reply)]
         self._hurry.set()
 
-    def _asked_to_rebuild(self, canvas: bytes, reply: _Reply) -> None:
+    async def _asked_to_rebuild(self, canvas: bytes, reply: _Reply) -> None:
         self._rebuilds.append((canvas.decode(), reply))
         self._hurry.set()
 
-    async def _project(self) -> None:
-        async with await database.connect(self._url) as connection:
-            await database.migrate(connection)
-            position = await writing.position(connection, self._log.identity)
-            if position is None or any(not canvas for canvas, _ in self._rebuilds):
-                await writing.reset(connection, self._log.identity)
-                position = self._damage_before = 0
-            while self._rebuilds and (position == 0 or self._rebuilds[0][0]):
-                canvas, reply = self._rebuilds[0]
-                await writing.forget(connection, canvas)
-                await reply(b"")
-                del self._rebuilds[0]
-            await self._answer(position)
-            async with aclosing(_read_ahead(self._log.follow(position))) as batches:
-                async for batch in batches:
-                    if self._rebuilds:
-                        return
-                    if batch:
-                        last = await self._take(connection, position, batch, batches)
-                        await self._answer(position := last.head.sequence)
-                        if last.pending == 0:
-                            await self._linger(position)
-                    else:
-                        if await writing.position(connection, self._log.identity) != position:
-                            raise writing.MovedError
-                        await indexes.build(connection)  # An erasure may have taken the rest of a backlog.
-                        await self._answer(position)
-                    if self._rebuilds:
-                        return
+    async def _project(self, connection: database.Connection) -> None:
+        await database.migrate(connection)
+        position = await writing.position(connection, self._log.edition)
+        if (
+            position is None
+            or any(not canvas for canvas, _ in self._rebuilds)
+            or position > await self._log.end(position)
+        ):
+            await writing.reset(connection, self._log.edition)
+            position = self._damage_before = 0
+        while self._rebuilds and (position == 0 or self._rebuilds[0][0]):
+            canvas, reply = self._rebuilds[0]
+            await writing.forget(connection, canvas)
+            await reply(b"")
+            del self._rebuilds[0]
+        await self._answer(position)
+        async with aclosing(_read_ahead(self._log.follow(position))) as batches:
+            async for batch in batches:
+                if self._rebuilds:
+                    return
+                if batch:
+                    last = await self._take(connection, position, batch, batches)
+                    await self._answer(position := last.head.sequence)
+                    if last.pending == 0:
+                        await self._linger(position)
+                else:
+                    if await writing.position(connection, self._log.edition) != position:
+                        raise writing.MovedError
+                    await indexes.build(connection)  # An erasure may have taken the rest of a backlog.
+                    await self._answer(position)
+                if self._rebuilds:
+                    return
 
     async def _take(
         self, connection: database.Connection, position: int, batch: list[Stored], more: AsyncIterator[list[Stored]]
@@ -141,7 +158,12 @@ class Projector:
             any_due = bool(await writing.due_for_snapshot(connection))
         if any_due:
             command = tethered([sys.executable, "-P", "-m", "impasto.engine.snapshots"], signal.SIGTERM)
-            await (await asyncio.create_subprocess_exec(*command)).wait()
+            process = await asyncio.create_subprocess_exec(*command)
+            try:
+                await process.wait()
+            finally:
+                if process.returncode is None:  # Another projector has taken over.
+                    process.kill()
 
 
 async def _read_ahead(batches: AsyncGenerator[list[Stored], None]) -> AsyncGenerator[list[Stored], None]:
@@ -159,22 +181,33 @@ async def _read_ahead(batches: AsyncGenerator[list[Stored], None]) -> AsyncGener
                 await asyncio.gather(ahead, return_exceptions=True)
 
 
-async def _for_ever(work: Callable[[], Awaitable[None]]) -> None:
+async def _repeat(work: Callable[[], Awaitable[None]], until: Callable[[], bool] = lambda: False) -> None:
     """Each try starts again from what PostgreSQL holds, so any failure can simply be waited out."""
     pause = 0.0
-    while True:
+    while not until():
         try:
             await work()
             pause = 0
         except Exception as error:
+            if _is_for_good(error):
+                raise
             _log.warning("projector_retrying", error=repr(error))
             pause = min(2, pause + 0.1)
             await asyncio.sleep(pause)
 
 
-async def _main() -> None:
+def _is_for_good(error: Exception) -> bool:
+    """Waiting does not cure a wrong setting, refused credentials, or data of a newer release."""
+    return isinstance(error, Refusal) and error.code in ("BAD_SETTING", "NO_STORE", "NEWER_FORMAT")
+
+
+async def _serve() -> None:
+    """The log is opened afresh each time, as a backup may have been restored meanwhile."""
     log = await EventLog.open(os.environ["IMPASTO_NATS"])
-    await Projector(log, os.environ["IMPASTO_POSTGRES"]).run()
+    try:
+        await Projector(log, os.environ["IMPASTO_POSTGRES"]).run()
+    finally:
+        await log.close()
 
 
 if __name__ == "__main__":
@@ -182,4 +215,9 @@ if __name__ == "__main__":
     tune_collector()
     gc.set_threshold(200_000)  # More than a batch holds, or each would be walked while it is still needed.
     os.nice(5)  # Live edits come first.
-    uvloop.run(_main())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))  # PostgreSQL takes back whatever was not committed.
+    try:
+        uvloop.run(_repeat(_serve))
+    except Refusal as refusal:
+        sys.exit(f"impasto: {refusal}")

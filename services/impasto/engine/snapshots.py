@@ -9,10 +9,11 @@ import uvloop
 
 from impasto.canvas.refusal import Refusal
 from impasto.engine.state import SNAPSHOT_VERSION, Loader
+from impasto.eventlog.connection import NatsError
 from impasto.eventlog.log import EventLog
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
-from impasto.projections import database, writing
+from impasto.projections import database, standby, writing
 from impasto.projections.checkpoints import Checkpoints
 from impasto.projections.queries import ReadModels
 
@@ -50,7 +51,7 @@ async def _take_those_due() -> None:
     models = ReadModels(url, log)
     await models.open()
     try:
-        async with await database.connect(url) as connection:
+        async with await standby.connect(url, for_snapshots=True) as connection:
             for due in await writing.due_for_snapshot(connection):
                 try:
                     await take_snapshot(log, models, connection, *due)
@@ -67,4 +68,7 @@ if __name__ == "__main__":
     configure_logs()
     tune_collector()
     os.nice(10)
-    uvloop.run(_take_those_due())
+    try:
+        uvloop.run(_take_those_due())
+    except (Refusal, NatsError, database.UnreachableError) as error:  # They stay due.
+        _log.warning("snapshots_failed", reason=str(error))

@@ -11,13 +11,14 @@ from msgspec import Struct
 from impasto.canvas.lock import Lock
 from impasto.canvas.state import Canvas, Origins, Records
 from impasto.canvas.views import View
+from impasto.engine.receipt_filter import ReceiptFilter
 from impasto.eventlog.events import Decision, Event, Proposal
 from impasto.eventlog.log import EventLog, Head, Stored
 from impasto.pacing import Pacer
 from impasto.projections.queries import ReadModels
 from impasto.sync.document import Document, SavedDocument
 
-SNAPSHOT_VERSION = 2
+SNAPSHOT_VERSION = 3
 """Snapshots are only a cache. One of another version is ignored, so raise this whenever their layout changes."""
 
 _DECISIONS_KEPT = 50
@@ -33,6 +34,7 @@ class _Saved(Struct, array_like=True):
     decisions: list[tuple[int, Decision]]
     lock: Lock | None = None
     views: dict[str, View] = {}
+    receipts: ReceiptFilter = msgspec.field(default_factory=ReceiptFilter)
 
 
 class CanvasState:
@@ -49,6 +51,7 @@ class CanvasState:
         """It may have expired."""
         self.views = saved.views
         """By actor, the one who moved last at the end."""
+        self.receipts = saved.receipts
 
     def save(self) -> bytes:
         canvas = self.canvas
@@ -61,6 +64,7 @@ class CanvasState:
             self.decisions,
             self.lock,
             self.views,
+            self.receipts,
         )
         return msgspec.msgpack.encode(saved)
 
@@ -70,6 +74,8 @@ class CanvasState:
             assert event.turn is not None
             assert event.revision == self.canvas.revision + 1
             self.canvas.apply(event.changes, event.actor, event.turn, imported=event.imported)
+        if event.request_id is not None:
+            self.receipts.add(event.actor.user, event.request_id)
         if event.owner is not None:
             self.owner = event.owner
         if event.proposal is not None:

@@ -4,8 +4,8 @@ import asyncio
 import itertools
 import ssl
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import nats.aio.client
 import nats.errors
@@ -196,10 +196,18 @@ class Mailbox:
             return await self._client.exchange(f"impasto.ask.{topic}", question, seconds)
         return None
 
-    async def listen(
-        self, topic: str, handle: Callable[[bytes, Callable[[bytes], Awaitable[None]]], None]
-    ) -> Subscription:
-        async def received(message: Msg) -> None:
-            handle(message.data, message.respond)
+    @asynccontextmanager
+    async def listening(
+        self, topic: str, handle: Callable[[bytes, Callable[[bytes], Awaitable[None]]], Awaitable[None]]
+    ) -> AsyncIterator[None]:
+        """`handle` gets each question, and a way to answer it."""
 
-        return await self._client.subscribe(f"impasto.ask.{topic}", cb=received)
+        async def received(message: Msg) -> None:
+            await handle(message.data, message.respond)
+
+        subscription = await self._client.subscribe(f"impasto.ask.{topic}", cb=received)
+        try:
+            yield
+        finally:
+            with suppress(NatsError):
+                await subscription.unsubscribe()

@@ -1,6 +1,6 @@
 """Telling whether a browser's copy of a document comes from this log's own past (rule P3).
 
-Each start of the server is an epoch, and is noted beside the log. A backup knows only the epochs before it was taken.
+Each start of a node is an epoch, and is noted beside the log. A backup knows only the epochs before it was taken.
 So a copy from a later one is recognised after a restore, however the restore was done.
 """
 
@@ -10,7 +10,7 @@ import secrets
 from impasto.eventlog.keyvalue import Bucket
 
 COPIED = "copied"
-"""A key of the settings: the log is a copy with sequences of its own, and the read models have not been reset since."""
+"""A key of the settings that each restore changes: the log is then a copy, with sequences of its own."""
 
 
 class Epochs:
@@ -26,6 +26,10 @@ class Epochs:
         epochs = cls(settings, (await settings.set_default("line", secrets.token_hex(8).encode())).decode())
         await settings.put(f"epoch.{epochs.current}", epochs._line.encode())
         return epochs
+
+    @staticmethod
+    async def have_begun(settings: Bucket) -> bool:
+        return await settings.get("line") is not None
 
     @staticmethod
     async def disown_earlier(settings: Bucket) -> None:

@@ -187,9 +187,10 @@ class JetStream:
                 raise UnsureError(refusal.reason) from refusal
             raise
 
-    async def store_unfenced(self, stream: str, subject: str, body: bytes) -> None:
+    async def store_unfenced(self, stream: str, subject: str, body: bytes) -> int:
         """Under an id, by which NATS knows a second copy."""
-        await self.persist(stream, partial(self.once, subject, body, headers={"Nats-Msg-Id": secrets.token_hex(8)}))
+        attempt = partial(self.once, subject, body, headers={"Nats-Msg-Id": secrets.token_hex(8)})
+        return int((await self.persist(stream, attempt))["seq"])
 
 
 def _kept(answer: dict[str, Any] | None) -> Kept | None:

@@ -13,6 +13,7 @@ from impasto import metrics
 from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.blobs import Blobs, digest
 from impasto.eventlog.connection import Client, Mailbox, connect
+from impasto.eventlog.epochs import COPIED
 from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
 from impasto.eventlog.jetstream import FencedError as FencedError
 from impasto.eventlog.jetstream import JetStream, parse_headers
@@ -64,7 +65,9 @@ class EventLog:
         self.mailbox = Mailbox(client)
         self.post = Post(client)
         self.identity = ""
-        """Tells this log from any other, so that read models of another are never trusted."""
+        """Tells this log from any other. A restored backup keeps it."""
+        self.edition = ""
+        """Tells it from its copies too, whose sequences are their own. Read models of another are never trusted."""
         self.last_written = 0
 
     @classmethod
@@ -74,6 +77,7 @@ class EventLog:
             log._buckets.update(await make_streams(log._jetstream))
             settings = await log.bucket("settings")
             log.identity = (await settings.set_default("log", secrets.token_hex(8).encode())).decode()
+            log.edition = log.identity + (await settings.get(COPIED) or b"").decode()
             log.last_written = await log.last_sequence()
         except BaseException:
             await log.close()
@@ -115,8 +119,17 @@ class EventLog:
         self.last_written = max(self.last_written, sequence)
         return Head(sequence, body_hash)
 
-    async def append_calls(self, canvas: str, body: bytes) -> None:
-        await self._jetstream.store_unfenced(STREAM, _subject("calls", canvas), body)
+    async def append_calls(self, canvas: str, body: bytes) -> int:
+        return await self._jetstream.store_unfenced(STREAM, _subject("calls", canvas), body)
+
+    async def mark(self) -> int:
+        """Store an empty message, and give its sequence."""
+        return await self.append_calls(NO_CANVAS, encode(Append(FORMAT_VERSION, "", [])))
+
+    async def end(self, expected: int) -> int:
+        """The last sequence, made certain if it is short of `expected`. A deposed leader answers reads for a while."""
+        last = await self.last_sequence()
+        return await self.mark() - 1 if last < expected and self._client.is_clustered else last
 
     async def canvases(self) -> set[str]:
         """Those that have appends or calls, `NO_CANVAS` among them."""
@@ -128,7 +141,7 @@ class EventLog:
             await self.streams.purge(STREAM, _subject(topic, canvas))
 
     async def last_sequence(self, canvas: str | None = None) -> int:
-        """Of one canvas, or of the whole stream. Both come from the stream's leader, so neither is stale."""
+        """Of one canvas, or of the whole stream. Both come from the stream's leader."""
         if canvas is None:
             return int((await self._jetstream.ask("STREAM.INFO", STREAM, {}))["state"]["last_seq"])
         last = await self._jetstream.last(STREAM, _subject("canvas", canvas))

@@ -1,29 +1,50 @@
 """Connecting to PostgreSQL, and its migrations."""
 
+import re
 from importlib.resources import files
 from typing import Any, LiteralString
 
 import msgspec
-from psycopg import AsyncConnection, OperationalError
+from psycopg import AsyncConnection, OperationalError, ProgrammingError
 from psycopg.rows import TupleRow
 
-from impasto.canvas.refusal import failed
+from impasto.canvas.refusal import failed, invalid
 
 Connection = AsyncConnection[TupleRow]
 UnreachableError = OperationalError
 
-CONNECTION_OPTIONS: dict[str, Any] = {
-    "autocommit": True,
-    "connect_timeout": 5,
-    # A commit that a crash loses takes the log position with it, so the projector simply does that work again.
-    "options": "-c search_path=impasto -c synchronous_commit=off -c jit=off",
-    "client_encoding": "utf8",
-}
 _MIGRATION_LOCK = 0x696D7061
+_NOT_YET = re.compile("the database system is|terminating connection")
 
 
-async def connect(url: str) -> Connection:
-    return await AsyncConnection.connect(url, **CONNECTION_OPTIONS)
+def options(seconds: int = 5, **settings: str) -> dict[str, Any]:
+    """For psycopg's `connect`, which may take `seconds`."""
+    # A commit that a crash loses takes the log position with it, so the projector simply does that work again.
+    settings |= {"search_path": "impasto", "synchronous_commit": "off", "jit": "off"}
+    return {
+        "autocommit": True,
+        "connect_timeout": seconds,
+        "options": " ".join(f"-c {name}={value}" for name, value in settings.items()),
+        "client_encoding": "utf8",
+        # So that a machine that has vanished is noticed in seconds, and not in hours.
+        **{"keepalives_idle": 5, "keepalives_interval": 2, "keepalives_count": 3, "tcp_user_timeout": 15_000},
+    }
+
+
+CONNECTION_OPTIONS = options()
+
+
+async def connect(url: str, seconds: int = 5, **settings: str) -> Connection:
+    try:
+        return await AsyncConnection.connect(url, **options(seconds, **settings))
+    except ProgrammingError:  # Its words may quote the password.
+        hint = "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with the password percent-encoded."
+        raise invalid("BAD_SETTING", "The URL of PostgreSQL cannot be read.", hint) from None
+
+
+def is_refusal(error: OperationalError) -> bool:
+    """Whether PostgreSQL is up and turned a connection down. libpq gives no code for that, only words."""
+    return "FATAL:" in str(error) and not _NOT_YET.search(str(error))
 
 
 async def with_rows(connection: Connection, statement: LiteralString, rows: list[Any]) -> list[tuple[Any, ...]]:
@@ -38,6 +59,7 @@ async def migrate(connection: Connection) -> None:
     """Apply, in order and in one transaction, the files in migrations/ that this database has not had."""
     scripts = {script.name: script for script in (files(__package__) / "migrations").iterdir()}
     async with connection.transaction():
+        await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'")  # Others wait for the lock.
         await connection.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
         await connection.execute("CREATE SCHEMA IF NOT EXISTS impasto")
         await connection.execute("CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY)")

@@ -9,7 +9,6 @@ from typing import Any, Literal, LiteralString
 import msgspec
 import psycopg
 from psycopg import sql
-from psycopg_pool import AsyncConnectionPool
 
 from impasto.canvas.refusal import Refusal, failed
 from impasto.canvas.schema import ROOTS, Key
@@ -17,7 +16,8 @@ from impasto.canvas.undo import Entry
 from impasto.canvas.values import Record
 from impasto.eventlog.events import Event, decode_event, encode
 from impasto.eventlog.log import EventLog, Head, damaged
-from impasto.projections.database import CONNECTION_OPTIONS, Connection
+from impasto.projections.database import Connection
+from impasto.projections.pool import Pool
 from impasto.projections.turns import Turn
 from impasto.projections.writing import position
 
@@ -135,9 +135,7 @@ class View:
 class ReadModels:
     def __init__(self, url: str, log: EventLog) -> None:
         self._log = log
-        self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
-            url, kwargs=CONNECTION_OPTIONS, min_size=1, max_size=8, timeout=5, open=False, reconnect_timeout=5
-        )
+        self._pool = Pool(url)
 
     async def open(self) -> None:
         await self._pool.open()
@@ -146,17 +144,19 @@ class ReadModels:
         await self._pool.close()
 
     @asynccontextmanager
-    async def at(self, sequence: int, canvas: str | None = None) -> AsyncIterator[View]:
+    async def at(
+        self, sequence: int, canvas: str | None = None, seconds: float = _PATIENCE_SECONDS
+    ) -> AsyncIterator[View]:
         """A view that holds at least the log up to `sequence`. Name a canvas to be sure that its rows are whole."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + seconds
         while True:
             handed_over = False
             try:
-                async with self._pool.connection() as connection:
+                async with self._pool.connection(seconds) as connection:
                     await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
                     cursor = await connection.execute(
                         "SELECT sequence, damaged ->> %s::text FROM log_position WHERE log = %s",
-                        [canvas, self._log.identity],
+                        [canvas, self._log.edition],
                     )
                     reached, damage = await cursor.fetchone() or (-1, None)
                     if damage is not None:
@@ -167,7 +167,7 @@ class ReadModels:
                         return
             except psycopg.Error as error:
                 # Pooled connections outlive a restart of PostgreSQL, and the projector recreates dropped tables.
-                curable = isinstance(error, psycopg.errors.UndefinedTable | psycopg.errors.AdminShutdown)
+                curable = isinstance(error, psycopg.errors.UndefinedTable | psycopg.OperationalError)
                 if handed_over or not curable:
                     raise _unavailable(str(error).splitlines()[0]) from error
             if time.monotonic() > deadline:
@@ -178,8 +178,8 @@ class ReadModels:
     async def position(self) -> int | None:
         """None while PostgreSQL cannot be read."""
         try:
-            async with self._pool.connection(timeout=1) as connection:
-                return await position(connection, self._log.identity)
+            async with self._pool.connection(1) as connection:
+                return await position(connection, self._log.edition)
         except psycopg.Error:
             return None
 
@@ -193,7 +193,7 @@ class ReadModels:
 
     async def _have_emptied(self, canvas: str) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while await self._log.mailbox.ask(REBUILD, canvas.encode(), _PATIENCE_SECONDS) is None:
+        while await self._log.mailbox.ask(REBUILD, canvas.encode(), _PATIENCE_SECONDS / 2) is None:
             if time.monotonic() > deadline:
                 raise _unavailable("the projector did not answer")
             await asyncio.sleep(0.1)
@@ -207,8 +207,8 @@ class ReadModels:
                WHERE p.log = %s AND canvas = %s AND version = %s"""
         ).format(sql.Identifier(part))
         try:
-            async with self._pool.connection(timeout=1) as connection:
-                cursor = await connection.execute(statement, [self._log.identity, canvas, version], binary=True)
+            async with self._pool.connection(1) as connection:
+                cursor = await connection.execute(statement, [self._log.edition, canvas, version], binary=True)
                 row = await cursor.fetchone()
         except psycopg.Error:
             return None
