@@ -20,8 +20,9 @@ async def begin(log: EventLog, connection: database.Connection | None) -> Epochs
     was_restored = position is not None and position > await log.end(position)
     await tally.note_start(log, settings, position or 0)
     epochs = await Epochs.begin(settings, disown_earlier=was_restored)
-    if connection is not None and was_restored:
+    if was_restored:
         _log.warning("log_was_restored")
+    if connection is not None and (was_restored or position is None):
         await writing.reset(connection, log.edition)
     return epochs
 

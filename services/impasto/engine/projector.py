@@ -71,6 +71,7 @@ class Projector:
 
     async def _project(self, connection: database.Connection) -> None:
         await database.migrate(connection)
+        await self._log.identify()  # A backup may have been restored meanwhile.
         position = await writing.position(connection, self._log.edition)
         if (
             position is None
@@ -202,12 +203,8 @@ def _is_for_good(error: Exception) -> bool:
 
 
 async def _serve() -> None:
-    """The log is opened afresh each time, as a backup may have been restored meanwhile."""
     log = await EventLog.open(os.environ["IMPASTO_NATS"])
-    try:
-        await Projector(log, os.environ["IMPASTO_POSTGRES"]).run()
-    finally:
-        await log.close()
+    await _repeat(lambda: Projector(log, os.environ["IMPASTO_POSTGRES"]).run())
 
 
 if __name__ == "__main__":

@@ -76,13 +76,18 @@ class EventLog:
         try:
             log._buckets.update(await make_streams(log._jetstream))
             settings = await log.bucket("settings")
-            log.identity = (await settings.set_default("log", secrets.token_hex(8).encode())).decode()
-            log.edition = log.identity + (await settings.get(COPIED) or b"").decode()
+            await settings.set_default("log", secrets.token_hex(8).encode())
+            await log.identify()
             log.last_written = await log.last_sequence()
         except BaseException:
             await log.close()
             raise
         return log
+
+    async def identify(self) -> None:
+        settings = await self.bucket("settings")
+        self.identity = (await settings.get("log") or b"").decode()
+        self.edition = self.identity + (await settings.get(COPIED) or b"").decode()
 
     async def close(self) -> None:
         await self._client.close()
