@@ -13,10 +13,15 @@ os.environ |= OFFLINE  # Also for servers that a command starts by itself.
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One server for all the tests that need not restart it."""
-    running = Server(tmp_path_factory.mktemp("shared") / "data").start()
+    folder, is_forwarded = tmp_path_factory.mktemp("shared"), "IMPASTO_TEST_FORWARDED" in os.environ
+    running = Server(folder / "data", *(("--workers", "2") if is_forwarded else ())).start()
+    if is_forwarded:
+        stores = ("--nats", running.nats_url, "--postgres", running.postgres_url)
+        running.holder = Server(folder / "holder", *stores, "--no-projector", "--public-url", running.url).start()
     yield running
-    assert running.stop() == 0
-    assert running.errors() == []
+    for node in filter(None, (running.holder, running)):
+        assert node.stop() == 0
+        assert node.errors() == []
 
 
 @pytest.fixture

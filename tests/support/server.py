@@ -53,6 +53,8 @@ class Server:
         self.log = self.path.with_suffix(".log")
         self.port = 0
         self.process = None
+        self.holder = None
+        """Another node, which makes the canvases and so comes to hold them."""
         self.http = httpx.Client(timeout=120, trust_env=False)
 
     def start(self):
@@ -141,7 +143,8 @@ class User:
         return answer
 
     def create(self, name="Test", **arguments):
-        return self.on(self.call("create_canvas", name=name, **arguments)["canvasId"])
+        maker = User(self.server.holder or self.server, self.token, self.token_id, self.id)
+        return self.on(maker.call("create_canvas", name=name, **arguments)["canvasId"])
 
     def edit(self, *operations, **arguments):
         return self.call("edit_canvas", operations=operations, **arguments)

@@ -73,7 +73,7 @@ class Engine:
         self._past: WeakKeyDictionary[Writer, list[Scene]] = WeakKeyDictionary()
         """The past revisions last read, for paging, playing and comparing. They go once no one looks."""
         self._past_read = 0.0
-        self._closings = 0
+        self._loads = self._closings = 0
 
     @property
     def open_canvases(self) -> int:
@@ -301,7 +301,8 @@ class Engine:
 
     async def _load(self, canvas_id: str, closings: int) -> Writer:
         try:
-            if len(self._writers) % _MAX_IDLE_CANVASES == 0 and len(self._writers) > _MAX_IDLE_CANVASES:
+            self._loads += 1
+            if self._loads % _MAX_IDLE_CANVASES == 0 and len(self._writers) > _MAX_IDLE_CANVASES:
                 cutoff = sorted(writer.last_used for writer in self._writers.values())[-_MAX_IDLE_CANVASES]
                 self._unload(cutoff)
             loader = Loader(self.log, self.models, canvas_id)
