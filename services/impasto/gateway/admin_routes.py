@@ -1,6 +1,10 @@
 """Health, readiness and rebuilding."""
 
+import os
+from typing import Annotated
+
 from litestar import Response, get, post
+from litestar.params import Parameter
 
 from impasto.canvas.refusal import failed
 from impasto.canvas.values import Record
@@ -18,7 +22,10 @@ async def health() -> Record:
 @get("/readyz", summary="Whether NATS and PostgreSQL answer", security=[{}])
 async def readiness(request: AnyRequest) -> Response[Record]:
     engine = gateway_of(request.scope).engine
-    parts = {"log": engine.log.is_connected, "readModels": await engine.models.position() is not None}
+    parts = {
+        "log": engine.log.is_connected and engine.cluster.is_in_force,
+        "readModels": await engine.models.position() is not None,
+    }
     if all(parts.values()):
         return response({"ok": True, **parts})
     return response(
@@ -27,7 +34,9 @@ async def readiness(request: AnyRequest) -> Response[Record]:
 
 
 @get("/api/status", summary="How far the read models have got through the log, and other long work")
-async def status(request: AnyRequest) -> Record:
+async def status(
+    request: AnyRequest, canvas: Annotated[str | None, Parameter(pattern=r"^[A-Za-z0-9_-]{1,64}$")] = None
+) -> Record:
     _check_first_user(request)
     engine = gateway_of(request.scope).engine
     projected = await engine.models.position()
@@ -37,7 +46,9 @@ async def status(request: AnyRequest) -> Record:
         "projected": projected,
         "openCanvases": engine.open_canvases,
         "work": gateway_of(request.scope).work.listed(),
-    }
+        "node": engine.cluster.node,
+        "pid": os.getpid(),
+    } | ({"holder": await engine.cluster.holder(canvas)} if canvas else {})
 
 
 @post("/api/rebuild", status_code=200, summary="Empty the read models, and start filling them from the log")
