@@ -15,7 +15,6 @@ from impasto.canvas.undo import Entry
 from impasto.engine.log_view import LogView, fold_history
 from impasto.engine.state import CanvasState
 from impasto.eventlog.events import NO_ARGUMENTS, Event
-from impasto.eventlog.log import EventLog
 from impasto.projections.queries import ReadModels, View
 from impasto.projections.turns import Turn
 
@@ -120,18 +119,17 @@ class Evidence:
 
 
 async def gather(
-    log: EventLog,
     models: ReadModels,
     canvas: str,
-    state: CanvasState,
     recent: Recent,
     receipt: tuple[str, str] | None,
     joined: str | None,
     undone: str | None,
+    state: CanvasState | None = None,
 ) -> Evidence:
     """Find whatever memory lacks about a request id, a turn to join and a turn to undo."""
     unseen_through = 0
-    if receipt is not None and not state.receipts.may_hold(*receipt):
+    if receipt is not None and state and not state.receipts.may_hold(*receipt):
         receipt, unseen_through = None, state.head.sequence
     lacks_receipt = receipt is not None and receipt not in recent.receipts
     lacks_turn = joined is not None and joined not in recent.latest_of_turn
@@ -159,7 +157,7 @@ async def gather(
     except Refusal as refusal:
         if refusal.code != "READ_MODELS_UNAVAILABLE":
             raise
-    return await ask(LogView(log, state.head.sequence))
+    return await ask(LogView(models.log, recent.stored[-1][0] if recent.stored else recent.floor))
 
 
 class Past:

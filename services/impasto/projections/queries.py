@@ -134,7 +134,7 @@ class View:
 
 class ReadModels:
     def __init__(self, url: str, log: EventLog) -> None:
-        self._log = log
+        self.log = log
         self._pool = Pool(url)
 
     async def open(self) -> None:
@@ -156,7 +156,7 @@ class ReadModels:
                     await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
                     cursor = await connection.execute(
                         "SELECT sequence, damaged ->> %s::text FROM log_position WHERE log = %s",
-                        [canvas, self._log.edition],
+                        [canvas, self.log.edition],
                     )
                     reached, damage = await cursor.fetchone() or (-1, None)
                     if damage is not None:
@@ -172,14 +172,14 @@ class ReadModels:
                     raise _unavailable(str(error).splitlines()[0]) from error
             if time.monotonic() > deadline:
                 raise _unavailable("they are still catching up with the log")
-            if await self._log.mailbox.ask(REACH, b"%d" % sequence, 2) is None:
+            if await self.log.mailbox.ask(REACH, b"%d" % sequence, 2) is None:
                 await asyncio.sleep(0.05)
 
     async def position(self) -> int | None:
         """None while PostgreSQL cannot be read."""
         try:
             async with self._pool.connection(1) as connection:
-                return await position(connection, self._log.edition)
+                return await position(connection, self.log.edition)
         except psycopg.Error:
             return None
 
@@ -193,7 +193,7 @@ class ReadModels:
 
     async def _have_emptied(self, canvas: str) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while await self._log.mailbox.ask(REBUILD, canvas.encode(), _PATIENCE_SECONDS / 2) is None:
+        while await self.log.mailbox.ask(REBUILD, canvas.encode(), _PATIENCE_SECONDS / 2) is None:
             if time.monotonic() > deadline:
                 raise _unavailable("the projector did not answer")
             await asyncio.sleep(0.1)
@@ -208,7 +208,7 @@ class ReadModels:
         ).format(sql.Identifier(part))
         try:
             async with self._pool.connection(1) as connection:
-                cursor = await connection.execute(statement, [self._log.edition, canvas, version], binary=True)
+                cursor = await connection.execute(statement, [self.log.edition, canvas, version], binary=True)
                 row = await cursor.fetchone()
         except psycopg.Error:
             return None
