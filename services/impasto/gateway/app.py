@@ -21,6 +21,7 @@ from impasto.gateway.guard import Guard
 from impasto.gateway.mcp_route import McpRoute
 from impasto.gateway.rationing import rationed
 from impasto.gateway.tool_routes import CALL_PATH, call_tool
+from impasto.gateway.tunnel import Tunnel
 
 _CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
 _SMALL_BODY = 64 * 1024
@@ -33,17 +34,19 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
     routes: list[Any] = [route for module in modules for route in getattr(module, "ROUTES", ())]
     app = Litestar(
         [*routes, McpRoute(gateway.toolbox).handler()],
-        state=State({"gateway": gateway, "thumbnails": thumbnails.Thumbnails()}),
+        state=State({"gateway": gateway, "thumbnails": thumbnails.Thumbnails(gateway.engine.cluster)}),
         exception_handlers={Exception: _as_envelope},
         openapi_config=openapi.CONFIG,
         request_max_body_size=_SMALL_BODY,
         logging_config=None,
     )
 
+    served = Tunnel(app, gateway) if gateway.engine.cluster.is_shared else app
+
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         """Tool calls go round Litestar. They need nothing of it, and its layers would add a quarter to their cost."""
         if scope.get("method") != "POST" or not (called := CALL_PATH.fullmatch(scope["path"])):
-            await app(scope, receive, send)
+            await served(scope, receive, send)
             return
         try:
             await call_tool(gateway.toolbox, called[1], scope, receive, send)

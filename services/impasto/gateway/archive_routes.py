@@ -105,7 +105,7 @@ async def erase_canvas(request: AnyRequest, canvas: str, confirm: str = "") -> R
             raise invalid("NOT_CONFIRMED", reason, f"Add ?confirm={canvas}.")
         # A caller who hangs up must not leave it half done.
         blobs = await asyncio.shield(_erase(gateway, canvas))
-        request.app.state["thumbnails"].forget(canvas)
+        await request.app.state["thumbnails"].forget(canvas)
     await gateway.toolbox.flush()
     return {"ok": True, "canvasId": canvas, "files": blobs}
 

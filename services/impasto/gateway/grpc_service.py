@@ -3,7 +3,6 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Any, NoReturn
 
 import grpc
@@ -19,7 +18,6 @@ from impasto.canvas.refusal import Refusal, invalid
 from impasto.canvas.values import Record
 from impasto.engine.ids import request_id
 from impasto.engine.rights import Caller
-from impasto.engine.writer import Writer
 from impasto.eventlog.events import Event
 from impasto.gateway.allowances import SMALL_BYTES, allowances
 from impasto.gateway.context import MAX_CALL_BYTES, Gateway
@@ -50,9 +48,11 @@ def tool_of(method: MethodDescriptor) -> str:
     return re.sub(r"(?<!^)([A-Z])", r"_\1", method.name).lower()
 
 
-def create_server(gateway: Gateway) -> grpc.aio.Server:
+def create_server(gateway: Gateway, *, shares_port: bool = False) -> grpc.aio.Server:
     # With grpc's default of SO_REUSEPORT, two servers could share a port and each get half the calls.
-    server = grpc.aio.server(options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_CALL_BYTES)])
+    server = grpc.aio.server(
+        options=[("grpc.so_reuseport", int(shares_port)), ("grpc.max_receive_message_length", MAX_CALL_BYTES)]
+    )
     handlers = {method.name: _Method(gateway, method).handler() for method in SERVICE.methods}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)])
     reflection.enable_server_reflection([SERVICE.full_name, reflection.SERVICE_NAME], server, POOL)
@@ -111,6 +111,7 @@ class _Method:
             (value for key, value in context.invocation_metadata() or () if key == "authorization"), ""
         )
         try:
+            await self._gateway.tokens.cluster.in_force()
             return self._gateway.tokens.authenticate(bearer(str(authorization)))
         except Refusal as refusal:
             await _abort(context, refusal.envelope())
@@ -131,7 +132,7 @@ class _Method:
         engine, pacer = self._gateway.engine, Pacer()
         canvas, after = request.canvas_id or caller.canvas or "", request.after_revision
         try:
-            if after > (revision := await engine.read(canvas, caller, lambda writer: writer.state.canvas.revision)):
+            if after > (revision := await engine.revision(canvas, caller)):
                 raise invalid(
                     "UNKNOWN_REVISION", f"The canvas is only at revision {revision}.", "Send one that you have seen."
                 )
@@ -143,14 +144,10 @@ class _Method:
                         yield json_format.ParseDict(part, self._reply())
                         await pacer.pause()
                     after = event.revision
-                await engine.wait(canvas, caller, partial(_is_past, after), _WAIT_SECONDS)
+                await engine.wait_past(canvas, caller, after, _WAIT_SECONDS)
         except Refusal as refusal:
             await _abort(context, refusal.envelope())
         await context.abort(grpc.StatusCode.UNAVAILABLE, "The server is stopping. Resume from the last revision seen.")
-
-
-def _is_past(revision: int, writer: Writer) -> bool:
-    return writer.state.canvas.revision > revision
 
 
 def _parts(event: Event) -> Iterator[Record]:

@@ -56,6 +56,8 @@ class Guard:
         try:
             self._check_site(headers.get(b"host", b""), headers.get(b"origin"))
             if not _PUBLIC.fullmatch(scope["path"]):
+                if not self._tokens.cluster.is_in_force and scope["path"] != "/metrics":
+                    await self._tokens.cluster.in_force()
                 scope.setdefault("state", {})["connection"] = self._authenticate(scope, headers)
         except Refusal as refusal:
             metrics.REFUSALS.add(refusal.code)

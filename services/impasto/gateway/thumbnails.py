@@ -9,6 +9,7 @@ from collections import OrderedDict
 from litestar import Response, get
 
 from impasto.canvas.scene import Scene
+from impasto.cluster.cluster import Cluster
 from impasto.engine.rights import Caller, unknown_canvas
 from impasto.eventlog.log import CANVAS_ID
 from impasto.gateway.context import AnyRequest, gateway_of
@@ -19,10 +20,13 @@ from impasto.tools.call import Services
 
 _PIXELS = 560
 _KEPT = 500
+_ERASED = "erased"
 
 
 class Thumbnails:
-    def __init__(self) -> None:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        cluster.offer(_ERASED, self._forget_here)
         self._drawn: OrderedDict[str, tuple[int, bytes]] = OrderedDict()
         """The latest of each canvas, with its revision. The least recently used comes first."""
         self._drawing = asyncio.Lock()
@@ -30,7 +34,7 @@ class Thumbnails:
     async def get(self, services: Services, canvas: str, caller: Caller) -> tuple[int, bytes]:
         if not CANVAS_ID.fullmatch(canvas):
             raise unknown_canvas(canvas)
-        async with services.engine.models.at(services.engine.log.last_written) as view:
+        async with services.engine.latest() as view:
             owner, revision = await view.owner_and_revision(canvas)
         caller.check_reaches(canvas, owner)
         if not self._holds(canvas, revision):
@@ -42,15 +46,19 @@ class Thumbnails:
             self._drawn.popitem(last=False)
         return self._drawn[canvas]
 
-    def forget(self, canvas: str) -> None:
-        self._drawn.pop(canvas, None)
+    async def forget(self, canvas: str) -> None:
+        await self._cluster.ask_all(_ERASED, canvas.encode())
+
+    async def _forget_here(self, canvas: bytes) -> bytes:
+        self._drawn.pop(canvas.decode(), None)
+        return b""
 
     def _holds(self, canvas: str, revision: int) -> bool:
         return canvas in self._drawn and self._drawn[canvas][0] >= revision
 
 
 async def _draw(services: Services, canvas: str) -> tuple[int, bytes]:
-    async with services.engine.models.at(services.engine.log.last_written) as view:
+    async with services.engine.latest() as view:
         scene = Scene((await view.owner_and_revision(canvas))[1], await view.live_records(canvas))
     shown = await asyncio.to_thread(frame, scene, None)
     return scene.revision, (await files.picture(services, canvas, shown, "png", _PIXELS, background=True)).content

@@ -25,10 +25,10 @@ class _Receipt(Struct):
 
 
 class Receipts:
-    def __init__(self, log: EventLog) -> None:
-        self._log = log
+    def __init__(self, log: EventLog, *, is_shared: bool) -> None:
+        self._log, self._is_shared = log, is_shared
         self._opened: tuple[Bucket, set[str]] | None = None
-        """With the tools that have a receipt in it, so that the others' calls cost no look-up."""
+        """With the tools that have a receipt in it, so that the others' calls cost no look-up on a lone server."""
         self._running: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def run(self, tool: Tool, call: Call, request_id: str) -> Record:
@@ -40,7 +40,7 @@ class Receipts:
 
     async def _run_once(self, tool: Tool, call: Call, key: str, request_id: str) -> Record:
         bucket, tools = await self._open()
-        if tool.name in tools and (stored := await bucket.get(key)):
+        if (self._is_shared or tool.name in tools) and (stored := await bucket.get(key)):
             first = msgspec.json.decode(stored, type=_Receipt)
             if first.digest != await _digest(call):
                 reason = f"The requestId {quoted(request_id)} was already used with other arguments."

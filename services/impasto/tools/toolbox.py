@@ -12,6 +12,7 @@ import structlog
 from impasto import metrics
 from impasto.canvas.refusal import Refusal, internal, invalid
 from impasto.canvas.values import Record
+from impasto.cluster.cluster import Moved, unconfirmed
 from impasto.engine.rights import Caller
 from impasto.engine.tape import Tape, running
 from impasto.eventlog.calls import CallRecorder
@@ -27,6 +28,7 @@ from impasto.tools.tracing import trace
 _RECORDED_BYTES = 2_000
 _RECORDED_NESTS = 100
 _MAX_NESTS = 1_000_000
+_FLUSH = "flush"
 _UNDECODED = Arguments()
 _TOKEN = re.compile(rb"imp_[A-Za-z0-9_-]{20,}")
 
@@ -63,7 +65,8 @@ class Toolbox:
     def __init__(self, services: Services, recorder: CallRecorder) -> None:
         self.services = services
         self._recorder = recorder
-        self._receipts = Receipts(services.engine.log)
+        self._receipts = Receipts(services.engine.log, is_shared=services.engine.cluster.is_shared)
+        services.engine.cluster.offer(_FLUSH, self._flush_here)
 
     async def call(self, name: str, arguments: bytes | Record | Arguments, connection: Connection) -> Record:
         """Always gives an envelope."""
@@ -78,6 +81,10 @@ class Toolbox:
                 answer = with_reminder(call, tool, {"ok": True, **await self._run(tool, call)})
             if not call.recorded:
                 self.services.check_token(connection.caller)  # A read may have waited a long time.
+        except Moved:
+            if not call.recorded:
+                raise  # For the node that has the canvas to run.
+            answer = unconfirmed().envelope()
         except Refusal as refusal:
             answer = refusal.envelope()
         except Exception:
@@ -127,8 +134,12 @@ class Toolbox:
         self._record(call, answer, name, {})
 
     async def flush(self) -> None:
-        """Store now the records that no caller waits for."""
+        """Store now the records that no caller waits for, on every node."""
+        await self.services.engine.cluster.ask_all(_FLUSH)
+
+    async def _flush_here(self, _: bytes) -> bytes:
         await self._recorder.flush()
+        return b""
 
     def _record(self, call: Call, answer: Record, tool: str, meant_for: Record) -> None:
         is_decoded = call.arguments is not _UNDECODED
