@@ -41,7 +41,7 @@ def _query(request: AnyRequest, shape: type[_T], **more: Any) -> _T:
         raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", f"The query takes: {names}.") from None
 
 
-@get("/api/canvases/{canvas:str}/frame.png", summary="A page at one time. Takes time, page, board, maxSize and at")
+@get("/api/canvases/{canvas:str}/frame.png", summary="A page at one time", asks=(_Moment, _Past), gives=["image/png"])
 async def frame(request: AnyRequest, canvas: str) -> Response[bytes]:
     gateway, moment = gateway_of(request.scope), _query(request, _Moment)
     scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller, _query(request, _Past).at)
@@ -52,7 +52,9 @@ async def frame(request: AnyRequest, canvas: str) -> Response[bytes]:
 
 @get(
     [f"/api/canvases/{{canvas:str}}/export.{name}" for name in MEDIA_TYPES],
-    summary="Export a page's animation, and wait for it. Takes page, board, fps, scale, maxSize, transparent and at",
+    summary="Export a page's animation, and wait for it",
+    asks=(FilmOptions, _Past),
+    gives=MEDIA_TYPES.values(),
 )
 async def export_film(request: AnyRequest, canvas: str) -> Stream:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
@@ -76,7 +78,11 @@ async def film_progress(request: AnyRequest, canvas: str, export_id: str) -> Rec
     return {"ok": True, **export.status(gateway_of(request.scope).toolbox.services.url)}
 
 
-@get("/api/canvases/{canvas:str}/films/{export_id:str}/file", summary="The file of a finished export_animation")
+@get(
+    "/api/canvases/{canvas:str}/films/{export_id:str}/file",
+    summary="The file of a finished export_animation",
+    gives=MEDIA_TYPES.values(),
+)
 async def film_file(request: AnyRequest, canvas: str, export_id: str) -> Stream:
     return _download(await _found(request, canvas, export_id))
 

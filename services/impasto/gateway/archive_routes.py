@@ -24,7 +24,11 @@ from impasto.gateway.guard import connection_of
 _CHUNK, _ID_LENGTH, _CHECK_SECONDS = 2**20, 12, 1_800
 
 
-@get("/api/canvases/{canvas:str}/bundle", summary="Get a canvas's whole history and its images as one file")
+@get(
+    "/api/canvases/{canvas:str}/bundle",
+    summary="Get a canvas's whole history and its images as one file",
+    gives=["application/zip"],
+)
 async def download_bundle(request: AnyRequest, canvas: str) -> Stream:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     file = tempfile.TemporaryFile(dir=gateway.data)  # noqa: SIM115 - the response closes it
@@ -51,7 +55,12 @@ async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
             yield chunk
 
 
-@post("/api/bundles", status_code=200, summary="Make a canvas from the bundle that is the request's body")
+@post(
+    "/api/bundles",
+    status_code=200,
+    summary="Make a canvas from the bundle that is the request's body",
+    takes="application/zip",
+)
 async def open_bundle(request: AnyRequest) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     engine, services = gateway.engine, gateway.toolbox.services

@@ -22,20 +22,25 @@ async def brand_kit(request: AnyRequest) -> Record:
     return {"ok": True, "kit": await shelf.kit(), "mayChange": shelf.may_change}
 
 
-@get("/api/brand/logos/{logo:str}", summary="Get a logo of the brand kit")
+@get("/api/brand/logos/{logo:str}", summary="Get a logo of the brand kit", gives=["image/*"])
 async def brand_logo(request: AnyRequest, logo: str) -> Response[bytes]:
     shelf = await _shelf(request)
     image = await shelf.image(logo_named(await shelf.kit(), logo))
     return Response(image.content, media_type=image.media_type, headers=_INERT | {"cache-control": "no-store"})
 
 
-@get("/api/brand/kit.kbrand", summary="Get the brand kit as a file")
+@get("/api/brand/kit.kbrand", summary="Get the brand kit as a file", gives=["application/json"])
 async def export_brand_kit(request: AnyRequest) -> Response[bytes]:
     headers = {"content-disposition": 'attachment; filename="kit.kbrand"', "cache-control": "no-store"}
     return Response(await (await _shelf(request)).exported(), media_type="application/json", headers=headers)
 
 
-@post("/api/brand/kit.kbrand", status_code=200, summary="Replace the brand kit with the file in the request's body")
+@post(
+    "/api/brand/kit.kbrand",
+    status_code=200,
+    summary="Replace the brand kit with the file in the request's body",
+    takes="application/json",
+)
 async def import_brand_kit(request: AnyRequest) -> Record:
     caller = connection_of(request.scope).caller
     caller.check_writer()

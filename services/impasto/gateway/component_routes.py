@@ -31,7 +31,7 @@ async def component(request: AnyRequest, key: str) -> Record:
     return {"ok": True, **msgspec.structs.asdict(await _component(request, key))}
 
 
-@get("/api/components/{key:str}/file.kcomponent", summary="Get a component as a file")
+@get("/api/components/{key:str}/file.kcomponent", summary="Get a component as a file", gives=["text/plain"])
 async def component_file(request: AnyRequest, key: str) -> Response[str]:
     workers = gateway_of(request.scope).toolbox.services.workers
     text = await workers.run("impasto.formats.kcomponent:write", await _component(request, key))

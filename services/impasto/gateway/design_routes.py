@@ -36,7 +36,12 @@ _DECODER = msgspec.json.Decoder(_Drawings)
 _USAGE = f"Each subject is an element of the kind {', '.join(_DRAWN_KINDS)}, or {{backdrop, width, height}}."
 
 
-@post("/api/canvases/{canvas:str}/drawings", status_code=200, summary="Draw {subjects}, elements or backdrops, as SVG")
+@post(
+    "/api/canvases/{canvas:str}/drawings",
+    status_code=200,
+    summary="Draw {subjects}, elements or backdrops, as SVG",
+    takes=_Drawings,
+)
 async def draw_subjects(request: AnyRequest, canvas: str) -> Record:
     gateway = gateway_of(request.scope)
     await gateway.engine.writer(canvas, connection_of(request.scope).caller)

@@ -23,7 +23,12 @@ class _Figure(msgspec.Struct, forbid_unknown_fields=True):
 _DECODER = msgspec.json.Decoder(_Figure)
 
 
-@post("/api/canvases/{canvas:str}/figures", status_code=200, summary="Draw {kind: math|diagram, text, color?} as SVG")
+@post(
+    "/api/canvases/{canvas:str}/figures",
+    status_code=200,
+    summary="Draw {kind: math|diagram, text, color?} as SVG",
+    takes=_Figure,
+)
 async def draw_figure(request: AnyRequest, canvas: str) -> Record:
     gateway = gateway_of(request.scope)
     await gateway.engine.writer(canvas, connection_of(request.scope).caller)

@@ -25,7 +25,7 @@ _INERT = {
 """Opened on its own, a user's SVG must not run as this site."""
 
 
-@post("/api/import", summary="Run import_file on the request's body")
+@post("/api/import", summary="Run import_file on the request's body", takes="application/json")
 async def import_upload(
     request: AnyRequest, name: str = "", request_id: Annotated[str | None, Parameter(query="requestId")] = None
 ) -> Response[Record]:
@@ -43,7 +43,9 @@ async def import_upload(
     return response(await gateway_of(request.scope).toolbox.call("import_file", arguments, connection))
 
 
-@post("/api/canvases/{canvas:str}/files", status_code=200, summary="Store the request's body as an image")
+@post(
+    "/api/canvases/{canvas:str}/files", status_code=200, summary="Store the request's body as an image", takes="image/*"
+)
 async def upload_image(request: AnyRequest, canvas: str) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     caller.check_writer()
@@ -55,7 +57,7 @@ async def upload_image(request: AnyRequest, canvas: str) -> Record:
     return {"ok": True, "src": src, "width": image.width, "height": image.height}
 
 
-@get("/api/canvases/{canvas:str}/files/{src:str}", summary="Get an image")
+@get("/api/canvases/{canvas:str}/files/{src:str}", summary="Get an image", gives=["image/*"])
 async def download_image(request: AnyRequest, canvas: str, src: str) -> Response[bytes]:
     gateway = gateway_of(request.scope)
     await gateway.engine.writer(canvas, connection_of(request.scope).caller)
@@ -70,6 +72,7 @@ async def download_image(request: AnyRequest, canvas: str, src: str) -> Response
 @get(
     "/api/canvases/{canvas:str}/{file:str}",
     summary="Export: file is export.png, .jpeg, .svg, .pdf, .excalidraw or .json",
+    gives=files.MEDIA_TYPES.values(),
 )
 async def export(
     request: AnyRequest,

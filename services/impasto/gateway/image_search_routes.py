@@ -29,7 +29,7 @@ async def found_images(request: AnyRequest, canvas: str) -> Record:
     return {"ok": True, "query": query, "images": [described(found) for found in results]}
 
 
-@get("/api/canvases/{canvas:str}/found-images/{image:str}", summary="Get the thumbnail of one of them")
+@get("/api/canvases/{canvas:str}/found-images/{image:str}", summary="Get the thumbnail of one of them", gives=_TYPES)
 async def found_thumbnail(request: AnyRequest, canvas: str, image: str) -> Response[bytes]:
     from impasto.outside.fetch import fetch_public
 

@@ -14,6 +14,7 @@ from impasto.tools.files import store_image
     "/api/canvases/{canvas:str}/excalidraw",
     status_code=200,
     summary="Convert Excalidraw's clipboard to elements and store its images, without changing the canvas",
+    takes="application/json",
 )
 async def convert_paste(request: AnyRequest, canvas: str) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller

@@ -32,7 +32,12 @@ _Socket = WebSocket[Any, Any, Any]
 _log = structlog.get_logger()
 
 
-@post("/api/canvases/{canvas:str}/cards", status_code=200, summary="Lay out a presented component, given as its fields")
+@post(
+    "/api/canvases/{canvas:str}/cards",
+    status_code=200,
+    summary="Lay out a presented component, given as its fields",
+    takes="application/json",
+)
 async def draw_card(request: AnyRequest, canvas: str) -> Response[bytes]:
     """It takes the fields and not an id, since the editor also draws what is being resized or is not yet saved."""
     await gateway_of(request.scope).engine.writer(canvas, connection_of(request.scope).caller)

@@ -32,6 +32,8 @@ _ROW = msgspec.json.Decoder(Row)
     "/api/canvases/{canvas:str}/filled/{file:str}",
     status_code=200,
     summary="Export with {values} for the variables: file is export.png, .jpeg, .svg or .pdf",
+    takes=Row,
+    gives=[files.MEDIA_TYPES[name] for name in _FORMATS],
 )
 async def export_filled(request: AnyRequest, canvas: str, file: str) -> Response[bytes]:
     stem, _, file_format = file.lower().replace(".jpg", ".jpeg").partition(".")

@@ -64,7 +64,7 @@ async def _draw(services: Services, canvas: str) -> tuple[int, bytes]:
     return scene.revision, (await files.picture(services, canvas, shown, "png", _PIXELS, background=True)).content
 
 
-@get("/api/canvases/{canvas:str}/thumbnail.png", summary="Get a small picture of the first page")
+@get("/api/canvases/{canvas:str}/thumbnail.png", summary="Get a small picture of the first page", gives=["image/png"])
 async def thumbnail(request: AnyRequest, canvas: str, revision: int | None = None) -> Response[bytes]:
     """`revision` picks nothing. Where it is the canvas's own, the browser may keep the picture."""
     thumbnails: Thumbnails = request.app.state["thumbnails"]

@@ -69,7 +69,11 @@ async def list_events(
     return await _large({"events": events, "cursor": found[-1].place if found else end})
 
 
-@get("/api/canvases/{canvas:str}/blobs/{name:str}", summary="Get any file that the history names by its hash")
+@get(
+    "/api/canvases/{canvas:str}/blobs/{name:str}",
+    summary="Get any file that the history names by its hash",
+    gives=["application/octet-stream"],
+)
 async def download_blob(request: AnyRequest, canvas: str, name: str) -> Response[bytes]:
     engine, caller = _engine_and_caller(request)
     caller.check_editor("read a canvas's history")
