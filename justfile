@@ -4,6 +4,10 @@
 run *options:
     scripts/impasto serve {{ options }}
 
+# Run the topology of infra/compose.yaml as local processes
+cluster *options: setup
+    exec .venv/bin/python -m infra.cluster {{ options }}
+
 # Run the tests, or those that pytest's arguments choose
 test *arguments:
     scripts/test {{ arguments }}

@@ -8,7 +8,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import Literal
 
+from msgspec import Struct
+
 ALL: "dict[str, Metric]" = {}
+
+
+class Report(Struct):
+    """One node's part of a scrape."""
+
+    node: str
+    about: dict[str, str]
+    values: dict[str, dict[str, float]]
 
 
 class Metric:
@@ -46,3 +56,9 @@ SOCKETS = Metric("gauge", "sockets", "Sync sockets of the canvases that this nod
 DROPPED_SOCKETS = Metric("counter", "dropped_sockets", "Sockets closed for falling too far behind.")
 FORWARDED = Metric("counter", "forwarded", "Each `call`, `http` request and `websocket` sent to another node.", "what")
 LEASES_LOST = Metric("counter", "leases_lost", "Times that this node's lease ran out.")
+
+# These are read when a scrape comes.
+OPEN_CANVASES = Metric("gauge", "open_canvases", "Canvases in memory.")
+LEASE_IN_FORCE = Metric("gauge", "lease_in_force", "Whether this node may serve. A server that is alone always may.")
+MEMORY = Metric("gauge", "memory_bytes", "The process's resident memory, without its workers'.")
+CPU = Metric("counter", "cpu_seconds", "The process's processor time, without its workers'.")

@@ -137,6 +137,11 @@ class Providers:
     async def saved_keys(self) -> list[str]:
         return [key for provider in await self.all() if (key := await self._key(provider))]
 
+    async def secret_state(self) -> tuple[str | None, int]:
+        """The mark of this node's secret, and how many saved keys it does not open."""
+        keys = [await self._key(provider) for provider in await self.all() if provider.sealed_key]
+        return await asyncio.to_thread(self._vault.mark), keys.count(None)
+
     async def _key(self, provider: Provider) -> str | None:
         if provider.sealed_key is None:
             return None

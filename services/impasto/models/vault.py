@@ -33,6 +33,11 @@ class Vault:
         except InvalidTag:
             return None
 
+    def mark(self) -> str | None:
+        """Equal on nodes that have the same secret, and too short to help in guessing it."""
+        secret = self._secret()
+        return None if secret is None else hashlib.sha256(secret).hexdigest()[:4]
+
     def _secret(self) -> bytes | None:
         text = os.environ.get("IMPASTO_SECRET_KEY") or (
             self._file.read_text("utf-8-sig") if self._file.exists() else ""

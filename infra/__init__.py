@@ -1,0 +1,1 @@
+"""Deployment files, and running their topology on one machine."""
