@@ -20,6 +20,10 @@ lint:
 bench *names: setup
     .venv/bin/python -m loadtests {{ names }}
 
+# Break a cluster while clients write to it, and check that nothing is lost
+faults *options: setup
+    .venv/bin/python -m loadtests.faults {{ options }}
+
 # Write the generated types, reference pages and gRPC descriptors again
 generate: setup
     .venv/bin/python scripts/generate.py
