@@ -34,6 +34,7 @@ from impasto.eventlog.calls import CallRecorder
 from impasto.eventlog.connection import NatsError
 from impasto.eventlog.epochs import COPIED, Epochs
 from impasto.eventlog.log import EventLog
+from impasto.gateway.admin_routes import offer_reports
 from impasto.gateway.app import create_app
 from impasto.gateway.connections import BoundedSocket, http_protocol
 from impasto.gateway.context import Gateway
@@ -193,6 +194,7 @@ class _HttpServer(uvicorn.Server):
 async def _listen(setup: Setup, listener: socket.socket, gateway: Gateway, stack: AsyncExitStack) -> int:
     """Gives gRPC's port."""
     app, cluster = create_app(gateway, setup.host), gateway.engine.cluster
+    offer_reports(gateway)
     stack.push_async_callback(cluster.leave)
     await cluster.join()  # Other nodes may send work from now on.
     grpc_server = create_server(gateway)
