@@ -5,12 +5,16 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.schema import Removable
 from impasto.canvas.values import Color, Fraction, Record, is_clear
 
 Matrix = tuple[float, float, float, float]
 """As in SVG: where (1, 0) and (0, 1) go."""
 IDENTITY: Matrix = (1, 0, 0, 1)
+
+_THIN = 8
+"""A stroke up to this width stays within a picture's margin."""
 
 _Tilt = Annotated[float, Meta(ge=-75, le=75, description="In degrees, about that axis, with no perspective.")]
 _Gain = Annotated[float, Meta(ge=0, le=300, description="In percent.")]
@@ -68,6 +72,14 @@ def spill_of(element: Record) -> float:
     if has_shadow(element):
         spill += math.hypot(element.get("shadowX", 0), element.get("shadowY", 0)) + 1.5 * element.get("shadowBlur", 0)
     return spill
+
+
+def reach_of(element: Record) -> Box:
+    """Its box, with a thick stroke and what its effects spill."""
+    box = bounds(element)
+    if element.get("strokeWidth", 0) > _THIN:
+        box = box.grown(element["strokeWidth"] * 2)
+    return box.grown(spill) if (spill := spill_of(element)) else box
 
 
 def is_obscured(element: Record) -> bool:

@@ -1,8 +1,10 @@
 """The records of a canvas, for reading."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
+from impasto.canvas.frozen import Frozen
 from impasto.canvas.geometry import Box, absolute_points, box_of
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.lookup import unknown_id
@@ -25,7 +27,20 @@ _GONE = {"removed": True}
 @dataclass(frozen=True, slots=True)
 class Scene:
     revision: int
-    records: dict[str, dict[str, Record]]
+    records: Mapping[str, Mapping[str, Record]]
+
+    def replacing(self, records: Mapping[str, Mapping[str, Record]]) -> "Scene":
+        """With these for some of its roots."""
+        return Scene(self.revision, {**self.records, **records})
+
+    def keeping(self, ids: Iterable[str]) -> "Scene":
+        """With only some of its elements."""
+        elements = self.records[ELEMENTS]
+        return self.replacing({ELEMENTS: {key: elements[key] for key in ids}})
+
+    def copied(self) -> dict[str, dict[str, Record]]:
+        """Its records in maps of their own, to change or to encode."""
+        return {root: dict(records.items()) for root, records in self.records.items()}
 
     @property
     def settings(self) -> Record:
@@ -33,6 +48,11 @@ class Scene:
 
     def live(self, root: str) -> Iterator[tuple[str, Record]]:
         return ((record_id, record) for record_id, record in self.records[root].items() if not record.get("removed"))
+
+    def ids_from(self, start: int) -> Iterator[str]:
+        """Of the elements, removed ones too, from a place in the order of their making."""
+        elements = self.records[ELEMENTS]
+        return elements.ids_from(start) if isinstance(elements, Frozen) else islice(elements, start, None)
 
     def require(self, root: str, record_id: str) -> Record:
         record = self.records[root].get(record_id)
@@ -60,6 +80,10 @@ class Scene:
         """None on a canvas with no fixed size."""
         settings = self.settings
         return Box(0, 0, settings["width"], settings["height"]) if settings["width"] and settings["height"] else None
+
+    def board_box(self, board: str) -> Box | None:
+        """None for the primary board of an endless canvas."""
+        return self.primary_box() if board == PRIMARY_BOARD else box_of(self.require(BOARDS, board))
 
     def drawn(self, page: str) -> list[tuple[str, Record]]:
         """The elements that show on a page, back to front."""

@@ -1,5 +1,6 @@
 """Finding what lies in a region, at a cost that does not grow with the canvas."""
 
+import sys
 from collections.abc import Hashable, Iterator
 from itertools import islice, pairwise, product
 from typing import Generic, TypeVar
@@ -23,8 +24,10 @@ _Grid = dict[tuple[int, int], dict[Hashable, _Item[_T]]]
 class Space(Generic[_T]):
     """Grids of several sizes for each page. An item goes in the finest one where it covers only a few cells."""
 
-    def __init__(self, most_loose: int) -> None:
-        self._most_loose = most_loose
+    def __init__(self, most_loose: int, *, smallest_cell: int = _SMALLEST_CELL, is_thorough: bool = False) -> None:
+        """A thorough one overlooks nothing, however long that takes."""
+        self._most_loose, self._smallest_cell = most_loose, smallest_cell
+        self._crowd, self._most_cells = (sys.maxsize, sys.maxsize) if is_thorough else (_CROWD, _MAX_CELLS)
         self._loose: dict[Hashable, tuple[str, _Item[_T]]] = {}
         """Most drafts have so few items that filing them would cost more than it saves."""
         self._pages: dict[str, dict[int, _Grid[_T]]] = {}
@@ -39,7 +42,7 @@ class Space(Generic[_T]):
             self._loose[key] = page, item
             return
         self._filed[key] = page, item
-        size, cells = _cells(item)
+        size, cells = _cells(item, self._smallest_cell)
         grid = self._pages.setdefault(page, {}).setdefault(size, {})
         for cell in cells:
             grid.setdefault(cell, {})[key] = item
@@ -47,7 +50,7 @@ class Space(Generic[_T]):
     def discard(self, key: Hashable) -> bool:
         if (filed := self._filed.pop(key, None)) is None:
             return self._loose.pop(key, None) is not None
-        size, cells = _cells(filed[1])
+        size, cells = _cells(filed[1], self._smallest_cell)
         grid = self._pages[filed[0]][size]
         for cell in cells:
             del grid[cell][key]
@@ -60,21 +63,21 @@ class Space(Generic[_T]):
         for its_page, (x0, y0, x1, y1, element_id, found) in self._loose.values():
             if x0 <= right and left <= x1 and y0 <= bottom and top <= y1 and its_page == page:
                 yield element_id, found
+        crowd, most_cells = self._crowd, self._most_cells
         for size, grid in self._pages[page].items() if page in self._pages else ():
             columns = range(int(left // size), int(right // size) + 1)
             rows = range(int(top // size), int(bottom // size) + 1)
             count = len(columns) * len(rows)
-            for cell in product(columns, rows) if count <= min(_MAX_CELLS, len(grid)) else islice(grid, _MAX_CELLS):
+            for cell in product(columns, rows) if count <= min(most_cells, len(grid)) else islice(grid, most_cells):
                 if (items := grid.get(cell)) and (count <= len(grid) or (cell[0] in columns and cell[1] in rows)):
-                    seen = items.values() if len(items) <= _CROWD else islice(reversed(items.values()), _CROWD)
+                    seen = items.values() if len(items) <= crowd else islice(reversed(items.values()), crowd)
                     for x0, y0, x1, y1, element_id, found in seen:
                         if x0 <= right and left <= x1 and y0 <= bottom and top <= y1:
                             yield element_id, found
 
 
-def _cells(item: _Item[_T]) -> tuple[int, Iterator[tuple[int, int]]]:
+def _cells(item: _Item[_T], size: int) -> tuple[int, Iterator[tuple[int, int]]]:
     left, top, right, bottom, _, _ = item
-    size = _SMALLEST_CELL
     while right - left > 2 * size or bottom - top > 2 * size:
         size *= 4
     return size, product(

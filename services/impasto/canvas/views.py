@@ -1,5 +1,6 @@
 """Where an actor is looking. It is no content: changing it raises no revision, and undo leaves it alone."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -19,7 +20,7 @@ class View(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     playing: bool = False
     """Only a tab plays."""
 
-    def within(self, records: dict[str, dict[str, Record]]) -> "View":
+    def within(self, records: Mapping[str, Mapping[str, Record]]) -> "View":
         """Without whatever has been removed since, and on the first page if it names none."""
         pages = [(page["z"], key) for key, page in records[PAGES].items() if not page.get("removed")]
         page = self.page if any(key == self.page for _, key in pages) else min(pages, default=("", "page1"))[1]

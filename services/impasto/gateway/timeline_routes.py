@@ -136,7 +136,8 @@ async def read_records(request: AnyRequest, canvas: str, revision: int, since: i
     engine, caller = _engine_and_caller(request)
     held = None if since is None else await engine.scene(canvas, caller, since)
     scene = await engine.scene(canvas, caller, revision)
-    return await _large({"records": scene.records if held is None else await asyncio.to_thread(_patch, held, scene)})
+    records = await (asyncio.to_thread(scene.copied) if held is None else asyncio.to_thread(_patch, held, scene))
+    return await _large({"records": records})
 
 
 def _patch(held: Scene, wanted: Scene) -> dict[str, dict[str, Record | None]]:

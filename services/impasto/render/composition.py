@@ -1,7 +1,6 @@
 """A page as it plays: its elements, and what a picture shows of them, at any time."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ class Composition:
         self.elements = dict(scene.drawn(self.page))
         """At rest, from back to front."""
         played = {key: found for key, found in scene.live(ANIMATIONS) if found["element"] in self.elements}
-        self.scene = replace(scene, records=scene.records | {ELEMENTS: self.elements, ANIMATIONS: played})
+        self.scene = scene.replacing({ELEMENTS: self.elements, ANIMATIONS: played})
         """With nothing of other pages."""
         self.duration = duration_of(scene.records[PAGES][self.page], self.elements.values(), played.values())
         self.animations: dict[str, list[tuple[str, Record]]] = defaultdict(list)
@@ -61,7 +60,7 @@ class Composition:
         return shown
 
     def frame(self, poses: dict[str, Record]) -> Frame:
-        scene = replace(self.scene, records=self.scene.records | {ELEMENTS: poses})
+        scene = self.scene.replacing({ELEMENTS: poses})
         # A frame leaves out what lies outside its region, by boxes that know nothing of scale.
         reach = union([self.region, *(bounds(pose) for pose in poses.values() if self._scales_into_view(pose))])
         return frame(scene, self.page, reach, None if self.board == PRIMARY_BOARD else self.board)._replace(

@@ -2,13 +2,12 @@
 
 import math
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
-from impasto.canvas.drawing import Label
-from impasto.canvas.effects import spill_of
+from impasto.canvas.effects import reach_of
 from impasto.canvas.geometry import Box, bounds, box_of, union
 from impasto.canvas.kinds import KINDS, filled
+from impasto.canvas.kinds.arrow import placed_label
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.scene import Scene, board_of
 from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
@@ -74,13 +73,21 @@ def frame(scene: Scene, page: str | None, region: Box | None = None, board: str 
     return Frame(region, background, shown, elements, backdrop=backdrop, radius=radius)
 
 
+def window_of(scene: Scene, region: Box | None, board: str | None) -> Box | None:
+    """An element that does not reach into this is not in the frame. None if the frame may have any."""
+    if region is None and board is not None:
+        region = scene.board_box(board)
+        region = region and region.grown(scene.settings["bleed"])
+    return region and region.grown(_MARGIN)
+
+
 def every_page(scene: Scene) -> list[Frame]:
     """The elements are dealt out first, so that the time does not grow with pages times elements."""
     elements: dict[str, dict[str, Record]] = defaultdict(dict)
     for element_id, element in scene.live(ELEMENTS):
         elements[element["page"]][element_id] = element
     pages = [page for page, _ in scene.pages()]
-    return [frame(replace(scene, records=scene.records | {ELEMENTS: elements[page]}), page) for page in pages]
+    return [frame(scene.replacing({ELEMENTS: elements[page]}), page) for page in pages]
 
 
 def page_of(scene: Scene, page: str | None, board: str | None) -> str:
@@ -119,13 +126,9 @@ def _everything(primary: Box | None, boards: list[Record], elements: list[Record
 
 
 def _reach(element: Record) -> Box:
-    """Its box, with a thick stroke, and the label that an arrow may carry outside it."""
-    box, kind = bounds(element), KINDS[element["kind"]]
-    if element.get("strokeWidth", 0) > _MARGIN / 4:
-        box = box.grown(element["strokeWidth"] * 2)
-    if spill := spill_of(element):
-        box = box.grown(spill)
+    """With the label that an arrow may carry outside it."""
+    box, kind = reach_of(element), KINDS[element["kind"]]
     if not (kind.bindings and element["text"]):
         return box
-    labels = [mark.box for mark in kind.draw(filled(element), typeset) if isinstance(mark, Label)]
-    return union([box, *(label._replace(x=element["x"] + label.x, y=element["y"] + label.y) for label in labels)])
+    x, y, width, height = placed_label(filled(element), typeset).box
+    return union([box, Box(element["x"] + x, element["y"] + y, width, height)])

@@ -24,7 +24,7 @@ _PER_ELEMENT = 20
 
 def report(scene: Scene, page: str | None, board: str | None, budget: int) -> Record:
     """`budget` is in bytes."""
-    draft = Draft(Canvas(scene.revision, scene.records), typeset)
+    draft = Draft(Canvas(scene.revision, scene.copied()), typeset)
     found, mender, listed = _worst_first(scene, page, board, Inspector(draft).issues), Mender(draft), []
     for issue in found[:_LISTED]:
         shown = _shown(issue, mender)
@@ -38,7 +38,7 @@ def report(scene: Scene, page: str | None, board: str | None, budget: int) -> Re
 
 def review(scene: Scene, page: str, codes: Collection[Code], listed: int, with_fixes: bool) -> tuple[int, list[Record]]:
     """How many issues of some kinds a page has, by the stricter rules of print too, and the first few."""
-    draft, primary = Draft(Canvas(scene.revision, scene.records), typeset), scene.primary_box()
+    draft, primary = Draft(Canvas(scene.revision, scene.copied()), typeset), scene.primary_box()
     frames = {key: box_of(board) for key, board in scene.boards(page)} | ({PRIMARY_BOARD: primary} if primary else {})
     inspector = Inspector(draft)
 

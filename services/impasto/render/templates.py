@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 
 from impasto.canvas.draft import Draft
 from impasto.canvas.scene import Scene
@@ -18,12 +17,12 @@ def as_shown(scene: Scene) -> Scene:
         return scene
     values = values_of(scene.records[VARIABLES], time.localtime()[:3])
     elements = {key: with_values(element, values) for key, element in scene.records[ELEMENTS].items()}
-    return replace(scene, records=scene.records | {ELEMENTS: elements, VARIABLES: {}})
+    return scene.replacing({ELEMENTS: elements, VARIABLES: {}})
 
 
 def with_row(scene: Scene, row: Mapping[str, str]) -> Scene:
     """As it would be with other values: texts take their new sizes, and arrows follow."""
-    draft = Draft(Canvas(scene.revision, scene.records), typeset)
+    draft = Draft(Canvas(scene.revision, records := scene.copied()), typeset)
     for name, value in row.items():
         stored = draft.get(VARIABLES, name)
         if stored is None:
@@ -32,4 +31,4 @@ def with_row(scene: Scene, row: Mapping[str, str]) -> Scene:
             revived = {"removed": False, "kind": "text"} if stored.get("removed") else {}
             draft.write(VARIABLES, name, {"value": value} | revived)
     draft.finish()
-    return replace(scene, records={root: records | draft.edited[root] for root, records in scene.records.items()})
+    return scene.replacing({root: held | draft.edited[root] for root, held in records.items()})

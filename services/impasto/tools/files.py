@@ -142,7 +142,7 @@ def _with_blocks_drawn(scene: Scene, page: str, shown: Frame) -> Scene:
     scene = as_shown(scene)
     drawn = {key: element for (key, _), element in zip(scene.drawn(page), shown.elements, strict=True)}
     blocks = {key: element for key, element in drawn.items() if element["kind"] == "html"}
-    return Scene(scene.revision, scene.records | {ELEMENTS: scene.records[ELEMENTS] | blocks})
+    return scene.replacing({ELEMENTS: dict(scene.records[ELEMENTS].items()) | blocks})
 
 
 def _frames(scene: Scene, file_format: str, options: ExportOptions) -> list[Frame]:

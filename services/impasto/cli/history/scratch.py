@@ -103,7 +103,7 @@ class Scratch(Engine):
         state = self.state
         if state.owner is not None and revision is not None and revision < state.canvas.revision:
             state = CanvasState(snapshot=state.save())
-            state.canvas = Canvas(revision, self._scene_at(revision).records, state.canvas.origins)
+            state.canvas = Canvas(revision, self._scene_at(revision).copied(), state.canvas.origins)
         return state
 
     async def submit(self, canvas_id: str, caller: Caller, request: Request) -> Record:
@@ -128,7 +128,7 @@ class Scratch(Engine):
         return self._scene_at(revision)
 
     def _scene_at(self, revision: int) -> Scene:
-        records = self.state.canvas.scene().records
+        records = self.state.canvas.scene().copied()
         for root, key in self.state.canvas.touched_since(revision):
             if changes := [entry.change for entry in self._ledger.history((root, key)) if entry.revision <= revision]:
                 records[root][key] = reduce(lambda held, c: c.applied_to(held), changes[1:], changes[0].after)

@@ -51,7 +51,7 @@ async def add(call: Call, desk: Desk, fields: Record) -> Record:
 
 def _tried(call: Call, desk: Desk, operation: Record) -> Record:
     """The element as it will be stored, which may be taller than was asked."""
-    empty = Canvas(0, {root: desk.scene.records[root] for root in (SETTINGS, PAGES)})
+    empty = Canvas(0, {root: dict(desk.scene.records[root]) for root in (SETTINGS, PAGES)})
     draft = Draft(empty, call.engine.world.typeset)
     try:
         run_operations(Editor(draft, str), [operation])

@@ -1,5 +1,6 @@
 """Who did this: the last author of each field."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from msgspec import Meta
@@ -10,7 +11,6 @@ from impasto.canvas.kinds import KINDS
 from impasto.canvas.lookup import unknown_id
 from impasto.canvas.reading import size_of
 from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, SETTINGS, Key
-from impasto.canvas.state import Records
 from impasto.canvas.values import Id, Record
 from impasto.engine.engine import Engine
 from impasto.engine.rights import Caller
@@ -104,7 +104,7 @@ async def _origin(engine: Engine, canvas: str, caller: Caller, asked: WhoChanged
     return scene.revision, key, scene.records[key[0]][key[1]], origin
 
 
-def _key_of(record_id: str, records: Records) -> Key:
+def _key_of(record_id: str, records: Mapping[str, Mapping[str, Record]]) -> Key:
     for root in (ELEMENTS, BOARDS, PAGES, SETTINGS):
         if record_id in records[root]:
             return root, record_id
