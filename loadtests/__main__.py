@@ -4,19 +4,19 @@ Each one's rows are saved as JSON, in place of its last run's. The saved ratios 
 """
 
 import argparse
-import pkgutil
 import sys
 import traceback
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import msgspec
 
-import loadtests
 from loadtests.harness import HERE, Ratio, Row
 from loadtests.plot import plot
+
+_SOURCES = [*HERE.glob("[a-z]*.py"), *HERE.glob("[a-z]*/__init__.py")]
+_MEASURE = "\ndef measure("
 
 
 class Saved(msgspec.Struct):
@@ -24,10 +24,9 @@ class Saved(msgspec.Struct):
     ratios: list[Ratio]
 
 
-def benchmarks() -> dict[str, ModuleType]:
-    names = (found.name for found in pkgutil.iter_modules(loadtests.__path__) if found.name != "__main__")
-    modules = {name: import_module(f"loadtests.{name}") for name in names}
-    return {name: module for name, module in modules.items() if hasattr(module, "measure")}
+def benchmarks() -> list[str]:
+    """Found without importing them, so that one's libraries do not weigh on another's run."""
+    return sorted(path.parts[len(HERE.parts)].removesuffix(".py") for path in _SOURCES if _MEASURE in path.read_text())
 
 
 def show(rows: Iterable[Row]) -> Saved:
@@ -50,15 +49,16 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="the SVG file; by default ratios.svg among the results")
     parser.add_argument("--saved", action="store_true", help="run nothing, and only sum up what is saved")
     options = parser.parse_args()
-    if unknown := set(options.names) - known.keys():
+    if unknown := set(options.names) - set(known):
         parser.error(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
 
     options.results.mkdir(parents=True, exist_ok=True)
     failed = []
     for name in [] if options.saved else options.names or known:
-        print(f"\n## {name}: {known[name].__doc__}", flush=True)
         try:
-            shown = show(known[name].measure())
+            module = import_module(f"loadtests.{name}")
+            print(f"\n## {name}: {module.__doc__}", flush=True)
+            shown = show(module.measure())
         except Exception:
             # The others still run: all of them together take long.
             traceback.print_exc()
