@@ -47,7 +47,7 @@ class NameRevisionArguments(WriteArguments, kw_only=True):
 @tool("history")
 async def name_revision(call: Call, arguments: NameRevisionArguments) -> Record:
     """Give a revision a name to find it by. The canvas and its revision do not change."""
-    latest = await call.engine.read(call.canvas, call.caller, lambda writer: writer.state.canvas.revision)
+    latest = await call.engine.revision(call.canvas, call.caller)
     revision, name = latest if arguments.revision is None else arguments.revision, arguments.name.strip()
     check_revision(revision, latest)
     if name.isdecimal():

@@ -8,6 +8,7 @@ from impasto.canvas.changes import Change
 from impasto.canvas.refusal import invalid
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
+from impasto.engine.at_home import at_home
 from impasto.engine.engine import Engine
 from impasto.engine.rights import Caller
 from impasto.eventlog.events import Event
@@ -51,21 +52,16 @@ class Feed:
                     yield message | {"cursor": cursor, "revision": event.revision, "timestamp": timestamp(event.time)}
                 revision, skip = revision + 1, 0
                 await pacer.pause()
-            await self._wait(revision)
-
-    async def _wait(self, revision: int) -> None:
-        await self._engine.wait(
-            self._address.canvas, self._caller, lambda writer: writer.state.canvas.revision > revision, _WAIT_SECONDS
-        )
+            await engine.wait_past(canvas, caller, revision, _WAIT_SECONDS)
 
     async def _start(self, since: Position | None) -> Position:
         if since and since[0] and not self._address.exists:
             raise invalid("UNKNOWN_REVISION", "Nothing has happened on this channel.", "Connect without since.")
         if not self._address.exists or (since and not since[0]):
             return since or (0, 0)
-        scene = await self._engine.scene(self._address.canvas, self._caller, since[0] if since else None)
-        self._components = {key: e for key, e in scene.records[ELEMENTS].items() if e["kind"] in COMPONENTS}
-        return since or (scene.revision, 0)
+        at = since[0] if since else None
+        revision, self._components = await _components_at(self._engine, self._address.canvas, self._caller, at)
+        return since or (revision, 0)
 
     async def _told(self, event: Event) -> list[Record]:
         messages = []
@@ -101,6 +97,12 @@ class Feed:
             *messages,
             {"type": "canvas:state_change", **about, "canvas_type": state["canvas_type"], "state": state},
         ]
+
+
+@at_home()
+async def _components_at(engine: Engine, canvas: str, caller: Caller, at: int | None) -> tuple[int, dict[str, Record]]:
+    scene = await engine.scene(canvas, caller, at)
+    return scene.revision, {key: e for key, e in scene.records[ELEMENTS].items() if e["kind"] in COMPONENTS}
 
 
 def _showing(element: Record | None) -> str:

@@ -12,7 +12,6 @@ from msgspec import Meta, field
 
 from impasto.canvas.commands import Create
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
-from impasto.canvas.schema import SETTINGS, SETTINGS_ID
 from impasto.canvas.values import Id, Record
 from impasto.engine.engine import Engine
 from impasto.engine.request import Request
@@ -99,16 +98,15 @@ async def address_of_session(services: Services, caller: Caller, user: str | Non
 
 
 async def address_of_canvas(engine: Engine, caller: Caller, canvas: str) -> Address:
-    state = (await engine.writer(canvas, caller)).state
-    session = state.canvas.records[SETTINGS][SETTINGS_ID].get("session") or None
+    found = await engine.reach(canvas, caller)
     # A copy of a session's canvas has its settings too.
-    is_session = state.owner is not None and canvas == canvas_of(engine, state.owner, session)
-    return Address(canvas, state.owner, session) if is_session else Address(canvas, None, None)
+    is_session = found.owner is not None and canvas == canvas_of(engine, found.owner, found.session)
+    return Address(canvas, found.owner, found.session) if is_session else Address(canvas, None, None)
 
 
 async def exists(engine: Engine, caller: Caller, canvas: str) -> bool:
     try:
-        await engine.writer(canvas, caller)
+        await engine.reach(canvas, caller)
     except Refusal as refusal:
         if refusal.code != "UNKNOWN_CANVAS":
             raise
@@ -122,6 +120,7 @@ async def locate(call: Call, arguments: Addressed | AddressedWrite, before_makin
     A missing canvas is made only for a call with a check, and only if that does not refuse.
     """
     address = await recorded("address", lambda: _located(call, arguments, before_making), Address)
+    await call.engine.locate(address.canvas)
     arguments.user_id, arguments.session_id = address.user, address.session
     arguments.canvas_id = address.canvas if address.exists else None
     return address
