@@ -1,10 +1,11 @@
 """Edits in the making. A draft leaves its canvas alone, so a refused call changes nothing (rule A2)."""
 
 from collections import ChainMap
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 from fractional_indexing import generate_key_between
 
+from impasto.canvas.catalogue import Headings
 from impasto.canvas.changes import Change
 from impasto.canvas.drawing import Typesetter
 from impasto.canvas.geometry import absolute_points
@@ -44,6 +45,14 @@ class Draft:
     def live(self, root: str) -> dict[str, Record]:
         records = self.canvas.records[root] | self.edited[root]
         return {record_id: record for record_id, record in records.items() if not record.get("removed")}
+
+    def under(self, headings: Headings, wanted: Collection[Hashable]) -> dict[str, Record]:
+        """The live elements under some headings of the catalogue, in the order of their making."""
+        catalogue, edited, elements = self.canvas.catalogue, self.edited[ELEMENTS], self.all(ELEMENTS)
+        ids = {key for heading in wanted for _, key in catalogue.listing(headings).under(heading)}
+        stored = catalogue.places(ids.union(filter(self.canvas.elements.__contains__, edited)))
+        found = ((key, elements[key]) for key in (*(key for _, key in stored), *edited))
+        return {key: e for key, e in found if not e.get("removed") and any(own in wanted for own in headings(e))}
 
     def is_authored(self, element_id: str, name: str) -> bool:
         return name in self._authored.get((ELEMENTS, element_id), ())
@@ -114,11 +123,10 @@ class Draft:
 
     def _refit(self) -> None:
         """Elements that show a changed variable take the size of their new text."""
-        for element_id, element in self.live(ELEMENTS).items():
-            if not self.edited[VARIABLES].keys().isdisjoint(names_in(element)):
-                self.edited[ELEMENTS][element_id] = dict(element)
-                self._authored.setdefault((ELEMENTS, element_id), set())
-                self._settle(element_id, KINDS[element["kind"]], element, ("text",))
+        for element_id, element in self.under(names_in, self.edited[VARIABLES]).items():
+            self.edited[ELEMENTS][element_id] = dict(element)
+            self._authored.setdefault((ELEMENTS, element_id), set())
+            self._settle(element_id, KINDS[element["kind"]], element, ("text",))
 
     def _settle(self, element_id: str, kind: Kind, before: Record | None, written: Collection[str]) -> None:
         record = self.edited[ELEMENTS][element_id]

@@ -5,6 +5,7 @@ from copy import copy
 from itertools import islice
 
 from impasto.canvas.actors import Actor, Origin, Stamp
+from impasto.canvas.catalogue import Catalogue
 from impasto.canvas.changes import Change
 from impasto.canvas.kinds import KINDS, bound_ids
 from impasto.canvas.kinds.present.asking import UNANSWERED
@@ -32,6 +33,7 @@ class Canvas:
         self.top_z: str | None = None
         self.is_private = False
         """Set while nothing else holds its records, so that they can be changed in place."""
+        self.catalogue = Catalogue(self.elements)
         self._places = Index()
         self.unfiled: dict[str, None] = {}
         """The elements that changed since the last search. Loading and replay need no index, and so pay for none."""
@@ -57,6 +59,7 @@ class Canvas:
         fork.records = {root: records.copy() for root, records in self.records.items()}
         fork.origins = {root: origins.copy() for root, origins in self.origins.items()}
         fork.elements = fork.records[ELEMENTS]
+        fork.catalogue = Catalogue(fork.elements)
         fork.followers = {key: arrows.copy() for key, arrows in self.followers.items()}
         fork._places, fork.unfiled = Overlay(self.index()), {}
         return fork
@@ -74,8 +77,9 @@ class Canvas:
         return self.origins[key[0]][key[1]]
 
     def scene(self) -> Scene:
-        """A view that later changes leave alone. Records are never mutated, so copying the maps is enough."""
-        return Scene(self.revision, {root: records.copy() for root, records in self.records.items()})
+        """A view that later changes leave alone. Records are never mutated, so only the maps need guarding."""
+        others = {root: {} if root == ELEMENTS else records.copy() for root, records in self.records.items()}
+        return Scene(self.revision, {**others, ELEMENTS: self.catalogue.frozen()})
 
     def touched_since(self, revision: int) -> list[Key]:
         return [
@@ -87,11 +91,14 @@ class Canvas:
 
     def apply(self, changes: Iterable[Change], actor: Actor, turn: str, *, imported: bool = False) -> None:
         revision = self.revision = self.revision + 1
-        stamp = Stamp(revision, turn, actor.label)
+        stamp, is_watched = Stamp(revision, turn, actor.label), bool(self.catalogue.watchers)
         for change in changes:
             root, key = change.root, change.id
             records = self.records[root]
-            if (before := records.get(key)) is None:
+            before = records.get(key)
+            if is_watched and root == ELEMENTS:
+                self.catalogue.note(key, before)
+            if before is None:
                 records[key] = change.after
                 self.origins[root][key] = Origin(stamp, None if imported else actor.key, revision)
             else:

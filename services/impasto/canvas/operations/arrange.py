@@ -1,9 +1,13 @@
 """Operations on several elements at once."""
 
+from bisect import bisect_left
+from itertools import groupby, islice
 from typing import Literal
 
 from fractional_indexing import generate_n_keys_between
 
+from impasto.canvas.catalogue import by_group, by_page
+from impasto.canvas.draft import Draft
 from impasto.canvas.geometry import Box, bounds, union
 from impasto.canvas.kinds import KINDS, bound_ids
 from impasto.canvas.operations.base import Editor, Ids, Operation
@@ -36,7 +40,7 @@ class Ungroup(Operation, tag="ungroup"):
     id: Id
 
     def run(self, editor: Editor) -> None:
-        members = {key: e for key, e in editor.draft.live(ELEMENTS).items() if self.id in e.get("groups", ())}
+        members = editor.draft.under(by_group, [self.id])
         if not members:
             raise invalid("UNKNOWN_ID", f"There is no group {self.id!r}.", "An element's groups field has the ids.")
         for element_id, element in members.items():
@@ -51,17 +55,28 @@ class Reorder(Operation, tag="reorder"):
 
     def run(self, editor: Editor) -> None:
         moved = editor.elements(self.ids)
-        pages = {element["page"] for element in moved.values()}
-        others = {e["z"] for key, e in editor.draft.live(ELEMENTS).items() if key not in moved and e["page"] in pages}
-        own = [element["z"] for element in moved.values()]
         upwards = self.to in ("front", "forward")
-        ahead = sorted((z for z in others if (z >= min(own) if upwards else z <= max(own))), reverse=not upwards)
+        start = (min if upwards else max)(element["z"] for element in moved.values())
+        others = _around(editor.draft, moved, start)
+        ahead = sorted((z for z in others if (z >= start if upwards else z <= start)), reverse=not upwards)
         if not ahead:
             return
         passed, limit = (ahead[-1], None) if self.to in ("front", "back") else (ahead[0], next(iter(ahead[1:]), None))
         keys = generate_n_keys_between(*((passed, limit) if upwards else (limit, passed)), len(moved))
         for (element_id, _), z in zip(in_order(iter(moved.items())), keys, strict=True):
             editor.write(ELEMENTS, element_id, {"z": z})
+
+
+def _around(draft: Draft, moved: dict[str, Record], z: str) -> set[str]:
+    """Of the others on the same pages, at least the first z and the last, and the nearest two to each side of this."""
+    pages, edited = {element["page"] for element in moved.values()}, draft.edited[ELEMENTS]
+    found = {e["z"] for key, e in edited.items() if key not in moved and e["page"] in pages and not e.get("removed")}
+    for levels in map(draft.canvas.catalogue.listing(by_page).under, pages):
+        middle, end = bisect_left(levels, (z, "")), len(levels)
+        for way in (range(end), range(end - 1, -1, -1), range(middle, end), range(middle - 1, -1, -1)):
+            others = (own for own, key in map(levels.__getitem__, way) if key not in moved and key not in edited)
+            found.update(own for own, _ in islice(groupby(others), 2))
+    return found
 
 
 class Align(Operation, tag="align"):
