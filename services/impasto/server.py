@@ -197,7 +197,7 @@ async def _listen(setup: Setup, listener: socket.socket, gateway: Gateway, stack
     offer_reports(gateway)
     stack.push_async_callback(cluster.leave)
     await cluster.join()  # Other nodes may send work from now on.
-    grpc_server = create_server(gateway)
+    grpc_server = create_server(gateway, shares_port=setup.workers > 1)
     grpc_port = _bind_grpc(grpc_server, setup.host, setup.grpc_port)
     await grpc_server.start()
     stack.push_async_callback(grpc_server.stop, 2)
