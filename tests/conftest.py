@@ -4,10 +4,12 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
+from impasto.memory import tune_collector  # noqa: E402
 from tests.support.server import OFFLINE, Server  # noqa: E402
 from tests.support.stores import check_l7  # noqa: E402
 
 os.environ |= OFFLINE  # Also for servers that a command starts by itself.
+tune_collector()
 
 
 @pytest.fixture(scope="session")

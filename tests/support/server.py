@@ -23,6 +23,7 @@ OFFLINE = {"IMPASTO_OFFLINE": "1"}
 def run_async(coroutine):
     """In a thread of its own, because Playwright keeps a loop running in this one."""
     gc.collect()  # y-py's objects may only be freed by the thread that made them.
+    gc.freeze()  # Or each collection would walk all that the tests have ever loaded.
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, coroutine).result()
 
