@@ -100,8 +100,11 @@ def _weight(event: Event) -> int:
     weight = len(event.changes)
     for change in event.changes:
         if change.before is not None:
-            weight += sum(len(value) for value in change.after.values() if type(value) is list) // _ITEMS_PER_CHANGE
-            weight += sum(len(old) + len(new) for _, old, new in change.splices) // _CHARACTERS_PER_CHANGE
+            for value in change.after.values():
+                if type(value) is list:
+                    weight += len(value) // _ITEMS_PER_CHANGE
+            if change.splices:
+                weight += sum(len(old) + len(new) for _, old, new in change.splices) // _CHARACTERS_PER_CHANGE
     return weight
 
 
