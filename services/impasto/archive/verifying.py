@@ -190,7 +190,7 @@ class _Replay:
             scene = await scene_at(self._view, self._id, revision, None)
         except (zlib.error, msgspec.DecodeError) as error:
             raise self._fault(f"the checkpoint of revision {revision} cannot be read ({error})", _REBUILD) from None
-        self._compare(dict(scene.records), "the checkpoint")
+        self._compare(scene.copied(), "the checkpoint")
         self._report.snapshots += 1
 
     def _compare_snapshot(self, snapshot: inspecting.Snapshot) -> None:

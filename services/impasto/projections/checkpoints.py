@@ -87,7 +87,7 @@ async def scene_at(view: View, canvas: str, revision: int, known: Scene | None) 
         reached = found[0][0]
         records |= await asyncio.to_thread(lambda: msgspec.msgpack.decode(zlib.decompress(found[0][1])))
     elif known:
-        reached, records = known.revision, {root: held.copy() for root, held in known.records.items()}
+        reached, records = known.revision, known.copied()
     while reached < revision:
         [(reached, tail)] = await view.rows(
             """SELECT max(revision), '[' || string_agg(body, ',' ORDER BY revision) || ']' FROM (
