@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from typing import Any
 
+from msgspec import Struct
+
 from impasto.canvas.actors import Actor
 from impasto.canvas.refusal import Refusal, failed
 from impasto.canvas.values import Record
@@ -32,8 +34,7 @@ class CommandJob:
     event: Event | None = None
 
 
-@dataclass(slots=True)
-class UpdateJob:
+class UpdateJob(Struct, gc=False):
     peer: Peer
     update: bytes
     is_resync: bool
@@ -96,11 +97,11 @@ def too_busy(what: str) -> Refusal:
     return failed("BUSY", reason, "Wait for the answers to earlier calls, then try again.")
 
 
-def succeed(future: asyncio.Future[Record], answer: Record) -> None:
-    if not future.done():
-        future.set_result(answer)
-
-
-def fail(future: asyncio.Future[Any], error: Exception) -> None:
-    if not future.done():
-        future.set_exception(error)
+def settle(future: asyncio.Future[Any], outcome: Record | Exception) -> None:
+    """Its caller may have gone."""
+    if future.done():
+        return
+    if isinstance(outcome, Exception):
+        future.set_exception(outcome)
+    else:
+        future.set_result(outcome)

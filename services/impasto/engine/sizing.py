@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from impasto.canvas.commands import Create, Edit, Look, Recall, SetLock
+from impasto.canvas.schema import ELEMENTS, Key
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 from impasto.engine.request import Request
@@ -36,15 +37,15 @@ def is_large_on(canvas: Canvas, request: Request) -> bool:
     operations = [operation for operation in request.command.operations if operation.get("op") != "add"]
     if not operations:
         return False
-    if is_costly(canvas, [str(operation.get("id")) for operation in operations]):
+    if is_costly(canvas, [(ELEMENTS, str(operation.get("id"))) for operation in operations]):
         return True
     return len(canvas.elements) > _LARGE_CANVAS and not all(_is_local(canvas, operation) for operation in operations)
 
 
-def is_costly(canvas: Canvas, ids: Iterable[str]) -> bool:
-    """Whether editing these elements may reroute many arrows or set a long text again."""
+def is_costly(canvas: Canvas, keys: Iterable[Key]) -> bool:
+    """Whether editing these records may reroute many arrows or set a long text again."""
     cost = 0
-    for key in ids:
+    for _, key in keys:
         if (element := canvas.elements.get(key)) is not None:
             cost += 1 + len(canvas.followers.get(key, ())) + len(element["text"]) // _CHARACTERS_PER_ARROW
     return cost > _MANY

@@ -19,8 +19,9 @@ from impasto.canvas.values import Record
 from impasto.engine.aside import Aside
 from impasto.engine.batch import Batch
 from impasto.engine.decide import World
+from impasto.engine.hand_edits import HandEdits
 from impasto.engine.history import Evidence, Recent
-from impasto.engine.jobs import Calls, CommandJob, UpdateJob, fail, too_busy
+from impasto.engine.jobs import Calls, CommandJob, UpdateJob, settle, too_busy
 from impasto.engine.request import Request
 from impasto.engine.sizing import MOST_UNFILED, is_large, is_large_on
 from impasto.engine.state import CanvasState, Loader
@@ -168,11 +169,11 @@ class Writer:
             if work is not None and work is not asyncio.current_task():
                 work.cancel()
         for job in self._batch.calls if self._batch else ():
-            fail(job.answer, _failure(job, cause))
+            settle(job.answer, _failure(job, cause))
         for job in [*self._calls, *([self._aside.job] if self._aside else [])]:
-            fail(job.answer, ReloadError())
+            settle(job.answer, ReloadError())
         for _, answer, _ in self._looks:
-            fail(answer, cause if isinstance(cause, Refusal) else ReloadError())
+            settle(answer, cause if isinstance(cause, Refusal) else ReloadError())
         for peer in self.room.peers:
             peer.close(protocol.RECONNECT, "The canvas is being loaded again.")
         self.wake_readers()
@@ -261,23 +262,24 @@ class Writer:
         if update and caught_up:
             self.recent.add(Event(FORMAT_VERSION, "caught_up", round(self._world.now(), 3), _SERVER))
         if self.recent.unstored or update:
-            await self._append(update)
+            await self._append(update, batch.authors)
+        elif batch.authors:
+            self.room.broadcast(None, batch.authors)
         self._batch = None
         batch.publish()
         for peer in batch.resyncs:
             self._ask_for_resync(peer)
-        return batch.has_updates
+        return bool(batch.updates)
 
     async def _may_go_on(self, batch: Batch, deadline: float) -> bool:
         await batch.pacer.pause()
-        return not (batch.has_updates or self._updates) and time.monotonic() < deadline
+        return not (batch.updates or self._updates) and time.monotonic() < deadline
 
     async def _take_updates(self, batch: Batch) -> None:
-        if self._aside is not None:
-            self._aside.make_way()
+        edits = HandEdits(batch, self.document(), self._aside)
         # Only those that are here now, or a steady stream would keep the first from ever being stored.
         for _ in range(len(self._updates)):
-            await batch.take_update(self._updates.popleft(), self._aside)
+            await edits.take(self._updates.popleft())
             if batch.weight > _MAX_BATCH_WEIGHT:
                 break
             if batch.pacer.is_due():
@@ -323,20 +325,22 @@ class Writer:
             canvas.file(_FILED_AT_ONCE)
         return not canvas.unfiled
 
-    async def _append(self, update: DocumentUpdate | None) -> None:
+    async def _append(self, update: DocumentUpdate | None, authors: set[Peer]) -> None:
         events, head = self.recent.unstored, self.state.head
         self._scene = None
         self.state.head = await self._log.append(
             self.id, Append(FORMAT_VERSION, head.hash, events, update), head.sequence
         )
+        if self.room.peers:
+            if update or authors:
+                self.room.broadcast(update.update if update else None, authors)
+            by_tools = [event for event in events if event.tool is not None]
+            if any(event.proposal or event.decision or event.toggle for event in by_tools):
+                for peer in self.room.peers:
+                    peer.notify("history")
+            if any(event.type in ("locked", "unlocked") for event in by_tools):
+                self.tell_of_lock(self.room.peers)
         self.recent.mark_stored(self.state.head.sequence)
-        if update is not None:
-            self.room.broadcast(update.update)
-        if any(event.proposal or event.decision or event.toggle for event in events):
-            for peer in self.room.peers:
-                peer.notify("history")
-        if any(event.type in ("locked", "unlocked") for event in events):
-            self.tell_of_lock(self.room.peers)
         self.wake_readers()
 
     def _ask_for_resync(self, peer: Peer) -> None:

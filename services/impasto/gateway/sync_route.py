@@ -15,7 +15,7 @@ from impasto.engine.ids import random_id
 from impasto.engine.session import Session
 from impasto.gateway.context import gateway_of
 from impasto.gateway.guard import connection_of
-from impasto.gateway.socket_protocol import SHORTCUT
+from impasto.gateway.socket_protocol import OUTLET, SHORTCUT
 from impasto.gateway.tokens import unauthenticated
 from impasto.sync.peer import Peer
 
@@ -35,6 +35,7 @@ async def sync(socket: WebSocket[Any, Any, Any]) -> None:
     )
     structlog.contextvars.bind_contextvars(canvas=canvas[:64], user=caller.user)
     await socket.accept()
+    peer.outlet = scope["state"].get(OUTLET)
     sending = asyncio.create_task(_send_all(peer, send))
     receiving = asyncio.create_task(_converse(scope, canvas, peer, socket.query_params.get("epoch", ""), receive))
     metrics.SOCKETS.add()

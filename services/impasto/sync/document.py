@@ -95,7 +95,7 @@ class Document:
         update = DocumentUpdate(content, self.revision, self._new_users)
         if self._index.unplaced:
             self._index.place_letters(decode_update(content))
-        self._index.add(decode_deletions(deletions))  # What the server overwrote, and what lost a merge.
+        self._index.note_deletions(decode_deletions(deletions))  # What the server overwrote, and what lost a merge.
         self._new_users, self._last_diff = {}, None
         return update
 
@@ -109,8 +109,9 @@ class Document:
         def judge(reading: Reading) -> None:
             if reading.touches and user is None:
                 raise blocked("FORBIDDEN", "This token cannot edit through /sync.", "It takes a person's editor token.")
-            if any(client == SERVER_CLIENT or self._users.get(client, user) != user for client in reading.writers):
-                raise damaged("The update has new items under a client id that belongs to someone else.")
+            for client in reading.writers:
+                if client == SERVER_CLIENT or self._users.get(client, user) != user:
+                    raise damaged("The update has new items under a client id that belongs to someone else.")
             check_values(reading, canvas)
 
         reading = self._index.add(decode_update(update), judge)

@@ -7,15 +7,15 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from impasto.canvas.refusal import quoted
 from impasto.canvas.schema import ELEMENTS, ROOTS, Key
 from impasto.sync.letters import Letters
-from impasto.sync.update import DELETED, MAP_TYPE, STRING, TEXT_TYPE, TYPE, VALUES, Id, Item, Update
+from impasto.sync.update import DELETED, MAP_TYPE, STRING, TEXT_TYPE, TYPE, VALUES, Deletions, Id, Item, Update
 from impasto.sync.wire import damaged
 
 # A slot is a record's number in its upper half, and in its lower half one of these or the number of a field.
@@ -31,24 +31,22 @@ class GapError(Exception):
     """The update builds on something that the server has not seen. It is not wrong, only early."""
 
 
-@dataclass(slots=True)
-class Touch:
+class Touch(Struct, gc=False):
     """What an update does to one record."""
 
     created: bool = False
     has_text: bool = False
-    fields: set[str] = field(default_factory=set)
-    values: list[tuple[str, Any]] = field(default_factory=list)
+    fields: set[str] = set()
+    values: list[tuple[str, Any]] = []
     """The values that it sets and does not itself delete."""
     text_growth: int = 0
 
 
-@dataclass(slots=True)
-class Reading:
-    touches: dict[Key, Touch] = field(default_factory=dict)
-    writers: list[int] = field(default_factory=list)
+class Reading(Struct, gc=False):
+    touches: dict[Key, Touch] = {}
+    writers: list[int] = []
     """The client ids that have new items."""
-    latest: dict[int, tuple[Id, int]] = field(default_factory=dict)
+    latest: dict[int, tuple[Id, int]] = {}
     """By slot, a field's last item so far, and how many of its items did not follow the one before."""
 
 
@@ -93,15 +91,12 @@ class Index:
 
     def add(self, update: Update, judge: Callable[[Reading], None] | None = None) -> Reading:
         """Index an update. If it has a gap or is refused, here or by `judge`, the index stays as it was."""
-        ticks = {client: self._ticks(client) for client in update.items}
+        ticks: dict[int, int] = {}
         keys, fields = len(self._keys), len(self._fields)
         reading, self._checking = Reading(), judge is not None
         try:
-            written = self._add_items(update, reading, limited=judge is not None)
+            self._add_items(update, reading, ticks)
             deletions = self._read_deletions(update, reading)
-            for touch, name, value, (client, tick) in written:
-                if not _covers(update.deletions.get(client), tick):
-                    touch.values.append((name, value))
             if judge is not None:
                 judge(reading)
         except BaseException:
@@ -130,6 +125,11 @@ class Index:
             self._letters.add(*insert, None, None, checked=False)
         else:
             self.unplaced.append(insert)
+
+    def note_deletions(self, deletions: Deletions) -> None:
+        for client, ranges in deletions.items():
+            for start, end in ranges:
+                self._clocks[client].deleted[start:end] = b"\1" * (end - start)
 
     def place_letters(self, update: Update) -> None:
         for text, (client, start), length in self.unplaced:
@@ -175,37 +175,44 @@ class Index:
             del self._field_numbers[name]
         del self._keys[keys:], self._fields[fields:]
 
-    def _add_items(self, update: Update, reading: Reading, *, limited: bool) -> list[tuple[Touch, str, Any, Id]]:
-        waiting: dict[int, list[Item]] = {}
+    def _add_items(self, update: Update, reading: Reading, ticks: dict[int, int]) -> None:
+        """Puts in `ticks` how many each client had before."""
+        waiting: list[tuple[int, list[Item]]] = []
+        deleted = 0
         for client, items in update.items.items():
-            known = self._ticks(client)
-            if items and items[-1][0] + items[-1][1] > known:
-                waiting[client] = [item for item in reversed(items) if item[0] + item[1] > known]
-        reading.writers = list(waiting)
-        if limited and waiting:
-            deleted = sum(item[1] for items in waiting.values() for item in items if item[2] == DELETED)
-            if len(waiting) > _MAX_WRITERS or deleted > _MAX_DELETED_TICKS:
-                raise damaged("The update has far more clients or deleted content than editing produces.")
-        written: list[tuple[Touch, str, Any, Id]] = []
+            known = ticks[client] = self._ticks(client)
+            fresh = []
+            for item in reversed(items):
+                if item[0] + item[1] <= known:
+                    break
+                fresh.append(item)
+                if item[2] == DELETED:
+                    deleted += item[1]
+            if fresh:
+                waiting.append((client, fresh))
+                reading.writers.append(client)
+        if self._checking and (len(waiting) > _MAX_WRITERS or deleted > _MAX_DELETED_TICKS):
+            raise damaged("The update has far more clients or deleted content than editing produces.")
         # One client's item may rest on another's that comes later in the update, so go round until none can be placed.
         while waiting:
-            progress = False
-            for client, items in list(waiting.items()):
+            progress, early = False, []
+            for client, items in waiting:
                 try:
                     while items:
-                        self._add_item(client, items[-1], reading, written)
+                        self._add_item(client, items[-1], reading, update.deletions.get(client))
                         items.pop()
                         progress = True
-                    del waiting[client]
                 except GapError:
-                    continue
+                    early.append((client, items))
             if not progress:
                 raise GapError
-        return written
+            waiting = early
 
-    def _add_item(self, client: int, item: Item, reading: Reading, written: list[tuple[Touch, str, Any, Id]]) -> None:
+    def _add_item(self, client: int, item: Item, reading: Reading, deleted: list[tuple[int, int]] | None) -> None:
+        """`deleted` has the client's ranges that the same update deletes."""
         start, length, content_type, left, right, _, _, content = item
-        known = self._ticks(client)
+        clock = self._clock(client)
+        known = len(clock.deleted)
         if start > known:
             raise GapError
         if start < known:  # Yjs cuts off the part that it has, and hangs the rest on it.
@@ -214,7 +221,6 @@ class Index:
         slot = self._beside(left, right) if left or right else self._first_child(item, reading)
         role = slot & _ROLE
         touch = self._touch(slot, reading)
-        clock = self._clock(client)
         if role == _LETTER:
             self._letters.add(slot >> 32, (client, known), length, left, right, checked=self._checking)
         if role >= _FIRST_FIELD:
@@ -225,7 +231,9 @@ class Index:
             if rivals > _MAX_RIVALS and self._checking:
                 raise damaged(f"The update has far more rival values of {quoted(name)} than editing produces.")
             if content_type == VALUES:
-                written += [(touch, name, value, (client, known + offset)) for offset, value in enumerate(content)]
+                for tick, value in enumerate(content, known):
+                    if not (deleted and tick < deleted[-1][1] and _covers(deleted, tick)):
+                        touch.values.append((name, value))
             elif content_type != DELETED:
                 raise damaged(f"The field {quoted(name)} holds a plain value, not a shared type.")
         elif role == _LETTER and content_type == STRING:
@@ -312,9 +320,7 @@ class Index:
             tick = stop
 
 
-def _covers(ranges: list[tuple[int, int]] | None, tick: int) -> bool:
-    if not ranges:
-        return False
+def _covers(ranges: list[tuple[int, int]], tick: int) -> bool:
     after = bisect_right(ranges, (tick + 1, 0))
     return after > 0 and tick < ranges[after - 1][1]
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
 from impasto import metrics
@@ -44,15 +44,17 @@ class Peer:
         """The turn, element, field and time of its last keystroke."""
         self.closing: tuple[int, str] | None = None
         self.ended = asyncio.Event()
+        self.outlet: Callable[[Sequence[bytes]], bool] | None = None
+        """Writes messages straight to the socket, if it can do so now. Otherwise they wait in `outgoing`."""
         self._unsent: deque[bytes] = deque()
         self._unsent_bytes = 0
         self._sendable = asyncio.Event()
         self._unstored_bytes = 0
         self._drained = asyncio.Event()
 
-    def send(self, message: bytes) -> None:
+    def send(self, *messages: bytes) -> None:
         """Never waits: a client that does not read is dropped, and catches up when it reconnects."""
-        if self.closing:
+        if self.closing or (not self._unsent and self.outlet is not None and self.outlet(messages)):
             return
         if self._unsent_bytes > _MAX_UNSENT_BYTES or len(self._unsent) > _MAX_UNSENT_MESSAGES:
             self._unsent.clear()
@@ -60,8 +62,8 @@ class Peer:
             self.close(protocol.RECONNECT, "This client fell too far behind.")
             return
         # A whole document may be larger than the limit, and must not count as falling behind.
-        self._unsent_bytes += min(len(message), _MAX_UNSENT_BYTES // 4)
-        self._unsent.append(message)
+        self._unsent_bytes += sum(min(len(message), _MAX_UNSENT_BYTES // 4) for message in messages)
+        self._unsent += messages
         self._sendable.set()
 
     def notify(self, notice_type: str, **fields: Any) -> None:
@@ -88,9 +90,9 @@ class Peer:
     async def outgoing(self) -> AsyncIterator[bytes]:
         while self._unsent or not self.closing:
             if self._unsent:
-                message = self._unsent.popleft()
-                self._unsent_bytes -= min(len(message), _MAX_UNSENT_BYTES // 4)
-                yield message
+                yield self._unsent[0]  # It stays there until it is sent, so that none goes past it by the outlet.
+                if self._unsent:
+                    self._unsent_bytes -= min(len(self._unsent.popleft()), _MAX_UNSENT_BYTES // 4)
             else:
                 self._sendable.clear()
                 await self._sendable.wait()
@@ -110,4 +112,5 @@ class Peer:
 
     def dequeued(self, size: int) -> None:
         self._unstored_bytes -= size + _BYTES_PER_UPDATE
-        self._drained.set()
+        if not self._unstored_bytes:
+            self._drained.set()

@@ -26,13 +26,12 @@ _SYNC_MESSAGES = (Message.STATE_VECTOR, Message.DIFF, Message.UPDATE)
 
 
 def parse(data: bytes) -> tuple[Message, bytes]:
-    reader = Reader(data)
     try:
-        message_type = reader.number()
-        if message_type == _SYNC:
-            return _SYNC_MESSAGES[reader.number()], reader.block()
+        # Each type is a number of one byte.
+        if (message_type := data[0]) == _SYNC:
+            return _SYNC_MESSAGES[data[1]], Reader(data, 2).block()
         if message_type == _AWARENESS:
-            return Message.PRESENCE, reader.block()
+            return Message.PRESENCE, Reader(data, 1).block()
         if message_type == _QUERY_AWARENESS:
             return Message.PRESENCE_QUERY, b""
     except IndexError:
@@ -56,3 +55,9 @@ def denial(reason: str) -> bytes:
 def notice(notice_type: str, **fields: Any) -> bytes:
     """Sent only to clients that ask for notices. The protocol itself cannot acknowledge or refuse an update."""
     return bytes((_NOTICE,)) + block(msgspec.json.encode({"type": notice_type, **fields}))
+
+
+def stored(count: int) -> bytes:
+    """The notice that every edit gets, made without an encoder."""
+    content = b'{"type":"stored","count":%d}' % count
+    return b"%c%c%b" % (_NOTICE, len(content), content)

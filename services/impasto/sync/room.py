@@ -1,6 +1,7 @@
 """The clients of one canvas, and their presence: cursors, selections and gestures in progress."""
 
 import asyncio
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
@@ -13,8 +14,9 @@ from impasto.sync.wire import Reader, block, number
 
 _MAX_PRESENCE_BYTES = 64 * 1024
 _MAX_STATES_PER_PEER = 8
+_MAX_STATES_READ = 2_000
 _QUIET_ROOM = 16
-_TICK_PER_PEER, _MAX_TICK = 0.0002, 0.04
+_TICK_PER_PEER, _MAX_TICK = 1 / 3_000, 1 / 30
 _PRESENCE_TICK = 0.016
 _GONE = b"null"
 
@@ -26,8 +28,10 @@ class Room:
         self.peers: set[Peer] = set()
         self.agents = Agents(self.peers)
         self._states: dict[int, tuple[Peer, int, bytes]] = {}
+        """For each client id, who speaks for it, its clock, and its entry as that was encoded."""
         self._clients: dict[Peer, set[int]] = {}
-        self._unsent: dict[int, tuple[int, bytes]] = {}
+        self._unsent: dict[int, bytes] = {}
+        self._timer: asyncio.TimerHandle | None = None
 
     @property
     def tick(self) -> float:
@@ -41,63 +45,74 @@ class Room:
     def leave(self, peer: Peer) -> None:
         self.peers.discard(peer)
         for client in self._clients.pop(peer, ()):
-            self._announce(client, self._states.pop(client)[1], _GONE)
+            self._announce(client, number(client) + number(self._states.pop(client)[1]) + block(_GONE))
 
-    def broadcast(self, update: bytes) -> None:
-        message = protocol.sync(protocol.Message.UPDATE, update)
-        for peer in self.peers:
-            if peer.synced:
-                peer.send(message)
+    def broadcast(self, update: bytes | None = None, authors: Collection[Peer] = ()) -> None:
+        """One write to each socket: a stored update, the presence that waits, and word that its own edits are stored."""
+        presence = self._take_presence()
+        both = presence if update is None else (protocol.sync(protocol.Message.UPDATE, update), *presence)
+        # The sender gets its own presence too: y-websocket hangs up on a server that is silent for 30 seconds.
+        for peer in self.peers if both else authors:
+            messages = both if peer.synced else presence
+            if peer in authors and peer.wants_notices:
+                peer.send(*messages, protocol.stored(peer.handled))
+            elif messages:
+                peer.send(*messages)
 
     def send_presence(self, peer: Peer) -> None:
         if self._states:
-            peer.send(_presence({client: (clock, state) for client, (_, clock, state) in self._states.items()}))
+            peer.send(_presence([entry for _, _, entry in self._states.values()]))
 
     def receive_presence(self, peer: Peer, payload: bytes) -> None:
+        reader = Reader(payload)
+        try:
+            for _ in range(min(reader.number(), _MAX_STATES_READ)):
+                start = reader.position
+                client, clock, state = reader.number(), reader.number(), reader.block()
+                if client < 2**53 and clock < 2**53:
+                    self._take_state(peer, client, clock, state, payload[start : reader.position])
+        except IndexError:
+            raise invalid(
+                "INVALID_PRESENCE", "The presence message is cut short.", "Use y-protocols' encoding."
+            ) from None
+
+    def _take_state(self, peer: Peer, client: int, clock: int, state: bytes, entry: bytes) -> None:
         own = self._clients[peer]
-        for client, clock, state in _entries(payload):
-            holder, known_clock, _ = self._states.get(client, (peer, -1, _GONE))
-            # Stock clients echo what they hear of others. Only its own user, perhaps reconnected, speaks for a client.
-            if holder.actor.user != peer.actor.user or clock <= known_clock:
-                continue
-            if state == _GONE:
-                if client not in own:
-                    continue
-                own.remove(client)
-                del self._states[client]
-            elif len(state) <= _MAX_PRESENCE_BYTES and (client in own or len(own) < _MAX_STATES_PER_PEER):
-                _check_state(state)
+        holder, known_clock, _ = self._states.get(client) or (peer, -1, _GONE)
+        # Stock clients echo what they hear of others. Only its own user, perhaps reconnected, speaks for a client.
+        if clock <= known_clock or (holder is not peer and holder.actor.user != peer.actor.user):
+            return
+        if state == _GONE:
+            if client not in own:
+                return
+            own.remove(client)
+            del self._states[client]
+        elif len(state) <= _MAX_PRESENCE_BYTES and (client in own or len(own) < _MAX_STATES_PER_PEER):
+            _check_state(state)
+            if client not in own:
                 self._clients[holder].discard(client)
                 own.add(client)
-                self._states[client] = peer, clock, state
-            else:
-                continue
-            self._announce(client, clock, state)
+            self._states[client] = peer, clock, entry
+        else:
+            return
+        self._announce(client, entry)
 
-    def _announce(self, client: int, clock: int, state: bytes) -> None:
-        if not self._unsent:
-            asyncio.get_running_loop().call_later(max(_PRESENCE_TICK, 2 * self.tick), self._flush)
-        self._unsent[client] = clock, state
+    def _announce(self, client: int, entry: bytes) -> None:
+        """It goes with the next update or, if none comes soon, by itself."""
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(max(_PRESENCE_TICK, 1.5 * self.tick), self.broadcast)
+        self._unsent[client] = entry
 
-    def _flush(self) -> None:
-        # The sender gets it too: y-websocket hangs up on a server that is silent for 30 seconds.
-        message, self._unsent = _presence(self._unsent), {}
-        for peer in self.peers:
-            peer.send(message)
-
-
-def _presence(states: dict[int, tuple[int, bytes]]) -> bytes:
-    entries = (number(client) + number(clock) + block(state) for client, (clock, state) in states.items())
-    return protocol.presence(number(len(states)) + b"".join(entries))
+    def _take_presence(self) -> tuple[bytes, ...]:
+        if self._timer is None:
+            return ()
+        self._timer.cancel()
+        entries, self._unsent, self._timer = self._unsent.values(), {}, None
+        return (_presence(entries),)
 
 
-def _entries(payload: bytes) -> list[tuple[int, int, bytes]]:
-    reader = Reader(payload)
-    try:
-        entries = [(reader.number(), reader.number(), reader.block()) for _ in range(min(reader.number(), 2_000))]
-    except IndexError:
-        raise invalid("INVALID_PRESENCE", "The presence message is cut short.", "Use y-protocols' encoding.") from None
-    return [entry for entry in entries if max(entry[:2]) < 2**53]
+def _presence(entries: Collection[bytes]) -> bytes:
+    return protocol.presence(number(len(entries)) + b"".join(entries))
 
 
 def _check_state(state: bytes) -> None:

@@ -1,6 +1,8 @@
 """Decoding a Yjs update (encoding 1) without applying it. pycrdt can neither preview nor roll back."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from impasto.sync.wire import Reader, damaged
 
@@ -8,6 +10,7 @@ DELETED, STRING, TYPE, VALUES, SKIP = 1, 4, 7, 8, 10
 MAP_TYPE, TEXT_TYPE = 1, 2
 
 _FOREIGN = {0: "collected content", 5: "an embed", 6: "text formatting", 9: "a subdocument"}
+_HELD = (VALUES, DELETED, STRING, TYPE)
 _MAX_CLOCK = 2**31
 
 Id = tuple[int, int]
@@ -19,11 +22,13 @@ Item = tuple[int, int, int, Id | None, Id | None, Id | str | None, str | None, A
 An item has either neighbours or a parent, which is a root's name or the id of a type.
 """
 
+Deletions = dict[int, list[tuple[int, int]]]
+"""For each client, sorted ranges of ticks as start and end."""
 
-class Update(NamedTuple):
+
+class Update(Struct, gc=False):
     items: dict[int, list[Item]]
-    deletions: dict[int, list[tuple[int, int]]]
-    """For each client, sorted ranges of ticks as start and end."""
+    deletions: Deletions
 
 
 def decode_update(data: bytes) -> Update:
@@ -37,9 +42,9 @@ def decode_update(data: bytes) -> Update:
     return update
 
 
-def decode_deletions(data: bytes) -> Update:
+def decode_deletions(data: bytes) -> Deletions:
     """A delete set on its own, as pycrdt reports it for a transaction."""
-    return Update({}, _deletions(Reader(data)))
+    return _deletions(Reader(data))
 
 
 def _items(reader: Reader) -> dict[int, list[Item]]:
@@ -56,7 +61,7 @@ def _items(reader: Reader) -> dict[int, list[Item]]:
             if info == SKIP:
                 clock += number()
                 continue
-            if content_type not in (VALUES, DELETED, STRING, TYPE):
+            if content_type not in _HELD:
                 raise damaged(f"The update has {_FOREIGN.get(content_type, 'content')} that a canvas cannot hold.")
             left = (number(), number()) if info & 128 else None
             right = (number(), number()) if info & 64 else None
@@ -69,8 +74,8 @@ def _items(reader: Reader) -> dict[int, list[Item]]:
                 key = reader.string() if info & 32 else None
             content: Any = None
             if content_type == VALUES:
-                content = [reader.value() for _ in range(number())]
-                length = len(content)
+                length = number()
+                content = [reader.value()] if length == 1 else [reader.value() for _ in range(length)]
             elif content_type == STRING:
                 content = reader.string()
                 length = len(content) if content.isascii() else len(content.encode("utf-16-le")) // 2
@@ -87,9 +92,9 @@ def _items(reader: Reader) -> dict[int, list[Item]]:
     return by_client
 
 
-def _deletions(reader: Reader) -> dict[int, list[tuple[int, int]]]:
+def _deletions(reader: Reader) -> Deletions:
     number = reader.number
-    by_client: dict[int, list[tuple[int, int]]] = {}
+    by_client: Deletions = {}
     for _ in range(number()):
         client = number()
         if client in by_client:

@@ -19,35 +19,38 @@ class Reader:
 
     __slots__ = ("data", "position")
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, position: int = 0) -> None:
         self.data = data
-        self.position = 0
+        self.position = position
 
     def byte(self) -> int:
         self.position += 1
         return self.data[self.position - 1]
 
     def number(self) -> int:
-        data, position = self.data, self.position
-        value = data[position]
-        if value > 127:
-            value, shift = value & 127, 7
-            while True:
-                position += 1
-                value |= (data[position] & 127) << shift
-                if data[position] < 128:
-                    break
-                if (shift := shift + 7) > 49:
-                    raise damaged("The update has a number of more than 56 bits.")
-        self.position = position + 1
-        return value
+        position = self.position
+        value = self.data[position]
+        self.position = position = position + 1
+        if value < 128:
+            return value
+        value, scale = value - 128, 128
+        for byte in self.data[position : position + 7]:
+            position += 1
+            if byte < 128:
+                self.position = position
+                return value + byte * scale
+            value += (byte - 128) * scale
+            scale *= 128
+        if scale == 2**56:
+            raise damaged("The update has a number of more than 56 bits.")
+        raise IndexError
 
     def take(self, length: int) -> bytes:
         start = self.position
-        self.position += length
-        if self.position > len(self.data):
+        self.position = end = start + length
+        if end > len(self.data):
             raise IndexError
-        return self.data[start : self.position]
+        return self.data[start:end]
 
     def block(self) -> bytes:
         return self.take(self.number())
@@ -63,10 +66,9 @@ class Reader:
         tag = self.data[self.position]
         self.position += 1
         if tag == 125:
-            first = self.data[self.position]
-            self.position += 1
-            magnitude = first & 63 | (self.number() << 6 if first & 128 else 0)
-            return -magnitude if first & 64 else magnitude
+            signed = self.number()  # The seventh bit is the sign.
+            magnitude = signed >> 7 << 6 | signed & 63
+            return -magnitude if signed & 64 else magnitude
         if tag == 117 and depth < _MAX_DEPTH:
             return [self.value(depth + 1) for _ in range(self.number())]
         if tag == 119:
@@ -85,6 +87,8 @@ class Reader:
 
 
 def number(value: int) -> bytes:
+    if value < 128:
+        return b"%c" % value
     encoded = bytearray()
     while value > 127:
         encoded.append(value & 127 | 128)
