@@ -1,29 +1,31 @@
 """People and agents on one busy canvas."""
 
-import itertools
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect as open_socket
 
 from impasto.canvas.actors import Actor
 from impasto.canvas.refusal import Refusal
 from impasto.engine.jobs import Calls, CommandJob
+from impasto.sync.wire import block, number
 from tests.support.operations import box, connect, grid, on_outline, update
 from tests.support.server import cli
 from tests.support.stores import events
-from tests.support.yjs import UPDATE, Client
+from tests.support.yjs import STATE_VECTOR, UPDATE, Client, sync_url
 
 
 def while_dragging(client, element_id, call):
     """Gives the call's answer, and where the element was dropped."""
     with ThreadPoolExecutor(1) as pool:
-        answer = pool.submit(call)
-        for x in itertools.count(1):
-            client.set(element_id, pos=[x, -500])
-            if answer.done():
-                return answer.result(), x
+        answer, x = pool.submit(call), 0
+        while not (x and answer.done()):
+            client.set(element_id, pos=[x := x + 1, -500])
+    return answer.result(), x
 
 
 def test_hand_edits_overtake_a_large_call_and_a_rerun_agrees(server, agent, person):
@@ -57,6 +59,24 @@ def test_typing_merges_with_a_change_that_the_document_has_yet_to_get(agent, per
     agent.edit(*(update(f"b{i}", text=f"Box {i}!") for i in range(1_500)))
     client.send(UPDATE, typed)
     assert str(client.settle().disconnect().elements["b1499"]["text"]) == "My Box 1499!"
+
+
+def test_a_client_that_never_reads_is_dropped_and_catches_up(agent, person):
+    agent.edit(box("a"))
+    sleeper, awake = Client(person).connect().disconnect(), Client(person).connect()
+    raw = socket.socket()
+    raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    raw.connect(("127.0.0.1", person.server.port))
+    url, state = f"{sync_url(person)}/{person.id}?token={person.token}", block(b'{"note":"%b"}' % (b"x" * 60_000))
+    with open_socket(url, sock=raw, max_queue=1, close_timeout=0) as sleeper.socket:
+        sleeper.send(STATE_VECTOR, b"\0")
+        for x in range(1, 60):
+            awake.socket.send(b"\1" + block(b"\x08" + b"".join(number(i) + number(x) + state for i in range(8))))
+            awake.set("a", pos=[x, 0])
+        assert awake.close_code is None
+        with pytest.raises(ConnectionClosed):
+            list(iter(sleeper.socket.recv, None))
+    assert sleeper.connect().disconnect().records() == awake.disconnect().records()
 
 
 def call(user, size):

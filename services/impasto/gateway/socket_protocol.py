@@ -15,10 +15,8 @@ _SHORT, _MEDIUM, _LONG = struct.Struct("!BB").pack, struct.Struct("!BBH").pack, 
 class SocketProtocol(WebSocketsSansIOProtocol):
     async def run_asgi(self) -> None:
         self.scope["state"][OUTLET] = self._send_now
-        try:
-            await super().run_asgi()
-        finally:
-            self.scope["state"].clear()
+        await super().run_asgi()
+        self.scope["state"] |= {OUTLET: None, SHORTCUT: None}  # Or only the cycle collector could free them.
         if self.transport.get_write_buffer_size():  # Closing waits for it to be read, which may be never.
             self.loop.call_later(self.close_timeout, self.transport.abort)
 

@@ -48,7 +48,7 @@ class Room:
             self._announce(client, number(client) + number(self._states.pop(client)[1]) + block(_GONE))
 
     def broadcast(self, update: bytes | None = None, authors: Collection[Peer] = ()) -> None:
-        """One write to each socket: a stored update, the presence that waits, and word that its own edits are stored."""
+        """One write to each socket: a stored update, the presence that waits, and the notice for its own edits."""
         presence = self._take_presence()
         both = presence if update is None else (protocol.sync(protocol.Message.UPDATE, update), *presence)
         # The sender gets its own presence too: y-websocket hangs up on a server that is silent for 30 seconds.
