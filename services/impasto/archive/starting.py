@@ -1,8 +1,9 @@
-"""What a node notes beside the log as it starts. Others may be running, or starting too."""
+"""Checking the read models against the log as a node starts. Other nodes may be running, or starting too."""
 
 import structlog
 
 from impasto.archive import tally
+from impasto.canvas.refusal import Refusal
 from impasto.eventlog.epochs import Epochs
 from impasto.eventlog.log import EventLog
 from impasto.projections import database, writing
@@ -10,24 +11,25 @@ from impasto.projections import database, writing
 _log = structlog.get_logger()
 
 
-async def begin(log: EventLog, connection: database.Connection | None) -> Epochs:
-    """With no connection, as while PostgreSQL is away, the read models are left for the projector to check."""
-    settings, position = await log.bucket("settings"), None
-    if connection is not None:
-        await database.migrate(connection)
-        position = await writing.position(connection, log.edition)
-    # Rows from beyond the log's end mean that the log was put back from an older copy of its files.
+async def settle(log: EventLog, connection: database.Connection) -> bool:
+    """Gives whether the log has been put back from an older copy of its files. Rows from beyond its end show that."""
+    await database.migrate(connection)
+    position = await writing.position(connection, log.edition)
     was_restored = position is not None and position > await log.end(position)
-    await tally.note_start(log, settings, position or 0)
-    epochs = await Epochs.begin(settings, disown_earlier=was_restored)
+    await tally.note_start(log, await log.bucket("settings"), position or 0)
     if was_restored:
         _log.warning("log_was_restored")
-    if connection is not None and (was_restored or position is None):
+    if was_restored or position is None:
         await writing.reset(connection, log.edition)
-    return epochs
+    return was_restored
 
 
-async def may_start_without_postgres(log: EventLog, error: BaseException | None) -> bool:
-    """Not on the first start, when a wrong URL is the likelier cause, nor if PostgreSQL itself said no."""
-    is_away = isinstance(error, database.UnreachableError) and not database.is_refusal(error)
-    return is_away and await Epochs.have_begun(await log.bucket("settings"))
+async def do_without_postgres(log: EventLog, refusal: Refusal) -> None:
+    """The projector checks the read models later. At a first start a wrong URL is likelier, so that is refused."""
+    settings, error = await log.bucket("settings"), refusal.__context__
+    if not isinstance(error, database.UnreachableError) or database.is_refusal(error):
+        raise refusal
+    if not await Epochs.have_begun(settings):
+        raise refusal
+    _log.warning("starting_without_postgres", reason=refusal.reason)
+    await tally.note_start(log, settings, 0)

@@ -9,7 +9,7 @@ from typing import IO
 
 import uvloop
 
-from impasto.archive import WIPE_MARK, tally
+from impasto.archive import WIPE_MARK, tally, users
 from impasto.archive.backups import Backup, BackupManifest, write_backup
 from impasto.archive.progress import Progress
 from impasto.canvas.refusal import Refusal, blocked
@@ -77,6 +77,8 @@ async def _copy_in(url: str, backup: Backup, report: Progress, *, replace: bool 
         streams = Streams(client)
         if (present := await streams.names()) and not replace:
             raise _occupied("That NATS")
+        if present:
+            await users.check_unused(client)
         for name in present:
             await streams.delete(name)
         await backup.fill(streams, report)

@@ -173,7 +173,8 @@ def _why_not(errors: list[Exception]) -> Exception:
 
 
 def unavailable(cause: object) -> Refusal:
-    return failed("LOG_UNAVAILABLE", f"The event log is unavailable: {cause}.", "Try again in a moment.")
+    hint = "Try again in a moment. If it lasts, see that NATS is up and has room."
+    return failed("LOG_UNAVAILABLE", f"The event log is unavailable: {cause}.", hint)
 
 
 @contextmanager

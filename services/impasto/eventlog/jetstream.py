@@ -6,8 +6,9 @@ import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -28,6 +29,8 @@ _FULL = re.compile("no space left|quota exceeded|insufficient.* resources|limits
 _UNREACHABLE_SECONDS = 5
 _MOVE_SECONDS = 10
 _FORGET_SECONDS = 5
+_SMALL = 64
+"""In bytes. The empty message with which an erasure ends is no larger."""
 
 
 class FencedError(Exception):
@@ -46,12 +49,19 @@ class ApiError(PassingError):
         self.is_final = self.is_full or error.get("code") in (400, 403, 404)
 
     def refusal(self) -> Refusal:
-        return full(self) if self.is_full else unavailable(self)
+        return _full(self) if self.is_full else unavailable(self)
 
 
-def full(cause: object) -> Refusal:
+def _full(cause: object) -> Refusal:
     reason = f"The event log has no room, so nothing was stored: {cause}."
     return failed("LOG_FULL", reason, "Free some of its disk, or raise its storage limit, and try again.")
+
+
+class OwnServer(Protocol):
+    """A NATS that Impasto runs itself."""
+
+    def has_room(self, size: int, *, is_content: bool) -> bool: ...
+    def restart(self) -> None: ...
 
 
 class Kept(NamedTuple):
@@ -73,11 +83,12 @@ class JetStream:
         self._away: dict[str, tuple[float, float]] = {}
         """When each stream that is in trouble first failed, and last."""
         self._moved = 0.0
+        self.own_server: OwnServer | None = None
 
     async def persist(self, stream: str, attempt: Callable[[float], Awaitable[_T]], seconds: float = PATIENCE) -> _T:
         """Repeat `attempt`, which is told how long it may take, until it raises no PassingError."""
         started = now = time.monotonic()
-        each = 1.0 if self.client.is_clustered else seconds  # One server loses no request without hanging up.
+        each = 1.0 if self.client.is_clustered else seconds / 3  # One server seldom loses a request.
         while True:
             try:
                 result = await attempt(max(0.05, min(each, started + seconds - now)))
@@ -163,7 +174,7 @@ class JetStream:
         async def attempt(seconds: float) -> int:
             nonlocal in_doubt
             try:
-                return int((await self.once(subject, body, seconds, fenced))["seq"])
+                return await self._publish(stream, subject, body, fenced, seconds)
             except ApiError as error:
                 if error.number in _FENCED and not in_doubt:
                     raise FencedError from None
@@ -189,8 +200,22 @@ class JetStream:
 
     async def store_unfenced(self, stream: str, subject: str, body: bytes) -> int:
         """Under an id, by which NATS knows a second copy."""
-        attempt = partial(self.once, subject, body, headers={"Nats-Msg-Id": secrets.token_hex(8)})
-        return int((await self.persist(stream, attempt))["seq"])
+        headers = {"Nats-Msg-Id": secrets.token_hex(8)}
+        return await self.persist(stream, partial(self._publish, stream, subject, body, headers))
+
+    async def _publish(self, stream: str, subject: str, body: bytes, headers: dict[str, str], seconds: float) -> int:
+        """Once its disk has been full, a stream of NATS 2.15 answers questions and ignores messages until a restart."""
+        own, is_content = self.own_server, len(body) > _SMALL and not stream.startswith("KV_")
+        if own is not None and not own.has_room(len(body), is_content=is_content):
+            raise _full("the disk of the data folder is full")
+        try:
+            return int((await self.once(subject, body, seconds, headers))["seq"])
+        except SilenceError:
+            if own is not None and own.has_room(0, is_content=True):
+                with suppress(PassingError):  # One that is only slow is slow at this too.
+                    await self._ask_once("STREAM.INFO", stream, {}, 0, 0.5)
+                    own.restart()
+            raise
 
 
 def _kept(answer: dict[str, Any] | None) -> Kept | None:

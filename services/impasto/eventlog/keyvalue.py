@@ -1,13 +1,12 @@
 """Small values that are not canvas history, such as tokens. Each read comes from the leader, so none is stale."""
 
-import asyncio
 import re
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from typing import NamedTuple
 
-from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.refusal import failed
 from impasto.eventlog.jetstream import PATIENCE, FencedError, JetStream, UnsureError
 from impasto.eventlog.pulling import pull
 
@@ -90,19 +89,3 @@ class Bucket:
             return
         while kept := await self._jetstream.next(self._stream, ">", after):  # For a few, a consumer costs more.
             yield (after := kept.sequence), kept.subject.removeprefix(self._subjects), kept.data
-
-    async def watch(self) -> AsyncIterator[tuple[str, bytes] | None]:
-        """Every entry, then None, then each later write. After an outage it goes on from where it was."""
-        after, follow = 0, False
-        while True:
-            try:
-                async with aclosing(pull(self._jetstream, self._stream, ">", after, follow=follow)) as batches:
-                    async for batch in batches:
-                        for pulled in batch:
-                            after = pulled.sequence
-                            yield pulled.subject.removeprefix(self._subjects), pulled.data
-            except Refusal:
-                await asyncio.sleep(0.25)
-            else:
-                follow = True
-                yield None

@@ -23,7 +23,7 @@ _log = structlog.get_logger()
 
 def bucket_config(name: str) -> dict[str, Any]:
     config = {"name": f"KV_impasto-{name}", "subjects": [f"$KV.impasto-{name}.>"], "max_msgs_per_subject": 1}
-    return config | {"discard": "new", "allow_rollup_hdrs": True, "deny_delete": True}
+    return config | {"allow_rollup_hdrs": True, "deny_delete": True}
 
 
 async def make_streams(jetstream: JetStream) -> tuple[str, ...]:
@@ -31,7 +31,7 @@ async def make_streams(jetstream: JetStream) -> tuple[str, ...]:
     buckets = BUCKETS if jetstream.client.is_clustered else BUCKETS[:1]
     blobs = {"name": f"OBJ_{BLOBS}", "subjects": [f"$O.{BLOBS}.C.>", f"$O.{BLOBS}.M.>"]}
     await ensure(jetstream, {"name": LOG, "subjects": ["impasto.canvas.*", "impasto.calls.*"], "deny_delete": True})
-    configs = (blobs | {"discard": "new", "allow_rollup_hdrs": True}, *map(bucket_config, buckets))
+    configs = (blobs | {"allow_rollup_hdrs": True}, *map(bucket_config, buckets))
     for made in await asyncio.gather(*(ensure(jetstream, config) for config in configs), return_exceptions=True):
         if made is not None:
             raise made
@@ -41,18 +41,24 @@ async def make_streams(jetstream: JetStream) -> tuple[str, ...]:
 async def ensure(jetstream: JetStream, config: dict[str, Any]) -> None:
     """It returns once the stream has a leader. Any number of processes may do this at once."""
     name, replicas = config["name"], _replicas(jetstream)
+    safe = {
+        "num_replicas": replicas,
+        "discard": "new",
+    }  # At a limit that an operator sets, it refuses and drops nothing.
     while (info := await jetstream.ask("STREAM.INFO", name, {}, absent=NO_STREAM)) is None:
         try:
-            wanted = config | {"storage": "file", "num_replicas": replicas}
+            wanted = config | safe | {"storage": "file"}
             await jetstream.ask("STREAM.CREATE", name, wanted, absent=_NAME_IN_USE)
         except Refusal as refusal:
             hint = f"It needs {replicas} of the servers up, with JetStream on and room. See IMPASTO_NATS_REPLICAS."
             raise failed(refusal.code, f"The stream {name} cannot be made. {refusal.reason}", hint) from None
-    if info["config"]["num_replicas"] < replicas:  # It was made for one server, and a cluster has taken it over.
+    found = info["config"]
+    safe["num_replicas"] = max(replicas, found["num_replicas"])  # A cluster may have taken over one server's streams.
+    if found | safe != found:
         try:
-            await jetstream.ask("STREAM.UPDATE", name, info["config"] | {"num_replicas": replicas})
+            await jetstream.ask("STREAM.UPDATE", name, found | safe)
         except Refusal as refusal:
-            _log.warning("stream_has_too_few_replicas", stream=name, reason=refusal.reason)
+            _log.warning("stream_not_updated", stream=name, wanted=safe, reason=refusal.reason)
 
 
 def _replicas(jetstream: JetStream) -> int:

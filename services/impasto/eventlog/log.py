@@ -16,7 +16,7 @@ from impasto.eventlog.connection import Client, Mailbox, connect
 from impasto.eventlog.epochs import COPIED
 from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
 from impasto.eventlog.jetstream import FencedError as FencedError
-from impasto.eventlog.jetstream import JetStream, parse_headers
+from impasto.eventlog.jetstream import JetStream, OwnServer, parse_headers
 from impasto.eventlog.jetstream import UnsureError as UnsureError
 from impasto.eventlog.keyvalue import Bucket
 from impasto.eventlog.layout import bucket_config, ensure, make_streams
@@ -83,6 +83,9 @@ class EventLog:
             await log.close()
             raise
         return log
+
+    def look_after(self, server: OwnServer) -> None:
+        self._jetstream.own_server = server
 
     async def identify(self) -> None:
         settings = await self.bucket("settings")

@@ -1,6 +1,7 @@
 """The readers' connections to PostgreSQL, kept so that no one waits long for one that is stopped or hung."""
 
 import asyncio
+import logging
 import os
 import socket
 import time
@@ -19,6 +20,7 @@ _SUSPECT_SECONDS = 1
 _AWAY_SECONDS = 3
 
 _log = structlog.get_logger()
+logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It would warn of each try, where `postgres_away` does once.
 
 
 class AwayError(psycopg.Error):

@@ -152,7 +152,7 @@ class ReadModels:
         while True:
             handed_over = False
             try:
-                async with self._pool.connection(seconds) as connection:
+                async with self._pool.connection(seconds / 4) as connection:
                     await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
                     cursor = await connection.execute(
                         "SELECT sequence, damaged ->> %s::text FROM log_position WHERE log = %s",
