@@ -5,7 +5,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from impasto.memory import tune_collector  # noqa: E402
-from tests.support.server import OFFLINE, Server  # noqa: E402
+from tests.support.server import OFFLINE, Server, start_forwarding  # noqa: E402
 from tests.support.stores import check_l7  # noqa: E402
 
 os.environ |= OFFLINE  # Also for servers that a command starts by itself.
@@ -16,10 +16,7 @@ tune_collector()
 def server(tmp_path_factory):
     """One server for all the tests that need not restart it."""
     folder, is_forwarded = tmp_path_factory.mktemp("shared"), "IMPASTO_TEST_FORWARDED" in os.environ
-    running = Server(folder / "data", *(("--workers", "2") if is_forwarded else ())).start()
-    if is_forwarded:
-        stores = ("--nats", running.nats_url, "--postgres", running.postgres_url)
-        running.holder = Server(folder / "holder", *stores, "--no-projector", "--public-url", running.url).start()
+    running = start_forwarding(folder) if is_forwarded else Server(folder / "data").start()
     yield running
     for node in filter(None, (running.holder, running)):
         assert node.stop() == 0

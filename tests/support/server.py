@@ -116,6 +116,15 @@ class Server:
         return [line for line in self.log.read_text().splitlines() if '"level":"error"' in line.replace(" ", "")]
 
 
+def start_forwarding(folder):
+    """A server whose canvases are held by another node, so that it forwards nearly all that it is asked."""
+    shared = {"IMPASTO_SECRET_KEY": "shared by the nodes"}
+    front = Server(folder / "data", "--workers", "2", environment=shared).start()
+    options = ("--nats", front.nats_url, "--postgres", front.postgres_url, "--no-projector", "--public-url", front.url)
+    front.holder = Server(folder / "holder", *options, environment=shared).start()
+    return front
+
+
 class User:
     """A token, optionally aimed at one canvas."""
 
