@@ -17,22 +17,23 @@ import structlog
 import uvicorn
 import uvloop
 
-from impasto.archive import tally
+from impasto.archive import starting, tally
 from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
-from impasto.canvas.refusal import failed
+from impasto.canvas.refusal import Refusal, failed
 from impasto.cluster.cluster import Cluster
 from impasto.cluster.node import Node
 from impasto.embedded import further
 from impasto.embedded.children import Child, Children
-from impasto.embedded.folder import ConnectionInfo
+from impasto.embedded.folder import ConnectionInfo, DataFolder
+from impasto.embedded.nats_server import PrivateNats
 from impasto.embedded.setup import Setup
 from impasto.engine.decide import World
 from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
 from impasto.eventlog.calls import CallRecorder
 from impasto.eventlog.connection import NatsError
-from impasto.eventlog.epochs import COPIED, Epochs
+from impasto.eventlog.epochs import Epochs
 from impasto.eventlog.log import EventLog
 from impasto.gateway.admin_routes import offer_reports
 from impasto.gateway.app import create_app
@@ -43,7 +44,7 @@ from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
 from impasto.models.service import Models
-from impasto.projections import database, writing
+from impasto.projections import database
 from impasto.projections.queries import ReadModels
 from impasto.render.typesetting import typeset
 from impasto.tools.call import Services
@@ -75,15 +76,17 @@ def run(setup: Setup, listener: socket.socket, first: First | None) -> None:
 
 async def _serve(setup: Setup, listener: socket.socket, first: First | None) -> None:
     stopping = asyncio.Event()
-    starting = asyncio.current_task()
-    assert starting is not None
+    task = asyncio.current_task()
+    assert task is not None
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, starting.cancel)
+        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     with suppress(asyncio.CancelledError):
         async with AsyncExitStack() as stack:
             children = first.children if first else None
             log = await _once_up("nats", children, lambda: EventLog.open(setup.nats))
             stack.push_async_callback(log.close)
+            if (run := (folder := DataFolder(Path(setup.data))).run()) and "nats" in run.children:
+                log.look_after(PrivateNats(folder))
             was_restored = children is not None and await _settle_stores(setup, children, log, stack)
             epochs = await Epochs.begin(await log.bucket("settings"), disown_earlier=was_restored)
             gateway = await _assemble(setup, log, epochs, stack)
@@ -114,20 +117,17 @@ def _in_background(stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> No
 
 async def _settle_stores(setup: Setup, children: Children, log: EventLog, stack: AsyncExitStack) -> bool:
     """Gives whether the log has been restored from an older copy."""
-    async with await _once_up("postgres", children, lambda: database.connect(setup.postgres)) as connection:
-        await database.migrate(connection)
-        position = await writing.position(connection, log.identity)
-        settings = await log.bucket("settings")
-        is_copy = await settings.get(COPIED) is not None
-        # Rows from beyond the log's end mean that the log was restored from an older copy.
-        was_restored = not is_copy and position is not None and position > await log.last_sequence()
-        await tally.note_start(log, settings, 0 if is_copy else position or 0)
-        stack.push_async_callback(tally.note_stop, log, settings)
-        if was_restored:
-            _log.warning("log_was_restored")
-        if is_copy or was_restored or position is None:
-            await writing.reset(connection, log.identity)
-            await settings.delete(COPIED)
+    was_restored = False
+    try:
+        connection = await _once_up("postgres", children, lambda: database.connect(setup.postgres))
+    except Refusal as refusal:
+        if children.has("postgres"):
+            raise
+        await starting.do_without_postgres(log, refusal)
+    else:
+        async with connection:
+            was_restored = await starting.settle(log, connection)
+    stack.push_async_callback(tally.note_stop, log, await log.bucket("settings"))
     if setup.has_projector:
         stores = {"IMPASTO_NATS": setup.nats, "IMPASTO_POSTGRES": setup.postgres}
         command = [sys.executable, "-P", "-m", "impasto.engine.projector"]
@@ -181,7 +181,8 @@ async def _supervise(children: Children) -> None:
         await asyncio.sleep(0.5)
         for child in children.exited():
             _log.warning("restarting", child=child.name)
-            children.start(child)
+            with suppress(OSError):  # The disk may be full for a while.
+                children.start(child)
 
 
 class _HttpServer(uvicorn.Server):

@@ -319,7 +319,7 @@ class Engine:
             command, joined = proposal.command, proposal.turn
         receipt = None if request.request_id is None else (request.actor.user, request.request_id)
         undone = command.turn if isinstance(command, Undo) else None
-        return await gather(self.models, writer.id, writer.recent, receipt, joined, undone)
+        return await gather(self.models, writer.id, writer.recent, receipt, joined, undone, writer.state)
 
     async def _outcome_of(self, sent: Event, writer: Writer) -> Record:
         """After an append with no answer: is its event in the log that has just been read again?"""

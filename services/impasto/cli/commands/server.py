@@ -1,7 +1,9 @@
 """Running the server."""
 
+import os
 import time
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -11,6 +13,10 @@ from impasto.cli import local
 from impasto.cli.app import DEFAULT_DATA, Data, app
 from impasto.client.api import Api
 from impasto.embedded.folder import ConnectionInfo, DataFolder
+
+
+def _file(name: str, about: str) -> Any:
+    return Option(envvar=f"IMPASTO_NATS_{name}", help=about, readable=False)
 
 
 @app.command()
@@ -24,8 +30,13 @@ def serve(
         str | None, Option(envvar="IMPASTO_PUBLIC_URL", help="The address that people use, if it is another.")
     ] = None,
     nats: Annotated[
-        str | None, Option(envvar="IMPASTO_NATS", help="Your own NATS, in place of the private one.")
+        str | None,
+        Option(envvar="IMPASTO_NATS", help="Your own NATS, in place of the private one. Commas separate URLs."),
     ] = None,
+    nats_creds: Annotated[Path | None, _file("CREDS", "A credentials file for NATS, or an nkey's seed.")] = None,
+    nats_ca: Annotated[Path | None, _file("CA", "The authority that signed NATS's certificate, as PEM.")] = None,
+    nats_cert: Annotated[Path | None, _file("CERT", "A client certificate for NATS, as PEM.")] = None,
+    nats_key: Annotated[Path | None, _file("KEY", "That certificate's private key.")] = None,
     postgres: Annotated[str | None, Option(envvar="IMPASTO_POSTGRES", help="Your own PostgreSQL, likewise.")] = None,
     workers: Annotated[
         int, Option(min=1, max=64, envvar="IMPASTO_WORKERS", help="Processes that share the ports and the canvases.")
@@ -39,6 +50,12 @@ def serve(
 
     if public_url is not None and not public_url.startswith(("http://", "https://")):
         raise typer.BadParameter("It must start with http:// or https://.", param_hint="--public-url")
+
+    for name, path in {"CREDS": nats_creds, "CA": nats_ca, "CERT": nats_cert, "KEY": nats_key}.items():
+        if path is not None:
+            if nats is None:
+                raise typer.BadParameter("It is only for use with --nats.", param_hint=f"--nats-{name.lower()}")
+            os.environ[f"IMPASTO_NATS_{name}"] = str(path.absolute())  # For the processes that this one starts too.
 
     def announce(info: ConnectionInfo, url: str) -> None:
         print(f"Impasto is ready: {url}/#token={info.token}" if link else f"Impasto is ready at {url}", flush=True)
