@@ -1,50 +1,41 @@
-"""The delay from one editor to another, with each editor making 30 edits a second."""
+"""Editors in one room at 30 edits a second each: the delay from one to another, and the CPU for each edit."""
 
 from collections.abc import Iterator
 
-from loadtests.harness import ROUNDS, Row, cpu_seconds, impasto, peer, run_node, spread
-from tests.support.stores import eventually_projected
-from tests.support.yjs import sync_url
+from loadtests.harness import ROUNDS, Ratio, Row, spread
+from loadtests.rooms import edit_in, hocuspocus, ours
 
-LOAD = {"rate": 30, "seconds": 6, "warmUp": 2}
-
-
-def ours(editors: int) -> dict[str, float]:
-    with impasto() as server:
-        canvas = server.owner.create()
-        eventually_projected(server)
-        before = cpu_seconds(server.process.pid)
-        result = run_node(
-            "editors.mjs", url=f"{sync_url(canvas)}/{canvas.id}?token={canvas.token}", editors=editors, **LOAD
-        )
-        assert canvas.revision() == 2 + result["edits"], "Every edit must be an event."
-        eventually_projected(server)
-        return result | {"cpu": cpu_seconds(server.process.pid) - before}
-
-
-def hocuspocus(editors: int, **environment: str) -> dict[str, float]:
-    with peer("hocuspocus.mjs", **environment) as (port, pid):
-        before = cpu_seconds(pid)
-        result = run_node("editors.mjs", url=f"ws://127.0.0.1:{port}", hocuspocus=True, editors=editors, **LOAD)
-        return result | {"cpu": cpu_seconds(pid) - before}
-
-
-SERVERS = {
-    "Impasto, durable": ours,
-    "Hocuspocus as it ships, in memory": hocuspocus,
-    "Hocuspocus with a 16 ms flush, in memory": lambda editors: hocuspocus(editors, FLUSH_DELAY="16"),
-}
+LOAD = {"rate": 30, "seconds": 4, "warmUp": 1, "patience": 100}
+OURS, SHIPPED = "Impasto, durable", "Hocuspocus as it ships, in memory"
+SERVERS = {OURS: ours, SHIPPED: hocuspocus(), "Hocuspocus with a 16 ms flush, in memory": hocuspocus(16)}
+MEDIAN_LIMIT = 3
 
 
 def measure() -> Iterator[Row]:
+    """With no cursors, which cost Hocuspocus more than they cost Impasto. `most_editors` has them."""
+    results = {}
     for editors in (10, 50, 200):
-        rounds = [{name: run(editors) for name, run in SERVERS.items()} for _ in range(ROUNDS)]
+        rounds = [
+            {name: edit_in(room, editors=editors, counts_cpu=True, **LOAD) for name, room in SERVERS.items()}
+            for _ in range(ROUNDS)
+        ]
+        results[editors] = rounds
         for name in SERVERS:
-            results = [results[name] for results in rounds]
             yield {
                 "editors": editors,
                 "server": name,
-                "median, ms": spread([result["p50"] for result in results]),
-                "p99, ms": spread([result["p99"] for result in results]),
-                "CPU per edit, µs": spread([result["cpu"] / result["edits"] * 1e6 for result in results]),
+                "median, ms": spread([each[name]["p50"] for each in rounds]),
+                "p99, ms": spread([each[name]["p99"] for each in rounds]),
+                "CPU per edit, µs": spread([each[name]["cpu"] * 1e6 for each in rounds]),
             }
+    medians = [MEDIAN_LIMIT / each[OURS]["p50"] for each in results[10]]
+    delays = [min(each[name]["p99"] for name in SERVERS if name != OURS) / each[OURS]["p99"] for each in results[200]]
+    ratios = [
+        Ratio("median delay, 10 editors", f"a limit of {MEDIAN_LIMIT} ms", medians, 1),
+        Ratio("p99 delay, 200 editors", "Hocuspocus, the better setting", delays, 4),
+    ]
+    for editors in (50, 200):
+        costs = [each[SHIPPED]["cpu"] / each[OURS]["cpu"] for each in results[editors]]
+        ratios.append(Ratio(f"CPU per edit, {editors} editors", "Hocuspocus as it ships", costs, 2))
+    for ratio in ratios:
+        yield {"work": ratio.work, "against": ratio.peer, "times as good": ratio}
