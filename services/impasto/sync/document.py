@@ -141,22 +141,25 @@ class Document:
     def write(self, key: Key, held: Record | None, record: Record, splices: list[Splice] | None = None) -> None:
         """Make the document's record, which now has the fields `held`, equal to `record`."""
         transaction, entries = self._transaction, self._roots[key[0]].integrated
-        entry: Any = (
-            entries.insert_map_prelim(transaction, key[1]) if held is None else entries.get(transaction, key[1])
-        )
+        fields, has_text = to_document(key[1], record), key[0] == ELEMENTS
         if held is None:
-            self._index.note_record(SERVER_CLIENT, key)
-        for name, value in to_document(key[1], record).items():
-            if held is not None and held.get(name, _ABSENT) == value:
+            entry: Any = entries.insert_map_prelim(transaction, key[1])
+            text = fields.pop("text") if has_text else None
+            for name, value in fields.items():
+                entry.insert(transaction, name, value)
+            self._index.note_record(SERVER_CLIENT, key, fields)
+            if text is not None:
+                self._splice(key, entry.insert_text_prelim(transaction, "text"), "", [(0, "", text)], is_new=True)
+            return
+        entry = entries.get(transaction, key[1])
+        for name, value in fields.items():
+            if held.get(name, _ABSENT) == value:
                 continue
-            if name != "text" or key[0] != ELEMENTS:
+            if has_text and name == "text":
+                self._splice(key, entry.get(transaction, name), held[name], splices or diff(held[name], value))
+            else:
                 entry.insert(transaction, name, value)
                 self._index.note_field(SERVER_CLIENT, key, name)
-            elif held is None:
-                self._index.note_field(SERVER_CLIENT, key, name)
-                self._splice(key, entry.insert_text_prelim(transaction, name), "", [(0, "", value)], is_new=True)
-            else:
-                self._splice(key, entry.get(transaction, name), held[name], splices or diff(held[name], value))
 
     def catch_up(self, key: Key, canvas: Canvas) -> None:
         del self.behind[key]

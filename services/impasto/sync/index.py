@@ -6,7 +6,7 @@ With it an update can be judged, and its changes attributed, before it touches t
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
@@ -64,6 +64,12 @@ class _Clock:
             self.slots.append(slot)
         self.deleted += (b"\1" if deleted else b"\0") * length
 
+    def add_each(self, slots: list[int]) -> None:
+        """One tick for each."""
+        self.starts.fromlist(list(range(len(self.deleted), len(self.deleted) + len(slots))))
+        self.slots.fromlist(slots)
+        self.deleted += bytes(len(slots))
+
     def truncate(self, ticks: int) -> None:
         runs = bisect_right(self.starts, ticks - 1)
         del self.starts[runs:], self.slots[runs:], self.deleted[ticks:]
@@ -110,12 +116,15 @@ class Index:
 
     # The server says what it writes, in order, which is several times quicker than decoding its update.
 
-    def note_record(self, client: int, key: Key) -> None:
-        self._clock(client).extend(self._new_record(key), 1)
+    def note_record(self, client: int, key: Key, names: Iterable[str]) -> None:
+        """A new map with these fields and then, for an element, its text."""
+        clock, record, numbers = self._clock(client), self._new_record(key), self._field_numbers
+        first = record | _FIRST_FIELD
+        slots = [first + numbers[name] if name in numbers else record | self._field_role(name) for name in names]
+        clock.add_each([record, *slots, record | _TEXT] if key[0] == ELEMENTS else [record, *slots])
 
     def note_field(self, client: int, key: Key, name: str) -> None:
-        role = _TEXT if name == "text" and key[0] == ELEMENTS else self._field_role(name)
-        self._clock(client).extend(self._records[key] | role, 1)
+        self._clock(client).extend(self._records[key] | self._field_role(name), 1)
 
     def note_letters(self, client: int, key: Key, text: str, *, is_first: bool) -> None:
         start = self._ticks(client)
@@ -337,7 +346,7 @@ def _remainder(content: Any, content_type: int, known: int) -> Any:
 def _add_letters(clock: _Clock, slot: int, text: str) -> None:
     if "\0" in text:
         raise damaged("Text cannot hold the character NUL.")
-    for position, part in enumerate(_ASTRAL.split(text)):
+    for position, part in enumerate([text] if text.isascii() else _ASTRAL.split(text)):
         if position % 2:
             clock.extend(slot & ~_ROLE | _HIGH_SURROGATE, 1)
             clock.extend(slot & ~_ROLE | _LOW_SURROGATE, 1)

@@ -141,7 +141,7 @@ class Letters:
                 raise damaged("The update has far more rival inserts than editing produces.")
         elif checked and (left or right):
             raise damaged("The update has text beside a letter that was never sent to its author.")
-        last = next(_unpacked(inserts[-_WORDS:]), None)
+        last = next(_unpacked(inserts[-_WORDS:])) if inserts else None
         if last and last.is_continued_by(_Run(client, start, start + length, left, right)):
             inserts[2 - _WORDS] += length
         else:
