@@ -1,5 +1,5 @@
-// As http_writes.mjs, over gRPC. Like autocannon, each caller has a socket of its own and writes bytes that are encoded
-// once. node:http2 would take more CPU for a call than either server does, and it shares their cores.
+// As http_writes.mjs, over gRPC. The callers share one connection, as those of a gRPC channel do. Like autocannon, it
+// writes bytes that are encoded once: node:http2 would take more CPU for a call than a server, whose cores it shares.
 import { connect } from "node:net";
 
 const { host, port, path, headers, message, callers, writes } = JSON.parse(process.argv[2]);
@@ -26,48 +26,49 @@ const numbered = fields.map((_, index) => 128 + 61 + fields.length - index);
 const request = (block) => Buffer.concat([frame(HEADERS, END_HEADERS, Buffer.from(block)), frame(DATA, END_STREAM, body)]);
 const [first, later] = [request(spelled), request(numbered)];
 
-function caller() {
-  const socket = connect({ host, port, noDelay: true });
-  socket.write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
-  socket.write(Buffer.concat([frame(SETTINGS, 0, NOTHING), frame(WINDOW, 0, Buffer.from([64, 0, 0, 0]))]));
-  let [stream, unread, hasReply, answered] = [-1, NOTHING, false, null];
-  socket.on("data", (chunk) => {
-    unread = unread.length ? Buffer.concat([unread, chunk]) : chunk;
-    for (let end; unread.length >= 9 && unread.length >= (end = 9 + unread.readUIntBE(0, 3)); ) {
-      const [type, flags] = [unread[3], unread[4]];
-      if (type === DATA) hasReply = true;
-      if (type === SETTINGS && !(flags & ACK)) socket.write(frame(SETTINGS, ACK, NOTHING));
-      if (type === PING && !(flags & ACK)) socket.write(frame(PING, ACK, unread.subarray(9, end)));
-      if (type === RESET || (type === HEADERS && flags & END_STREAM)) {
-        if (!hasReply) throw new Error("A write did not succeed."); // A refusal has a status and no message.
-        answered();
-      }
-      unread = unread.subarray(end);
-    }
-  });
-  function call() {
-    const bytes = Buffer.from(stream < 0 ? first : later);
-    [stream, hasReply] = [stream + 2, false];
-    bytes.writeUInt32BE(stream, 5);
-    bytes.writeUInt32BE(stream, bytes.length - body.length - 4);
-    socket.write(bytes);
-    return new Promise((resolve) => (answered = resolve));
-  }
-  return call;
-}
+const socket = connect({ host, port, noDelay: true });
+socket.write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
+socket.write(Buffer.concat([frame(SETTINGS, 0, NOTHING), frame(WINDOW, 0, Buffer.from([64, 0, 0, 0]))]));
 
-const calls = Array.from({ length: callers }, caller);
+const [waiting, replied] = [new Map(), new Set()];
+let [latest, unread] = [-1, NOTHING];
+
+socket.on("data", (chunk) => {
+  unread = unread.length ? Buffer.concat([unread, chunk]) : chunk;
+  for (let end; unread.length >= 9 && unread.length >= (end = 9 + unread.readUIntBE(0, 3)); ) {
+    const [type, flags, stream] = [unread[3], unread[4], unread.readUInt32BE(5)];
+    if (type === DATA) replied.add(stream);
+    if (type === SETTINGS && !(flags & ACK)) socket.write(frame(SETTINGS, ACK, NOTHING));
+    if (type === PING && !(flags & ACK)) socket.write(frame(PING, ACK, unread.subarray(9, end)));
+    if (waiting.has(stream) && (type === RESET || (type === HEADERS && flags & END_STREAM))) {
+      if (!replied.delete(stream)) throw new Error("A write did not succeed."); // A refusal has no message.
+      waiting.get(stream)();
+      waiting.delete(stream);
+    }
+    unread = unread.subarray(end);
+  }
+});
+
+function call() {
+  const [bytes, stream] = [Buffer.from(latest < 0 ? first : later), (latest += 2)];
+  bytes.writeUInt32BE(stream, 5);
+  bytes.writeUInt32BE(stream, bytes.length - body.length - 4);
+  socket.cork();
+  socket.write(bytes);
+  process.nextTick(() => socket.uncork());
+  return new Promise((resolve) => waiting.set(stream, resolve));
+}
 
 async function run(amount) {
   const start = performance.now();
   let left = amount;
-  async function keepCalling(call) {
+  async function caller() {
     while (left-- > 0) await call();
   }
-  await Promise.all(calls.map(keepCalling));
+  await Promise.all(Array.from({ length: callers }, caller));
   return amount / ((performance.now() - start) / 1000);
 }
 
 await run(writes / 5);
 console.log(await run(writes));
-process.exit();
+socket.destroy();

@@ -56,6 +56,8 @@ def test_grpc_refusals_carry_a_status_and_the_envelope(server, agent):
     for operation, code in [(update("nobody", x=1), "UNKNOWN_ID"), (box("a", x="NaN"), "INVALID_JSON")]:
         status, envelope = client.refusal("EditCanvas", operations=[operation])
         assert (status, envelope["code"]) == (grpc.StatusCode.INVALID_ARGUMENT, code)
+    unknown_font = box("a", fields={"fontFamily": "No Such Family"})
+    assert "No Such Family" in client.invoke("EditCanvas", operations=[unknown_font]).hints[0]
     viewer = Grpc(server.user(role="viewer").on(agent))
     assert viewer.refusal("EditCanvas", operations=[box("a")])[0] == grpc.StatusCode.PERMISSION_DENIED
     viewer.user.token = "wrong"

@@ -1,16 +1,14 @@
 """The gRPC service impasto.v1.Canvas."""
 
 import re
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import grpc
 import msgspec
 import structlog
-from google.protobuf import json_format
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError
 from grpc_reflection.v1alpha import reflection
 
 from impasto import metrics
@@ -22,7 +20,7 @@ from impasto.eventlog.events import Event
 from impasto.gateway.allowances import SMALL_BYTES, allowances
 from impasto.gateway.context import MAX_CALL_BYTES, Gateway
 from impasto.gateway.envelopes import http_status
-from impasto.gateway.grpc_messages import POOL, SERVICE, reply_class, request_class, to_arguments
+from impasto.gateway.grpc_messages import POOL, SERVICE, reply_class, request_class, to_arguments, to_reply
 from impasto.gateway.guard import bearer
 from impasto.pacing import Pacer, compute
 from impasto.tools.call import Connection
@@ -51,7 +49,11 @@ def tool_of(method: MethodDescriptor) -> str:
 def create_server(gateway: Gateway, *, shares_port: bool = False) -> grpc.aio.Server:
     # With grpc's default of SO_REUSEPORT, two servers could share a port and each get half the calls.
     server = grpc.aio.server(
-        options=[("grpc.so_reuseport", int(shares_port)), ("grpc.max_receive_message_length", MAX_CALL_BYTES)]
+        options=[
+            ("grpc.so_reuseport", int(shares_port)),
+            ("grpc.max_receive_message_length", MAX_CALL_BYTES),
+            ("grpc.enable_channelz", 0),
+        ]
     )
     handlers = {method.name: _Method(gateway, method).handler() for method in SERVICE.methods}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)])
@@ -61,92 +63,73 @@ def create_server(gateway: Gateway, *, shares_port: bool = False) -> grpc.aio.Se
 
 class _Method:
     def __init__(self, gateway: Gateway, method: MethodDescriptor) -> None:
-        self._gateway, self._method = gateway, method
+        self._gateway, self._streams, self._allowances = gateway, method.server_streaming, allowances()
         self._tool, self._request, self._reply = tool_of(method), request_class(method), reply_class(method)
 
     def handler(self) -> "grpc.RpcMethodHandler[Any, Any]":
         """The request is taken as a stream, which is the same on the wire, so that a stranger's is never read."""
-        if self._method.server_streaming:
-            return grpc.stream_stream_rpc_method_handler(self._serve_stream, None, self._reply.SerializeToString)
-        return grpc.stream_unary_rpc_method_handler(self._serve_call, None, self._reply.SerializeToString)
+        if self._streams:
+            return grpc.stream_stream_rpc_method_handler(self._serve)
+        return grpc.stream_unary_rpc_method_handler(self._serve)
 
-    async def _serve_call(self, _: object, context: _Context) -> Message:
-        async with self._admitted(context) as (caller, request):
-            return await self._call(caller, request, context)
-
-    async def _serve_stream(self, _: object, context: _Context) -> None:
-        async with self._admitted(context) as (caller, request):
-            async for message in self._watch(caller, request, context):
-                await context.write(message)
-
-    @asynccontextmanager
-    async def _admitted(self, context: _Context) -> AsyncIterator[tuple[Caller, Message]]:
-        """Holds the call to its token's allowance."""
-        caller = await self._authenticate(context)
-        allowance = allowances()[caller.token]
-        held, count, size = allowance.sockets if self._method.server_streaming else allowance.calls, 0, 0
+    async def _serve(self, _: object, context: _Context) -> bytes:
+        structlog.contextvars.bind_contextvars(request=request_id())
+        tokens, metadata = self._gateway.tokens, dict(context.invocation_metadata() or ())
         try:
-            allowance.begin(held)
-            count = 1
+            await tokens.cluster.in_force()
+            return await self._within_allowance(
+                tokens.authenticate(bearer(str(metadata.get("authorization", "")))), context
+            )
+        except Refusal as refusal:
+            metrics.REFUSALS.add(refusal.code)
+            await _abort(context, refusal.envelope())
+
+    async def _within_allowance(self, caller: Caller, context: _Context) -> bytes:
+        allowance = self._allowances[caller.token]
+        held, size = allowance.sockets if self._streams else allowance.calls, 0
+        allowance.begin(held)
+        try:
             async with allowance.reads:
                 body = await context.read() or b""
                 if len(body) > SMALL_BYTES:
                     await allowance.make_room(len(body))
                     size = len(body)
-            try:
-                request = self._request.FromString(body)
-            except DecodeError:
-                raise invalid("INVALID_ARGUMENTS", "The message is not valid Protobuf.", "Use canvas.proto.") from None
-            yield caller, request
-        except Refusal as refusal:
-            metrics.REFUSALS.add(refusal.code)
-            await _abort(context, refusal.envelope())
+            return await (self._watch if self._streams else self._call)(caller, body, context)
         finally:
-            held.add(-count)
+            held.add(-1)
             allowance.bodies.add(-size)
 
-    async def _authenticate(self, context: _Context) -> Caller:
-        structlog.contextvars.bind_contextvars(request=request_id())
-        authorization = next(
-            (value for key, value in context.invocation_metadata() or () if key == "authorization"), ""
-        )
+    def _arguments(self, body: bytes) -> Record:
         try:
-            await self._gateway.tokens.cluster.in_force()
-            return self._gateway.tokens.authenticate(bearer(str(authorization)))
-        except Refusal as refusal:
-            await _abort(context, refusal.envelope())
+            return to_arguments(self._request.FromString(body))
+        except DecodeError:
+            raise invalid("INVALID_ARGUMENTS", "The message is not valid Protobuf.", "Use canvas.proto.") from None
 
-    async def _call(self, caller: Caller, request: Message, context: _Context) -> Message:
-        connection = Connection(caller)
-        arguments = await compute(request.ByteSize() > _LARGE_BYTES, to_arguments, request)
-        envelope = await self._gateway.toolbox.call(self._tool, arguments, connection)
+    async def _call(self, caller: Caller, body: bytes, context: _Context) -> bytes:
+        arguments = await compute(len(body) > _LARGE_BYTES, self._arguments, body)
+        envelope = await self._gateway.toolbox.call(self._tool, arguments, Connection(caller))
         if not envelope["ok"]:
             await _abort(context, envelope)
         if self._tool == "call_tool":
-            envelope = {key: envelope[key] for key in ("ok", "revision", "turnId") if key in envelope} | {
-                "result": envelope
-            }
-        return json_format.ParseDict(envelope, self._reply())
+            shared = {key: envelope[key] for key in ("ok", "revision", "turnId") if key in envelope}
+            envelope = shared | {"result": envelope}
+        return to_reply(self._reply, envelope)
 
-    async def _watch(self, caller: Caller, request: Any, context: _Context) -> AsyncIterator[Message]:
-        engine, pacer = self._gateway.engine, Pacer()
-        canvas, after = request.canvas_id or caller.canvas or "", request.after_revision
-        try:
-            if after > (revision := await engine.revision(canvas, caller)):
-                raise invalid(
-                    "UNKNOWN_REVISION", f"The canvas is only at revision {revision}.", "Send one that you have seen."
-                )
-            while not engine.closing:
-                self._gateway.tokens.check(caller)
-                for event in await engine.events(canvas, caller, after):
-                    for part in _parts(event):
-                        self._gateway.tokens.check(caller)
-                        yield json_format.ParseDict(part, self._reply())
-                        await pacer.pause()
-                    after = event.revision
-                await engine.wait_past(canvas, caller, after, _WAIT_SECONDS)
-        except Refusal as refusal:
-            await _abort(context, refusal.envelope())
+    async def _watch(self, caller: Caller, body: bytes, context: _Context) -> NoReturn:
+        engine, pacer, asked = self._gateway.engine, Pacer(), self._arguments(body)
+        canvas, after = asked.get("canvasId") or caller.canvas or "", asked.get("afterRevision", 0)
+        if after > (revision := await engine.revision(canvas, caller)):
+            reason = f"The canvas is only at revision {revision}."
+            raise invalid("UNKNOWN_REVISION", reason, "Send one that you have seen.")
+        while not engine.closing:
+            self._gateway.tokens.check(caller)
+            for event in await engine.events(canvas, caller, after):
+                for part in _parts(event):
+                    self._gateway.tokens.check(caller)
+                    await context.write(to_reply(self._reply, part))
+                    await pacer.pause()
+                after = event.revision
+            await engine.wait_past(canvas, caller, after, _WAIT_SECONDS)
         await context.abort(grpc.StatusCode.UNAVAILABLE, "The server is stopping. Resume from the last revision seen.")
 
 

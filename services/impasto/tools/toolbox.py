@@ -30,6 +30,7 @@ _RECORDED_NESTS = 100
 _MAX_NESTS = 1_000_000
 _FLUSH = "flush"
 _UNDECODED = Arguments()
+_encode_strictly = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 _TOKEN = re.compile(rb"imp_[A-Za-z0-9_-]{20,}")
 
 _log = structlog.get_logger()
@@ -54,7 +55,7 @@ def decode_json(body: bytes, decoder: msgspec.json.Decoder[Any], hint: str, code
 def encode_arguments(arguments: Record) -> bytes:
     """For transports that have decoded the arguments themselves, and more leniently than JSON allows."""
     try:
-        return json.dumps(arguments, allow_nan=False).encode()
+        return _encode_strictly(arguments).encode()
     except (ValueError, RecursionError):
         raise invalid(
             "INVALID_JSON", "The arguments hold NaN or infinity, or are nested too deeply.", "Use finite numbers."
