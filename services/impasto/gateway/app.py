@@ -25,6 +25,8 @@ from impasto.gateway.tunnel import Tunnel
 
 _CODES = {404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED", 413: "TOO_LARGE"}
 _SMALL_BODY = 64 * 1024
+_HUNG_UP = "client disconnected prematurely"
+"""Litestar counts this as the server's fault. A client that gives up while a node waits for its lease causes it."""
 
 _log = structlog.get_logger()
 
@@ -65,7 +67,7 @@ def _envelope_of(error: Exception, scope: Scope) -> Record:
         refusal = error
     elif isinstance(error, RecursionError):
         refusal = invalid("INVALID_JSON", "The JSON is nested too deeply.", "/openapi.json describes the routes.")
-    elif isinstance(error, HTTPException) and error.status_code < 500:
+    elif isinstance(error, HTTPException) and (error.status_code < 500 or error.detail == _HUNG_UP):
         causes = (
             "".join(f" {cause.get('key')}: {cause.get('message')}." for cause in error.extra)
             if isinstance(error.extra, list)
