@@ -22,7 +22,15 @@ from impasto.client.answers import Answer, Refused, failure
 _T = TypeVar("_T")
 Lock = Callable[[], AbstractAsyncContextManager[Any]]
 
-_PASSING = {"LOG_UNAVAILABLE", "READ_MODELS_UNAVAILABLE", "OUTCOME_UNKNOWN", "BUSY", "UNREACHABLE"}
+_PASSING = {
+    "LOG_UNAVAILABLE",
+    "READ_MODELS_UNAVAILABLE",
+    "OUTCOME_UNKNOWN",
+    "BUSY",
+    "UNREACHABLE",
+    "NODE_UNAVAILABLE",
+    "MOVED",
+}
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
@@ -56,6 +64,8 @@ class Wire(ABC):
             # A proxy from the environment would see the token, and could not reach this machine's server anyway.
             "trust_env": urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"),
         }
+        if url.startswith("https:"):
+            self._options["verify"] = httpx.create_ssl_context()  # SSL_CERT_FILE holds for this machine too.
 
     @abstractmethod
     async def _send(self, request: httpx.Request) -> httpx.Response: ...
