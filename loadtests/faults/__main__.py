@@ -54,9 +54,10 @@ def _schedule(kinds: list[str], count: int, random: Random) -> list[str]:
 
 def _inject(stage: Stage, schedule: list[str]) -> Waits:
     waits: Waits = defaultdict(list)
+    problems = stage.ledger.problems
     for number, kind in enumerate(schedule, 1):
         print(f"{time.strftime('%X')} {number:3} {kind}", end="", flush=True)
-        stage.longest_wait = 0
+        stage.longest_wait, known = 0, len(problems)
         try:
             KINDS[kind](stage)
             during, repaired = stage.longest_wait, time.monotonic()
@@ -65,11 +66,10 @@ def _inject(stage: Stage, schedule: list[str]) -> Waits:
             after = time.monotonic() - repaired
             stage.cluster.wait_for_replicas()
         except AssertionError as error:
-            stage.ledger.problems.append(f"{kind}: {error}")
-        if stage.ledger.problems:
-            print(f": {stage.ledger.problems[0]}", flush=True)
+            problems.append(f"{kind}: {error}")
+            print(f": {error}", flush=True)
             break
-        print(f": {during:.1f} s, then {after:.1f} s", flush=True)
+        print(f": {during:.1f} s, then {after:.1f} s", *problems[known:], sep="\n", flush=True)
         waits[kind].append((during, after))
     return waits
 

@@ -15,6 +15,8 @@ PATIENCE_SECONDS = 120
 
 _WAITS = (0.01, 2, 2, 2, 20)
 """An agent that gives up at once sends its repeat while the first attempt is still under way."""
+_ANY_URL = {"url": None}
+"""With no public URL, each node gives its own."""
 
 
 @dataclass
@@ -58,7 +60,8 @@ class Agent:
         if waits is _WAITS and self.random.random() < 0.1:  # As if the answer had been lost on its way here.
             again = self.transport(self.random.choice(nodes), self.token, tool, arguments)
             if again["ok"] or again["kind"] != "failed":
-                self.ledger.expect("a repeat gets the first answer", again == answer, f"{again} after {answer}")
+                is_same = again | _ANY_URL == answer | _ANY_URL
+                self.ledger.expect("a repeat gets the first answer", is_same, f"{again} after {answer}")
 
     def _attempt(
         self, write: Write, tool: str, arguments: Envelope, nodes: Sequence[Server], seconds: float

@@ -81,7 +81,7 @@ class Cluster:
         eventually(are_whole, PATIENCE_SECONDS)
 
     def errors(self) -> list[str]:
-        return [f"{node.path.name} logged {line:.1000}" for node in self.nodes for line in node.errors()]
+        return [f"{node.path.name} logged {line:.200} … {line[-300:]}" for node in self.nodes for line in node.errors()]
 
     def _link(self, source: Server | int, target: int, port: int) -> int:
         self._links[source, target] = link = Link(self._network, port)
