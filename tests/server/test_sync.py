@@ -198,7 +198,9 @@ def test_a_large_tool_call_reaches_an_open_client(agent, person):
     assert len(client.settle().disconnect().elements) == 700
 
 
-def test_a_client_that_never_reads_holds_no_one_up(agent, person):
+def test_a_client_that_never_reads_holds_no_one_up(server):
+    canvas = server.owner.create()  # Not the fixture's, whose check would replay these megabytes five times.
+    agent, person = server.agent().on(canvas), server.user().on(canvas)
     agent.edit({"op": "add", "id": "l", "kind": "line"})
     raw = socket.socket()
     raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
