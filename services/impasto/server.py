@@ -215,7 +215,8 @@ async def _listen(setup: Setup, listener: socket.socket, gateway: Gateway, stack
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=75,
-        timeout_graceful_shutdown=5,
+        # A forwarded call may be waiting for another node to take its canvas. Cut short, it would get no envelope.
+        timeout_graceful_shutdown=20 if gateway.engine.cluster.is_shared else 5,
     )
     http = _HttpServer(config)
     serving = asyncio.create_task(http.serve([listener]))

@@ -103,7 +103,9 @@ class Tunnel:
                     raise ConnectionResetError from error
 
         scope |= {"headers": headers, "state": {"connection": connection}, "asgi": {"version": "3.0"}}
-        await self._app(scope | {"server": None, "client": None, "subprotocols": []}, receive, send)  # type: ignore[arg-type]
+        scope |= {"server": None, "client": None, "subprotocols": []}
+        with suppress(ConnectionResetError):  # The client left before its socket was accepted.
+            await self._app(scope, receive, send)  # type: ignore[arg-type]
 
 
 async def _put(channel: Channel, message: Any) -> None:
