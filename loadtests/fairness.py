@@ -63,7 +63,7 @@ WORK = {
 
 
 def keep_calling(agent: User, number: int, batch: Batch, done: threading.Event, answers: list[dict]) -> None:
-    with suppress(httpx.TransportError):  # The server is stopped with calls still waiting.
+    with suppress(httpx.TransportError, json.JSONDecodeError):  # The server is stopped with calls still waiting.
         for call in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
             body = {"canvasId": agent.id, "operations": batch(number, call), "requestId": f"{call}"}
             answers.append(agent.request("POST", "/api/tools/edit_canvas", content=json.dumps(body)).json())

@@ -7,7 +7,7 @@ import gc
 def tune_collector() -> None:
     """Records hold no cycles, so frequent collections would only walk them. Call this once imports are done."""
     gc.freeze()
-    gc.set_threshold(20_000, 20, 100)
+    gc.set_threshold(20_000, 4, 500)  # The middle one walks all that is new, and holds everything up while it does.
 
 
 def release_memory() -> None:

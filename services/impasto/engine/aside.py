@@ -20,6 +20,7 @@ from impasto.engine.history import Past, Recent, StaleEvidenceError
 from impasto.engine.jobs import CommandJob
 from impasto.engine.state import CanvasState
 from impasto.eventlog.events import Event
+from impasto.pacing import urgently
 
 BASIS = "basis"
 """Where the `outside` of an event that hand edits overtook has the revision that it was decided at."""
@@ -77,7 +78,7 @@ class Aside:
         self._tries += 1
         self._basis, self._own, self._by_hand = copy(self._state), _Footprint(), _Footprint()
         is_open = self._tries <= _OPEN_TRIES and isinstance(self.job.request.command, Edit | Undo | Restore)
-        self._task = asyncio.create_task(self._decide(_frozen(self._recent), may_gather=is_open))
+        self._task = asyncio.create_task(self._decide(_frozen(self._recent), is_open=is_open))
         self._task.add_done_callback(lambda _: wake())
         await asyncio.wait([self._task], timeout=_GRACE_SECONDS if is_open else None)
 
@@ -113,7 +114,7 @@ class Aside:
         if self._task is not None:
             self._task.cancel()
 
-    async def _decide(self, recent: Recent, *, may_gather: bool) -> Event | Record | None:
+    async def _decide(self, recent: Recent, *, is_open: bool) -> Event | Record | None:
         job, basis, own = self.job, self._basis, self._own
 
         def decide() -> Event | Record:
@@ -124,10 +125,10 @@ class Aside:
             return decided
 
         try:
-            return await asyncio.to_thread(decide)
+            return await (asyncio.to_thread(decide) if is_open else urgently(decide))
         except StaleEvidenceError:
             # A few large events fill the memory. Sent to the back of the queue, it would only go stale again.
-            if job.gather is None or not may_gather:
+            if job.gather is None or not is_open:
                 raise
             job.evidence = await job.gather()
             return None

@@ -1,6 +1,5 @@
 """The jobs that share one append."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import ParamSpec
@@ -16,7 +15,7 @@ from impasto.engine.history import Past, Recent, StaleEvidenceError
 from impasto.engine.jobs import CommandJob, UpdateJob, settle
 from impasto.engine.state import CanvasState
 from impasto.eventlog.events import Event
-from impasto.pacing import Pacer
+from impasto.pacing import Pacer, urgently
 from impasto.sync.document import Document
 from impasto.sync.layout import to_document
 from impasto.sync.peer import Peer
@@ -83,7 +82,7 @@ class Batch:
         if self._document is not None:
             self._mirror(self._document, decided.changes)
         if len(decided.changes) > _MIRRORED_AT_ONCE:
-            await asyncio.to_thread(self.record, decided)
+            await urgently(self.record, decided)
         else:
             self.record(decided)
         return True

@@ -1,7 +1,5 @@
 """From a person's Yjs update to its event."""
 
-import asyncio
-
 import structlog
 
 from impasto.canvas.changes import Change
@@ -15,6 +13,7 @@ from impasto.engine.batch import Batch
 from impasto.engine.jobs import UpdateJob
 from impasto.engine.sizing import LARGE_BYTES, MOST_UNFILED, is_costly
 from impasto.eventlog.events import FORMAT_VERSION, Event
+from impasto.pacing import urgently
 from impasto.sync import protocol
 from impasto.sync.document import Document
 from impasto.sync.index import GapError, Reading
@@ -43,7 +42,7 @@ class HandEdits:
         large, admit = len(update) > LARGE_BYTES, self._document.admit
         arguments = update, peer.actor.user if peer.can_write else None, self._canvas
         try:
-            reading = await asyncio.to_thread(admit, *arguments) if large else admit(*arguments)
+            reading = await urgently(admit, *arguments) if large else admit(*arguments)
         except Refusal as refusal:
             _log.info("update_refused", actor=peer.actor.label, code=refusal.code, reason=refusal.reason)
             peer.refused = True
@@ -86,7 +85,7 @@ class HandEdits:
             merge.read(key, touch)
             if large:
                 await batch.pacer.pause()
-        changes = await asyncio.to_thread(merge.decide) if large else merge.decide()
+        changes = await urgently(merge.decide) if large else merge.decide()
         for key in merge.edited():
             merge.write_back(key)
             if large:
@@ -99,7 +98,7 @@ class HandEdits:
             if self._aside is not None:
                 self._aside.overtake(changes)
         if changes or merge.superseded:
-            await asyncio.to_thread(batch.record, event) if large else batch.record(event)
+            await urgently(batch.record, event) if large else batch.record(event)
         if peer.wants_notices:
             self._offer_restore(peer, event)
 
