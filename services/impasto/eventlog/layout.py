@@ -13,7 +13,7 @@ LOG = "IMPASTO"
 BLOBS = "impasto-blobs"
 BUCKETS = (
     *("settings", "tokens", "leases", "receipts", "assistant", "chats", "templates"),
-    *("brand-kits", "components", "errands", "icon-packs"),
+    *("brand-kits", "components", "errands", "fonts", "icon-packs"),
 )
 
 _NAME_IN_USE = 10058

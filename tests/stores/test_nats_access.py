@@ -1,0 +1,122 @@
+"""Being let in to a NATS of one's own."""
+
+import base64
+import datetime
+import ipaddress
+import json
+import os
+from binascii import crc_hqx
+from urllib.parse import quote
+
+import nkeys
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from impasto.canvas.refusal import Refusal
+from impasto.eventlog.connection import NatsError, connect
+from impasto.eventlog.log import EventLog
+from tests.support.cluster import NatsCluster
+from tests.support.server import run_async
+
+SECRET = "s3cret,/@:%x"
+
+
+def opens(url):
+    async def run():
+        await (log := await EventLog.open(url)).close()
+        return bool(log.identity)
+
+    return run_async(run())
+
+
+def refusal(url):
+    with pytest.raises((Refusal, NatsError)) as refused:
+        run_async(connect(url))
+    assert "s3cret" not in repr(refused.value)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("user", "authorization"), [("me:", {"user": "me", "password": SECRET}), ("", {"token": SECRET})]
+)
+def test_a_password_or_a_token_among_several_urls(tmp_path, user, authorization):
+    nats = NatsCluster(tmp_path, 1)
+    nats.configs[0]["authorization"] = authorization
+    with nats:
+        up, down = (f"127.0.0.1:{ports[0]}" for ports in (nats.ports, nats.route_ports))
+        assert opens(f"nats://{user}{quote(SECRET, safe=',')}@{down}, {up},")
+        assert "refused the credentials" in refusal(f"nats://{user}s3cret@{up}")
+        for unreadable in (f"nats://{user}s3cret/@{up}", f"http://s3cret@{up}", " "):
+            assert "cannot be read" in refusal(unreadable)
+
+
+def key_pair(prefix):
+    raw = bytes([nkeys.PREFIX_BYTE_SEED | prefix >> 5, (prefix & 31) << 3]) + os.urandom(32)
+    return nkeys.from_seed(bytearray(base64.b32encode(raw + crc_hqx(raw, 0).to_bytes(2, "little")).rstrip(b"=")))
+
+
+def jwt(issuer, subject, sort, **claims):
+    def packed(content):
+        return base64.urlsafe_b64encode(content).rstrip(b"=")
+
+    names = {"iss": issuer.public_key.decode(), "sub": subject.public_key.decode(), "name": sort, "iat": 1}
+    parts = {"typ": "JWT", "alg": "ed25519-nkey"}, names | {"nats": {"type": sort, "version": 2, **claims}}
+    signed = b".".join(packed(json.dumps(part).encode()) for part in parts)
+    return (signed + b"." + packed(issuer.sign(signed))).decode()
+
+
+@pytest.mark.parametrize("with_jwt", [True, False])
+def test_a_credentials_file_as_windows_saves_it(tmp_path, monkeypatch, with_jwt):
+    prefixes = nkeys.PREFIX_BYTE_OPERATOR, nkeys.PREFIX_BYTE_ACCOUNT, nkeys.PREFIX_BYTE_ACCOUNT, nkeys.PREFIX_BYTE_USER
+    operator, system, account, user = map(key_pair, prefixes)
+    nats, lines = NatsCluster(tmp_path, 1), ["-----BEGIN USER NKEY SEED-----", user.seed.decode(), ""]
+    nats.configs[0]["authorization"] = {"users": [{"nkey": user.public_key.decode()}]}
+    if with_jwt:
+        free = dict.fromkeys(("subs", "data", "payload"), -1)
+        limits = free | dict.fromkeys(("conn", "disk_storage", "mem_storage", "streams", "consumer"), -1)
+        accounts = {system: jwt(operator, system, "account"), account: jwt(operator, account, "account", limits=limits)}
+        nats.configs[0] |= {
+            "authorization": None,
+            "operator": jwt(operator, operator, "operator"),
+            "system_account": system.public_key.decode(),
+            "resolver": "MEMORY",
+            "resolver_preload": {pair.public_key.decode(): claims for pair, claims in accounts.items()},
+        }
+        lines = ["-----BEGIN NATS USER JWT-----", jwt(account, user, "user", **free), "", *lines]
+    url, file = f"127.0.0.1:{nats.ports[0]}", tmp_path / "user.creds"
+    with nats:
+        assert "refused the credentials" in refusal(url)
+        monkeypatch.setenv("IMPASTO_NATS_CREDS", str(file))
+        assert "No such file" in refusal(url)
+        file.write_text("s3cret")
+        assert "no user's nkey seed" in refusal(url)
+        file.write_text("\r\n".join(lines), "utf-8-sig")
+        assert opens(url)
+
+
+def certificate(folder, name):
+    """Signed by itself. Gives its file and its key's."""
+    key, subject = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={name}")
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(1)
+    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
+    pem, files = serialization.Encoding.PEM, (folder / f"{name}.pem", folder / f"{name}.key")
+    files[0].write_bytes(builder.add_extension(names, critical=False).sign(key, hashes.SHA256()).public_bytes(pem))
+    files[1].write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+    return tuple(map(str, files))
+
+
+def test_tls_with_a_certificate_on_both_sides(tmp_path, monkeypatch):
+    server, client = certificate(tmp_path, "server"), certificate(tmp_path, "client")
+    tls = {"cert_file": server[0], "key_file": server[1], "ca_file": client[0], "verify": True}
+    with NatsCluster(tmp_path / "tls", 1, config={"tls": tls}) as nats, NatsCluster(tmp_path / "plain", 1) as plain:
+        assert "certificate verify failed" in refusal(nats.url)
+        monkeypatch.setenv("IMPASTO_NATS_CA", server[0])
+        assert "TLS with NATS failed" in refusal(plain.url)
+        assert refusal(nats.url)
+        monkeypatch.setenv("IMPASTO_NATS_CERT", client[0])
+        assert "IMPASTO_NATS_KEY" in refusal(nats.url)
+        monkeypatch.setenv("IMPASTO_NATS_KEY", client[1])
+        assert opens(nats.url)
