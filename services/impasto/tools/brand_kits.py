@@ -2,9 +2,7 @@
 
 import asyncio
 import base64
-from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -18,8 +16,6 @@ from impasto.tools.call import Services
 from impasto.tools.fonts import fetch_hints
 
 _BUCKET = "brand-kits"
-
-_changing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
 @dataclass(frozen=True)
@@ -47,13 +43,16 @@ class Shelf:
         if not self.may_change:
             raise forbidden("This token is for one canvas, and cannot change the brand kit of its owner.")
 
-    @asynccontextmanager
-    async def changing(self) -> AsyncIterator[Kit]:
-        """What the block makes of the kit is stored, unless it raises."""
+    async def change(self, edit: Callable[[Kit], None]) -> Kit:
+        """What `edit` makes of the kit is stored, unless it raises. It runs again if another change comes between."""
         self.check_may_change()
-        async with _changing[self.account]:
-            yield (kit := await self.kit())
-            await (await self.services.engine.log.bucket(_BUCKET)).put(self.account, msgspec.json.encode(kit))
+
+        def edited(stored: bytes | None) -> bytes:
+            edit(kit := msgspec.json.decode(stored or b"{}", type=Kit))
+            return msgspec.json.encode(kit)
+
+        bucket = await self.services.engine.log.bucket(_BUCKET)
+        return msgspec.json.decode(await bucket.change(self.account, edited), type=Kit)
 
     async def store(self, image: ImageFile) -> str:
         return await self.services.engine.log.blobs.put(f"brand-{self.account}", image.content, image.media_type)
@@ -76,9 +75,7 @@ class Shelf:
         given, images, warnings = await self.services.workers.run("impasto.formats.kbrand:read_kit", content)
         for logo, image in zip(given.logos, images, strict=True):
             logo.src = await self.store(image)
-        async with self.changing() as kit:
-            for name in Kit.__struct_fields__:
-                setattr(kit, name, getattr(given, name))
+        await (await self.services.engine.log.bucket(_BUCKET)).put(self.account, msgspec.json.encode(given))
         return [*warnings, *await fetch_hints(self.services, (font.family for font in given.fonts.values()))]
 
 

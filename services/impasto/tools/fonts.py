@@ -5,15 +5,16 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Coroutine, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from impasto.canvas.refusal import Refusal, failed, invalid
 from impasto.canvas.values import Record
+from impasto.cluster.cluster import Cluster
 from impasto.eventlog.log import EventLog
 from impasto.outside.google_fonts import fetch_family
 from impasto.pacing import compute
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from impasto.tools.call import Call, Services
 
 _BUCKET, _BLOBS = "fonts", "_fonts"
+_STORED, _LOOK_SECONDS = "font_stored", 5
 _REST_SECONDS = 30
 """After a failure, so that a server with no network does not make every edit wait."""
 FAMILIES_A_CALL = 12
@@ -42,6 +44,27 @@ async def restore_fonts(log: EventLog, folder: Path) -> None:
     for key in await (await log.bucket(_BUCKET)).keys(""):
         if not cuts_of(key):
             await _copy_stored(log, key)
+
+
+def follow_fonts(log: EventLog, cluster: Cluster) -> Coroutine[Any, Any, None]:
+    """A node is told at once of a font that another has fetched. Run the result, to find those it did not hear of."""
+
+    async def copy(key: bytes) -> bytes:
+        if not cuts_of(key.decode()):
+            await _copy_stored(log, key.decode())
+        return b""
+
+    async def keep_looking() -> None:
+        seen = 0
+        while cluster.is_shared:
+            await asyncio.sleep(_LOOK_SECONDS)
+            with suppress(Refusal, OSError):
+                async for revision, key, _ in (await log.bucket(_BUCKET)).changes(seen):
+                    await copy(key.encode())
+                    seen = revision
+
+    cluster.offer(_STORED, copy)
+    return keep_looking()
 
 
 async def ensure_family(services: "Services", name: str) -> Family:
@@ -118,8 +141,12 @@ async def _fetch(services: "Services", family: Family) -> None:
         await services.workers.run("impasto.formats.font_files:check_fonts", list(fetched.values()))
         files = {Cut(family.name, *style): content for style, content in fetched.items()}
         stored = [(cut, await log.blobs.put(_BLOBS, content, "font/ttf")) for cut, content in files.items()]
-        await (await log.bucket(_BUCKET)).put(key_of(family.name), msgspec.json.encode(stored))
-        await asyncio.to_thread(_write, files)
+        # Of two nodes that fetch at once, both use the files of the first.
+        await (await log.bucket(_BUCKET)).set_default(key_of(family.name), msgspec.json.encode(stored))
+        if not await _copy_stored(log, key_of(family.name)):
+            await asyncio.to_thread(_write, files)
+        if services.engine.cluster.is_shared:
+            await services.engine.cluster.ask_all(_STORED, key_of(family.name).encode())
     except Refusal as refusal:
         _failures[family.name] = time.monotonic(), refusal.reason
 
@@ -145,6 +172,11 @@ def _write(files: dict[Cut, bytes]) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-    with suppress(FileNotFoundError):
-        shutil.rmtree(target)
-    staged.rename(target)
+    if target.exists() and not (target / INDEX).exists():
+        shutil.rmtree(target, ignore_errors=True)
+    try:
+        staged.rename(target)
+    except OSError:
+        shutil.rmtree(staged)
+        if not (target / INDEX).exists():  # Workers share the folder, and another may have been quicker.
+            raise

@@ -72,7 +72,8 @@ async def update_brand_kit(call: Call, arguments: UpdateBrandKit) -> Record:
     shelf = await _shelf(call)
     given = msgspec.to_builtins(arguments.fonts) or {}
     fonts = {role: None if font is None else _font(role, font) for role, font in given.items()}
-    async with shelf.changing() as kit:
+
+    def edit(kit: Kit) -> None:
         before = deepcopy(kit)
         kit.name = kit.name if arguments.name is None else arguments.name.strip()
         kit.notes = kit.notes if arguments.notes is None else arguments.notes
@@ -85,6 +86,8 @@ async def update_brand_kit(call: Call, arguments: UpdateBrandKit) -> Record:
         kit.logos = [logo for logo in kit.logos if logo not in removed]
         if kit == before:
             raise invalid("NOTHING_CHANGED", "The brand kit is already like that.", "There is no need to retry.")
+
+    kit = await shelf.change(edit)
     hints = await fetch_hints(call.services, (font.family for font in fonts.values() if font))
     return {"saved": True, "brandKit": without_images(kit)} | ({"hints": hints} if hints else {})
 
@@ -117,19 +120,29 @@ async def save_brand_logo(call: Call, arguments: SaveBrandLogo) -> Record:
     shelf = await _shelf(call)
     shelf.check_may_change()
     image = await call.services.workers.run("impasto.formats.kbrand:read_logo", await _source(call, arguments))
-    async with shelf.changing() as kit:
-        if len(kit.logos) >= kbrand.MAX_LOGOS:
-            reason = f"A brand kit holds at most {kbrand.MAX_LOGOS} logos."
-            raise invalid("TOO_LARGE", reason, "Remove one with update_brand_kit.")
-        src = await shelf.store(image)
-        # A retry finds the logo that its first try saved.
-        logo = next((logo for logo in kit.logos if (logo.name, logo.src) == (arguments.name, src)), None)
-        if logo is None:
+    _check_room(await shelf.kit())  # Before its image is stored.
+    src = await shelf.store(image)
+
+    def own_logo(kit: Kit) -> Logo | None:
+        return next((logo for logo in kit.logos if (logo.name, logo.src) == (arguments.name, src)), None)
+
+    def edit(kit: Kit) -> None:
+        if (logo := own_logo(kit)) is None:  # A retry finds the logo that its first try saved.
+            _check_room(kit)
             variant: Variant = "mark" if kit.logos else "primary"
             logo = Logo(kbrand.free_id(kit.logos), arguments.name, variant, src, image.width, image.height)
             kit.logos.append(logo)
         logo.variant = arguments.variant or logo.variant
+
+    logo = own_logo(await shelf.change(edit))
+    assert logo is not None
     return {"saved": True, "logo": without_images(Kit(logos=[logo]))["logos"][0]}
+
+
+def _check_room(kit: Kit) -> None:
+    if len(kit.logos) >= kbrand.MAX_LOGOS:
+        reason = f"A brand kit holds at most {kbrand.MAX_LOGOS} logos."
+        raise invalid("TOO_LARGE", reason, "Remove one with update_brand_kit.")
 
 
 async def _source(call: Call, arguments: SaveBrandLogo) -> str | bytes:

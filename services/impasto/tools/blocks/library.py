@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import re
-from collections import defaultdict
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 import msgspec
@@ -13,13 +13,12 @@ from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import failed, invalid, quoted
 from impasto.engine.engine import Engine
 from impasto.engine.rights import Caller
+from impasto.eventlog.locks import locked
 from impasto.formats.kcomponent import Component, Manifest
 
 MAX_COMPONENTS = 200
 
 _BUCKET = "components"
-
-_changing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
 class Entry(Struct):
@@ -47,8 +46,8 @@ class Library:
         return cls(engine, caller.account)
 
     @property
-    def changing(self) -> asyncio.Lock:
-        return _changing[self.account]
+    def changing(self) -> AbstractAsyncContextManager[None]:
+        return locked(self.engine.log, f"{_BUCKET}.{self.account}")
 
     async def entries(self) -> list[Entry]:
         bucket = await self.engine.log.bucket(_BUCKET)
