@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -103,20 +103,19 @@ class Load:
         client.disconnect()
 
 
-def _processes(nodes: list[Server], nats: NatsCluster) -> dict[str, list[psutil.Process]]:
+def _sample(nodes: list[Server], nats: NatsCluster) -> dict[str, float]:
+    """In megabytes. PostgreSQL's buffers are left out: their size is fixed, and they fill as the tables grow."""
     found = {}
     for number, node in enumerate(nodes, 1):
         first, *others = family(node.process.pid)
-        found |= {f"node {number}": [first], f"projector and workers {number}": others}
-    found |= {f"NATS {number}": [psutil.Process(each.pid)] for number, each in enumerate(nats.processes, 1)}
-    return found | {"PostgreSQL": [process for process in family(os.getpid()) if _is_postgres(process)]}
-
-
-def _is_postgres(process: psutil.Process) -> bool:
-    try:
-        return process.name() == "postgres"
-    except psutil.NoSuchProcess:
-        return False
+        found |= {f"node {number}": megabytes([first]), f"projector and workers {number}": megabytes(others)}
+    found |= {f"NATS {number}": megabytes([psutil.Process(each.pid)]) for number, each in enumerate(nats.processes, 1)}
+    found["PostgreSQL"] = 0
+    for process in family(os.getpid()):
+        with suppress(psutil.NoSuchProcess):
+            if process.name() == "postgres":
+                found["PostgreSQL"] += ((memory := process.memory_info()).rss - memory.shared) / 1e6
+    return found
 
 
 def _trend(name: str, sizes: list[float]) -> Row:
@@ -152,7 +151,7 @@ def measure() -> Iterator[Row]:
                     while time.monotonic() - started < row * minutes * 60 / _ROWS:
                         for job in wait(jobs, min(_SAMPLE_SECONDS, minutes), FIRST_EXCEPTION).done:
                             job.result()
-                        samples.append({name: megabytes(group) for name, group in _processes(nodes, nats).items()})
+                        samples.append(_sample(nodes, nats))
                     sizes = {f"{name}, MB": figure(size) for name, size in samples[-1].items()}
                     yield {"minute": figure(row * minutes / _ROWS), **sizes}
             finally:

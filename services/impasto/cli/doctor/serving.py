@@ -97,9 +97,8 @@ def check_public_url(url: str) -> Finding:
         parts = urlsplit(url)
         if parts.path.strip("/"):
             return finding(True, "has a path", "Impasto must have a host name, or a port, to itself.")
-        with httpx.Client(
-            timeout=_SECONDS, trust_env=not _is_loopback(parts.hostname or "") or parts.scheme == "https"
-        ) as http:
+        is_local = _is_loopback(parts.hostname or "")
+        with httpx.Client(timeout=_SECONDS, verify=httpx.create_ssl_context(), trust_env=not is_local) as http:
             health = http.get(f"{url.rstrip('/')}/healthz")
             socket = http.get(f"{url.rstrip('/')}/sync/-", headers=_UPGRADE)
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
@@ -114,7 +113,7 @@ def check_public_url(url: str) -> Finding:
         return finding(
             True, "does not pass WebSockets on", "Have the proxy forward the Upgrade and Connection headers."
         )
-    if parts.scheme == "http" and not _is_loopback(parts.hostname or ""):
+    if parts.scheme == "http" and not is_local:
         return finding(False, "has no TLS", "Tokens cross the network in the clear. Put a TLS proxy in front.")
     return Finding("ok", "public URL", f"{url} reaches Impasto, with WebSockets.")
 
