@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import secrets
+from collections.abc import Callable
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.refusal import Refusal, blocked, invalid
 from impasto.canvas.values import Id, Name, Record
+from impasto.cluster import leases
 from impasto.eventlog.log import EventLog
 from impasto.models.presets import PRESETS, ProviderKind
 from impasto.models.vault import Vault
@@ -19,6 +21,7 @@ from impasto.models.wire import Endpoint, without_key
 
 MAX_PROVIDERS = 50
 _IN_SETTINGS = "in the assistant's settings"
+_ONE_SECRET = "Give every node the same IMPASTO_SECRET_KEY, or the same secret.key."
 
 _HOSTED = {urlsplit(preset.base_url).hostname for preset in PRESETS.values() if preset.key == "required"}
 _PASTED_PATH = {
@@ -59,7 +62,6 @@ class Providers:
 
     def __init__(self, log: EventLog, vault: Vault) -> None:
         self._log, self._vault = log, vault
-        self._writing = asyncio.Lock()
 
     async def all(self) -> list[Provider]:
         stored = await (await self._log.bucket("assistant")).get("providers")
@@ -84,29 +86,26 @@ class Providers:
         base_url, key = _base_url(form), _cleaned_key(form)
         if not form.model.strip():
             raise invalid("INVALID_ARGUMENTS", "No model is chosen.", "Type its name, or use Browse models.")
-        async with self._writing:
-            providers = await self.all()
-            old = None if form.id is None else _among(providers, form.id)
+        preset, provider_id = PRESETS[form.kind], form.id or secrets.token_hex(5)
+        name, images = form.name.strip() or preset.label, preset.images if form.images is None else form.images
+        sealed = await self._sealed(key, base_url) if key else None
+
+        def edit(providers: list[Provider]) -> None:
+            old = _among(providers, form.id) if form.id else next((p for p in providers if p.id == provider_id), None)
             if old is None and len(providers) >= MAX_PROVIDERS:
                 raise invalid("TOO_LARGE", f"There can be at most {MAX_PROVIDERS} providers.", "Remove one.")
-            sealed = old.sealed_key if old and old.base_url == base_url and key is None else None
-            if key:
-                sealed = await asyncio.to_thread(self._vault.seal, key, base_url)
-            preset = PRESETS[form.kind]
-            name, images = form.name.strip() or preset.label, preset.images if form.images is None else form.images
-            provider_id = form.id or secrets.token_hex(5)
-            new = Provider(provider_id, form.kind, name, base_url, form.model.strip(), images, sealed, form.guests)
+            kept = old.sealed_key if old and old.base_url == base_url and key is None else sealed
+            new = Provider(provider_id, form.kind, name, base_url, form.model.strip(), images, kept, form.guests)
             place = 0 if form.default else providers.index(old) if old else len(providers)
-            providers = [provider for provider in providers if provider is not old]
+            if old:
+                providers.remove(old)
             providers.insert(place, new)
-            await self._store(providers)
-        return new.id
+
+        await self._change(edit)
+        return provider_id
 
     async def remove(self, provider_id: str) -> None:
-        async with self._writing:
-            providers = await self.all()
-            providers.remove(_among(providers, provider_id))
-            await self._store(providers)
+        await self._change(lambda providers: providers.remove(_among(providers, provider_id)))
 
     async def chosen(self, provider_id: str | None, *, by_guest: bool) -> Provider:
         if not (providers := await self.usable(by_guest=by_guest)):
@@ -116,8 +115,8 @@ class Providers:
     async def endpoint(self, provider: Provider) -> Endpoint:
         key = await self._key(provider)
         if provider.sealed_key and key is None:
-            reason = f"The key for {provider.name} was saved under a secret.key that this server does not have."
-            raise blocked("NO_KEY", reason, f"The owner can save the key again {_IN_SETTINGS}.")
+            reason = f"The key for {provider.name} was saved under a secret that this server does not have."
+            raise blocked("NO_KEY", reason, f"{_ONE_SECRET} Or the owner can save the key again {_IN_SETTINGS}.")
         return _complete(Endpoint(provider.kind, provider.name, provider.base_url, provider.model, key))
 
     async def trial(self, form: Form) -> Endpoint:
@@ -147,8 +146,20 @@ class Providers:
             return None
         return await asyncio.to_thread(self._vault.open, provider.sealed_key, provider.base_url)
 
-    async def _store(self, providers: list[Provider]) -> None:
-        await (await self._log.bucket("assistant")).put("providers", msgspec.json.encode(providers))
+    async def _sealed(self, key: str, base_url: str) -> bytes:
+        """A secret that one of several machines made up would open nothing on the others."""
+        if await asyncio.to_thread(self._vault.mark) is None:
+            living = await leases.living(await self._log.bucket(leases.BUCKET))
+            if len({lease.seat.partition("/")[0] for lease, _ in living.values()}) > 1:
+                raise blocked("NO_SECRET", "This node has no secret to encrypt the key with.", _ONE_SECRET)
+        return await asyncio.to_thread(self._vault.seal, key, base_url)
+
+    async def _change(self, edit: Callable[[list[Provider]], None]) -> None:
+        def edited(stored: bytes | None) -> bytes:
+            edit(providers := msgspec.json.decode(stored or b"[]", type=list[Provider]))
+            return msgspec.json.encode(providers)
+
+        await (await self._log.bucket("assistant")).change("providers", edited)
 
 
 def no_model(*, for_guests: bool = False) -> Refusal:

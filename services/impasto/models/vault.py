@@ -52,7 +52,14 @@ class Vault:
             file.write(text + "\n")
             file.flush()
             os.fsync(descriptor)
-        Path(temporary).replace(self._file)
+        try:
+            os.link(temporary, self._file)  # Unlike a rename, it leaves one that another worker has just made.
+        except OSError:
+            if (secret := self._secret()) is not None:
+                return secret
+            Path(temporary).replace(self._file)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
         return _derived(text)
 
 
