@@ -5,15 +5,17 @@ from contextlib import suppress
 from typing import Any
 
 import structlog
-from litestar import WebSocket, websocket
+from litestar import WebSocket, post, websocket
 from litestar.exceptions import WebSocketDisconnect
 from litestar.types import Scope
 
 from impasto import metrics
 from impasto.canvas.refusal import Refusal
+from impasto.canvas.values import Record
 from impasto.engine.ids import random_id
 from impasto.engine.session import Session
-from impasto.gateway.context import gateway_of
+from impasto.engine.writer import ReloadError
+from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import connection_of
 from impasto.gateway.socket_protocol import OUTLET, SHORTCUT
 from impasto.gateway.tokens import unauthenticated
@@ -84,4 +86,13 @@ async def _send_all(peer: Peer, send: Any) -> None:
         await send({"type": "websocket.close", "code": code, "reason": reason})
 
 
-ROUTES = [sync]
+@post("/api/canvases/{canvas:str}/document", status_code=200, include_in_schema=False)
+async def prepare_document(request: AnyRequest, canvas: str) -> Record:
+    """The page asks for this while its script loads, so that its socket does not wait for the Yjs document."""
+    writer = await gateway_of(request.scope).engine.writer(canvas, connection_of(request.scope).caller)
+    with suppress(ReloadError):
+        await writer.look(lambda: None, at_document=True)
+    return {"ok": True}
+
+
+ROUTES = [sync, prepare_document]
