@@ -1,8 +1,8 @@
 """Paged reads, small enough for a model's context (rule A6)."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterator
-from itertools import accumulate, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -32,15 +32,14 @@ def size_of(value: Any) -> int:
 
 def find(
     scene: Scene,
-    start: int,
+    places: Iterable[tuple[int, str]],
     *,
-    ids: list[str] | None,
     page: str | None,
     board: str | None,
     region: Box | None,
     query: str | None,
 ) -> Iterator[Found]:
-    """The elements that pass every given filter."""
+    """Those of some elements that pass every given filter."""
     tests: list[Callable[[Record], bool]] = []
     if page is not None:
         page_id = scene.page_id(page)
@@ -55,8 +54,9 @@ def find(
     if query is not None:
         needle = query.casefold()
         tests.append(lambda element: needle in _words(element).casefold() or needle in element["name"].casefold())
-    pool = scene.records[ELEMENTS] if ids is None else {key: scene.require(ELEMENTS, key) for key in ids}
-    for position, (element_id, element) in enumerate(islice(pool.items(), start, None), start):
+    elements = scene.records[ELEMENTS]
+    for position, element_id in places:
+        element = elements[element_id]
         if not element.get("removed") and all(test(element) for test in tests):
             yield position, element_id, element
 
@@ -163,10 +163,13 @@ def _nested(members: list[tuple[Record, str]]) -> Iterator[str]:
     boxes = [bounds(element) for element, _ in members]
     areas = [box.width * box.height for box in boxes]
     holders = sorted((i for i, (element, _) in enumerate(members) if element["kind"] == "shape"), key=areas.__getitem__)
+    edges = [(boxes[i].x, boxes[i].y, boxes[i].right, boxes[i].bottom, i) for i in holders]
     children: dict[int | None, list[int]] = {}
-    for index, box in enumerate(boxes):
-        larger = (holder for holder in holders if areas[holder] > areas[index] and boxes[holder].encloses(box))
-        children.setdefault(None if bound_ids(members[index][0]) else next(larger, None), []).append(index)
+    for index, (x, y, width, height) in enumerate(boxes):
+        larger = () if bound_ids(members[index][0]) else edges[bisect(holders, areas[index], key=areas.__getitem__) :]
+        right, bottom = x + width, y + height
+        around = (i for x0, y0, x1, y1, i in larger if x0 <= x and right <= x1 and y0 <= y and bottom <= y1)
+        children.setdefault(next(around, None), []).append(index)
     stack = [(index, 1) for index in reversed(children.get(None, []))]
     while stack:
         index, depth = stack.pop()

@@ -5,17 +5,20 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
 
+from impasto.canvas.catalogue import by_page
 from impasto.canvas.geometry import Box
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import ELEMENTS
+from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id
 from impasto.formats.images import ImageFile
-from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of
+from impasto.pacing import compute
+from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of, window_of
 from impasto.render.templates import as_shown
-from impasto.tools.call import Services
+from impasto.tools.call import Call, Services
 from impasto.tools.fonts import absent_families, fetch_hints
 from impasto.tools.html_pictures import with_shots
+from impasto.tools.lookups import near, under
 from impasto.tools.origins import origin_of
 
 Format = Literal["png", "jpeg", "svg", "pdf", "excalidraw", "json"]
@@ -29,6 +32,7 @@ MEDIA_TYPES = dict(
 
 MAX_PIXELS_A_SIDE = 4096
 """Of a snapshot."""
+_FEW = 300
 _MAX_IMAGE_BYTES = 256 * 2**20
 _VECTOR_SHARPNESS = 2
 """HTML blocks are pixels in an SVG or a PDF too, and people zoom into those."""
@@ -67,8 +71,8 @@ async def load_image(services: Services, canvas: str, content_hash: str) -> tupl
 
 
 async def _images(services: Services, canvas: str, frames: list[Frame]) -> dict[str, tuple[bytes, str]]:
-    images, total = {}, 0
-    for key in await asyncio.to_thread(lambda: {src for shown in frames for src in shown.image_hashes()}):
+    images, total, is_large = {}, 0, sum(len(shown.elements) for shown in frames) > 10 * _FEW
+    for key in await compute(is_large, lambda: {src for shown in frames for src in shown.image_hashes()}):
         if image := await load_image(services, canvas, key):
             images[key], total = image, total + len(image[0])
         if total > _MAX_IMAGE_BYTES:
@@ -87,6 +91,16 @@ async def drawable(
         return frames, images, hints
     frames, shots, warnings = await with_shots(canvas, frames, scale)
     return frames, images | shots, warnings + hints
+
+
+async def framed(call: Call, scene: Scene, page: str | None, region: Box | None, board: str | None) -> Frame:
+    """`frame`, with no look at the elements that cannot be in it."""
+    page = page_of(scene, page, board)
+    if window := window_of(scene, region, board):
+        scene = await near(call, scene, page, window)
+    elif len(scene.records[PAGES]) > 1:
+        scene = await under(call, scene, by_page, [page])
+    return await compute(len(scene.records[ELEMENTS]) > _FEW, frame, scene, page, region, board)
 
 
 async def picture(

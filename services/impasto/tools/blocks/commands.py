@@ -1,5 +1,6 @@
 """The editor's commands that are safe with no one watching. They act on the caller's own selection, view and turns."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated, NamedTuple, get_args
@@ -9,16 +10,17 @@ from msgspec.structs import replace
 
 from impasto.canvas.animation.owned import copying
 from impasto.canvas.commands import Undo
-from impasto.canvas.geometry import bounds, union
+from impasto.canvas.geometry import Box, bounds, union
 from impasto.canvas.kinds import bound_ids
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
-from impasto.canvas.scene import in_order, public
+from impasto.canvas.scene import Scene, in_order, public
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record, rounded
 from impasto.engine.tape import recorded
 from impasto.engine.writer import Writer
+from impasto.pacing import compute
 from impasto.projections.activity import redoable, undoable
 from impasto.tools.blocks import blocks, errands, exporting, writing
 from impasto.tools.blocks.block_type import type_named
@@ -30,7 +32,7 @@ from impasto.tools.registry import Arguments, WriteArguments, tool
 _COPY_STEP, _ZOOM_STEP = 20, 1.25
 _WINDOW = 1280, 720
 """What view.fit fits to. An agent has no window of its own."""
-_LISTED = 100
+_MANY, _LISTED = 2_000, 100
 _FIRST_HTML = {
     "html": '<b id="title"></b>',
     "css": ":root {\n  /* @type:color */\n  --ink: #6366f1;\n}\nb { color: var(--ink); font-size: 40px }",
@@ -107,7 +109,8 @@ async def _delete(call: Call) -> Record:
 
 async def _select(call: Call, *, everything: bool) -> Record:
     scene, view = await call.look(Writer.scene)
-    ids = [key for key, block in scene.drawn(view.page) if not block.get("locked")] if everything else []
+    drawn = await compute(len(scene.records[ELEMENTS]) > _MANY, scene.drawn, view.page) if everything else []
+    ids = [key for key, block in drawn if not block.get("locked")]
     if len(ids) > MAX_OPERATIONS:
         raise invalid("TOO_LARGE", f"A selection holds at most {MAX_OPERATIONS:,} blocks.", "Use select_blocks.")
     return await call.set_view(
@@ -137,10 +140,15 @@ async def _reorder(call: Call, position: str) -> Record:
 async def _zoom(call: Call, factor: float | None, *, to_fit: bool = False) -> Record:
     scene, view = await call.look(Writer.scene)
     zoom = view.zoom * factor if factor else 1
-    if to_fit and (boxes := [*filter(None, [scene.primary_box()])] or [bounds(e) for _, e in scene.drawn(view.page)]):
-        zoom = min(room / max(side, 1) for room, side in zip(_WINDOW, union(boxes)[2:], strict=True))
+    if to_fit and (box := scene.primary_box() or await asyncio.to_thread(_extent, scene, view.page)):
+        zoom = min(room / max(side, 1) for room, side in zip(_WINDOW, box[2:], strict=True))
     zoom = round(min(max(zoom, 0.05), 8), 4)
     return await call.set_view(replace(view, zoom=zoom), report={"zoom": zoom, "previousZoom": view.zoom})
+
+
+def _extent(scene: Scene, page: str) -> Box | None:
+    boxes = [bounds(element) for _, element in scene.drawn(page)]
+    return union(boxes) if boxes else None
 
 
 async def _in_editor(call: Call, command: str) -> Record:

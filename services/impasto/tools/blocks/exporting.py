@@ -15,10 +15,9 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.schema import PRIMARY_BOARD
 from impasto.canvas.values import Record
 from impasto.engine.writer import Writer
-from impasto.render.framing import frame
 from impasto.tools.blocks import errands
 from impasto.tools.call import Call
-from impasto.tools.files import MEDIA_TYPES, ExportOptions, Picture, check_export, picture
+from impasto.tools.files import MEDIA_TYPES, ExportOptions, Picture, check_export, framed, picture
 from impasto.tools.registry import Arguments, tool
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\u202a-\u202e\u2066-\u2069]+')
@@ -72,7 +71,7 @@ async def drawn(call: Call, file_format: str, scale: float, *, transparent: bool
     """The main board of the caller's page or, on an endless canvas, all of the page."""
     scene, view = await call.look(Writer.scene)
     check_export(scene, file_format, ExportOptions(transparent=transparent))
-    shown = await asyncio.to_thread(frame, scene, view.page, None, PRIMARY_BOARD if scene.primary_box() else None)
+    shown = await framed(call, scene, view.page, None, PRIMARY_BOARD if scene.primary_box() else None)
     return scene, await picture(
         call.services, call.canvas, shown._replace(transparent=transparent), file_format, None, scale
     )

@@ -8,10 +8,11 @@ from impasto.canvas.refusal import Refusal, invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, VARIABLES
 from impasto.canvas.values import Record
-from impasto.canvas.variables import MAX_VARIABLES, DateFormat, VariableKind, usage
+from impasto.canvas.variables import MAX_VARIABLES, DateFormat, VariableKind, names_in, usage
 from impasto.pacing import compute
 from impasto.tools.call import Call
 from impasto.tools.layout import submit_edit
+from impasto.tools.lookups import under
 from impasto.tools.registry import WriteArguments, tool
 
 _SHOWN_CHARACTERS, _ALL_CHARACTERS = 300, 3_000
@@ -73,5 +74,5 @@ async def set_variables(call: Call, arguments: SetVariables) -> Record:
         raise Refusal(refusal.kind, refusal.code, reason, refusal.hint, refusal.details) from None
     if not answer["ok"]:
         return answer
-    scene = await call.scene()
+    scene = await under(call, await call.scene(), names_in)
     return answer | await compute(len(scene.records[ELEMENTS]) > 500, _report, scene)

@@ -1,15 +1,18 @@
 """A workspace is a canvas of fixed size with a backdrop. These tools make one, read it, and set its size and guides."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
 
 from impasto.canvas.backdrop import Guides
+from impasto.canvas.catalogue import by_page
 from impasto.canvas.commands import Create
 from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import invalid
-from impasto.canvas.scene import Scene, in_order
+from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Name, Record, whole
 from impasto.client.design_guide import DESIGN_GUIDE
@@ -22,6 +25,7 @@ from impasto.tools.blocks.variables import variables_of
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
 from impasto.tools.core.canvases import new_canvas
+from impasto.tools.lookups import in_order
 from impasto.tools.registry import Arguments, WriteArguments, tool
 
 _Side = Annotated[int, Meta(ge=50, le=8000)]
@@ -66,15 +70,14 @@ async def get_workspace(call: Call, arguments: GetWorkspace) -> Record:
     if not start:
         answer["background"], answer["guides"] = background_of(settings), _guides(settings)
         answer["selection"], answer["variables"] = view.selection[:_LISTED], variables_of(scene)
-    is_large = len(scene.records[ELEMENTS]) > _MANY
-    page = await compute(is_large, lambda: _blocks(scene, view.page, start, PAGE_BUDGET - size_of(answer)))
-    return answer | page | {"untrusted": UNTRUSTED}
+    ids = (await in_order(call, scene, by_page, view.page)).starting_at(start)
+    return answer | _blocks(scene, ids, start, PAGE_BUDGET - size_of(answer)) | {"untrusted": UNTRUSTED}
 
 
-def _blocks(scene: Scene, page: str, start: int, budget: int) -> Record:
-    elements, blocks = in_order(pair for pair in scene.live(ELEMENTS) if pair[1]["page"] == page), list[Record]()
-    for key, element in elements[start:]:
-        block = block_of(key, element)
+def _blocks(scene: Scene, ids: Iterable[str], start: int, budget: int) -> Record:
+    blocks: list[Record] = []
+    for key in ids:
+        block = block_of(key, scene.records[ELEMENTS][key])
         budget -= size_of(block)
         if budget < 0 and blocks:
             return {"blocks": blocks, "nextCursor": str(start + len(blocks))}
@@ -97,11 +100,12 @@ async def set_canvas_size(call: Call, arguments: SetCanvasSize) -> Record:
     scene, view = await call.look(Writer.scene)
     size: Record = {"width": arguments.width, "height": arguments.height}
     board = Box(0, 0, arguments.width, arguments.height)
+    blocks, order = scene.records[ELEMENTS], await in_order(call, scene, by_page, view.page)
 
-    def outside() -> list[str]:
-        return [key for key, block in scene.drawn(view.page) if not board.encloses(bounds(block))][:_LISTED]
+    def is_outside(key: str) -> bool:
+        return not (blocks[key].get("hidden") or board.encloses(bounds(blocks[key])))
 
-    left = await compute(len(scene.records[ELEMENTS]) > _MANY, outside)
+    left = await compute(len(order) > _MANY, lambda: list(islice(filter(is_outside, order.starting_at(0)), _LISTED)))
     design: Record = {"backdrop": {}} if scene.settings["backdrop"] is None else {}
     return await writing.submit(call, [{"op": "configure", **size, **design}], report=size | {"outside": left})
 

@@ -9,10 +9,9 @@ import msgspec
 from msgspec import Meta
 
 from impasto.canvas.values import Id, Record, rounded
-from impasto.render.framing import frame
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import Region
-from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, picture
+from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, framed, picture
 from impasto.tools.registry import Arguments, Revision, tool
 from impasto.tools.studio.exports import FilmFormat, FilmOptions, planned
 
@@ -35,7 +34,7 @@ async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Recor
     scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
     call.show()
     region = arguments.region.box() if arguments.region else None
-    shown = await asyncio.to_thread(frame, scene, arguments.page, region, arguments.board)
+    shown = await framed(call, scene, arguments.page, region, arguments.board)
     max_size = arguments.max_size or (_DESIGN_SIDE if shown.backdrop else _SIDE)
     made = await picture(call.services, call.canvas, shown, "png", max_size)
     return {

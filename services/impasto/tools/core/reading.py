@@ -1,19 +1,23 @@
 """Reading a canvas."""
 
+from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from impasto.canvas import comments
 from impasto.canvas.animation.owned import with_animations
+from impasto.canvas.catalogue import by_page
 from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.reading import ROW_CURSOR, abridged, find, full_page, outline_page, size_of
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PLAIN_SCHEMAS, SETTINGS
+from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PLAIN_SCHEMAS, PRIMARY_BOARD, SETTINGS
 from impasto.canvas.values import Id, Record
 from impasto.pacing import compute
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor, Query, Region
+from impasto.tools.lookups import Places, places_near, places_under
 from impasto.tools.registry import Arguments, Revision, tool
 
 _SMALL_CANVAS = 100
@@ -41,27 +45,29 @@ async def read_canvas(call: Call, arguments: ReadCanvas) -> Record:
     """
     scene = await call.engine.scene(call.canvas, call.caller, arguments.at)
     call.show()
-    return await compute(
-        len(arguments.ids or scene.records[ELEMENTS]) + len(scene.records[ANIMATIONS]) > _SMALL_CANVAS,
-        _page,
-        scene,
-        arguments,
-    )
-
-
-def _page(scene: Scene, arguments: ReadCanvas) -> Record:
     first_row, start = divmod(int(arguments.cursor), ROW_CURSOR)
+    known = await _candidates(call, scene, arguments)
+    places = enumerate(scene.ids_from(start), start) if known is None else known[bisect_left(known, (start, "")) :]
+    work = len(scene.records[ELEMENTS] if known is None else known) + len(scene.records[ANIMATIONS])
+    return await compute(work > _SMALL_CANVAS, _page, scene, places, arguments, first_row)
+
+
+async def _candidates(call: Call, scene: Scene, arguments: ReadCanvas) -> Places | None:
+    """None if any element may pass the filters."""
+    if arguments.ids is not None:
+        for key in arguments.ids:
+            scene.require(ELEMENTS, key)
+        return list(enumerate(dict.fromkeys(arguments.ids)))
+    board = scene.board_box(arguments.board) if arguments.board and arguments.board != PRIMARY_BOARD else None
+    if region := (arguments.region.box() if arguments.region else board):
+        return await places_near(call, scene, arguments.page, region)
+    return await places_under(call, scene, by_page, [arguments.page]) if arguments.page else None
+
+
+def _page(scene: Scene, places: Iterable[tuple[int, str]], arguments: ReadCanvas, first_row: int) -> Record:
     region = arguments.region.box() if arguments.region else None
-    found = find(
-        scene,
-        start,
-        ids=arguments.ids,
-        page=arguments.page,
-        board=arguments.board,
-        region=region,
-        query=arguments.query,
-    )
-    answer = {"revision": scene.revision, **({} if start or first_row or arguments.ids else _structure(scene))}
+    found = find(scene, places, page=arguments.page, board=arguments.board, region=region, query=arguments.query)
+    answer = {"revision": scene.revision, **({} if int(arguments.cursor) or arguments.ids else _structure(scene))}
     budget = PAGE_BUDGET - size_of(answer)
     if arguments.detail == "full":
         answer["elements"], following = full_page(with_animations(scene, found), budget, first_row)

@@ -1,7 +1,7 @@
 """What this toolset's tools take, and how they page."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, ClassVar, Protocol, TypeVar
 
 from msgspec import Meta
 
@@ -10,6 +10,7 @@ from impasto.canvas.values import ONE_LINE, Record
 from impasto.tools.registry import Arguments, Revision, WriteArguments
 
 _T = TypeVar("_T")
+_T_co = TypeVar("_T_co", covariant=True)
 INVALID_INPUT = "INVALID_INPUT"
 
 Position = Annotated[float, Meta(ge=-100_000, le=100_000)]
@@ -43,11 +44,17 @@ class Placed(Write, kw_only=True):
         return {"x": self.x, "y": self.y, "width": self.width, "height": self.height}
 
 
+class _Sliced(Protocol[_T_co]):
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, span: slice, /) -> Sequence[_T_co]: ...
+
+
 class Paged(Read, kw_only=True):
     offset: Annotated[int, Meta(ge=0, le=2**53)] = 0
     limit: Annotated[int, Meta(ge=1, le=10)] = 5
 
-    def page_of(self, everything: Sequence[_T], show: Callable[[_T], Record]) -> Record:
+    def page_of(self, everything: _Sliced[_T], show: Callable[[_T], Record]) -> Record:
         end = self.offset + self.limit
         return {
             "total": len(everything),

@@ -2,8 +2,11 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain, filterfalse
 
+from impasto.canvas.catalogue import Level, by_group
 from impasto.canvas.geometry import Box, box_of
 from impasto.canvas.lookup import near_matches, unknown_id
 from impasto.canvas.paper import PRESETS
@@ -13,6 +16,8 @@ from impasto.canvas.schema import ELEMENTS, PRIMARY_BOARD
 from impasto.canvas.slots import contents_of
 from impasto.canvas.values import Record
 from impasto.canvas.views import View
+from impasto.tools.call import Call
+from impasto.tools.lookups import near, under
 
 USUAL_BOARD = Box(0, 0, *PRESETS["A4"][:2])
 """It stands in for the main board of an endless canvas, where a tool needs an area to fill."""
@@ -22,10 +27,31 @@ _SMALL = 200
 class Desk:
     """A slot and its content count as one object, which has the slot's id and bounds."""
 
-    def __init__(self, scene: Scene, view: View) -> None:
+    def __init__(self, scene: Scene, view: View, part: Scene | None = None) -> None:
+        """With a `part` of the scene, `shown` and all that follows from it have only that part's elements."""
         self.scene, self.view, self.page = scene, view, view.page
-        self.elements = scene.records[ELEMENTS]
-        self.is_large = len(self.elements) > _SMALL
+        self.elements, self._part = scene.records[ELEMENTS], (part or scene).records[ELEMENTS]
+        self.is_whole, self.is_large = self._part is self.elements, len(self._part) > _SMALL
+
+    async def narrowed(self, call: Call, *parts: Scene) -> "Desk":
+        """To the elements of some narrowed scenes, and those that they may be paired with."""
+        if any(part is self.scene for part in parts):
+            return self
+        elements = {key: element for part in parts for key, element in part.records[ELEMENTS].items()}
+        groups = {group for element in elements.values() for group in element.get("groups", ())[:1]}
+        if groups and (mates := await under(call, self.scene, by_group, groups)) is self.scene:
+            return self
+        ids = chain(elements, mates.records[ELEMENTS] if groups else ())
+        return Desk(self.scene, self.view, self.scene.keeping(ids))
+
+    async def with_only(self, call: Call, key: str) -> "Desk":
+        """A wrong id needs them all, for its near matches."""
+        element = self.elements.get(key)
+        is_shown = element is not None and element["page"] == self.page and not element.get("removed")
+        return await self.narrowed(call, self.scene.keeping([key])) if is_shown else self
+
+    async def within(self, call: Call, region: Box | None) -> "Desk":
+        return await self.narrowed(call, await near(call, self.scene, self.page, region)) if region else self
 
     @cached_property
     def boards(self) -> dict[str, Record]:
@@ -35,7 +61,7 @@ class Desk:
     @cached_property
     def shown(self) -> dict[str, Record]:
         page = self.page
-        return {key: e for key, e in self.elements.items() if e["page"] == page and not e.get("removed")}
+        return {key: e for key, e in self._part.items() if e["page"] == page and not e.get("removed")}
 
     @cached_property
     def contents(self) -> dict[str, str]:
@@ -50,15 +76,11 @@ class Desk:
     @cached_property
     def objects(self) -> list[str]:
         """From back to front."""
-        return [key for _, key in self._order]
+        return [key for _, key in sorted(self.levels(filterfalse(self.slots.__contains__, self.shown)))]
 
-    @cached_property
-    def _order(self) -> list[tuple[str, str]]:
-        slots = self.slots
-        return sorted([(element["z"], key) for key, element in self.shown.items() if key not in slots])
-
-    def depth(self, key: str) -> int:
-        return bisect_left(self._order, (self.shown[key]["z"], key))
+    def levels(self, keys: Iterable[str]) -> list[Level]:
+        shown = self.shown
+        return [(shown[key]["z"], key) for key in keys]
 
     @cached_property
     def by_board(self) -> dict[str, list[str]]:
@@ -83,15 +105,15 @@ class Desk:
 
     def content(self, key: str) -> Record:
         """What an object shows."""
-        return self.shown[self.contents.get(key, key)]
+        return self.elements[self.contents.get(key, key)]
 
     def board_box(self, board: str) -> Box | None:
         """None for the main board of an endless canvas."""
         if board == PRIMARY_BOARD:
             return self.scene.primary_box()
         if board not in self.boards:
-            near = near_matches(board, [PRIMARY_BOARD, *self.boards])
-            hint = f"Did you mean {near[0]!r}?" if near else "list_boards gives the ids."
+            like = near_matches(board, [PRIMARY_BOARD, *self.boards])
+            hint = f"Did you mean {like[0]!r}?" if like else "list_boards gives the ids."
             raise invalid("BOARD_NOT_FOUND", f"The active page has no board {quoted(board)}.", hint)
         return box_of(self.boards[board])
 
@@ -101,8 +123,8 @@ class Desk:
 
     def object_id(self, key: str) -> str:
         if key not in self.shown:
-            near = unknown_id(ELEMENTS, key, self.shown).details["near"]
-            hint = f"Did you mean {near[0]!r}?" if near else "capture_canvas gives the ids."
+            like = unknown_id(ELEMENTS, key, self.shown).details["near"]
+            hint = f"Did you mean {like[0]!r}?" if like else "capture_canvas gives the ids."
             raise invalid("ELEMENT_NOT_FOUND", f"The active page has no element {quoted(key)}.", hint)
         return self.slots.get(key, key)
 

@@ -59,7 +59,9 @@ async def _generate(call: Call, desk: Desk, prompt: str, wanted: DiagramType) ->
     kind, source = await (_checked(call, "auto", prompt) if is_mermaid(prompt) else _written(call, wanted, prompt))
     frame, key = desk.board_box(desk.view.board), new_id(call)
     # On an endless canvas there is always free space, and the add operation finds it.
-    place = bounds_of(await compute(True, _free_place, desk, frame)) if frame else {"width": _WIDTH, "height": _HEIGHT}
+    place: Record = {"width": _WIDTH, "height": _HEIGHT}
+    if frame:
+        place = bounds_of(await compute(True, _free_place, await desk.within(call, frame), frame))
     name = re.sub(r"(?=[A-Z])", " ", kind).capitalize()
     operation = {"op": "add", "id": key, "kind": "diagram", "page": desk.page, "name": name, "text": source, **place}
     report = {"elementId": key, "diagramType": kind, "sourceLength": len(source)}

@@ -3,6 +3,7 @@
 from impasto.canvas import grid
 from impasto.canvas.geometry import Box, box_of
 from impasto.canvas.kinds import KINDS, filled
+from impasto.canvas.order import Order
 from impasto.canvas.outlines import corners_of
 from impasto.canvas.paper import preset_of
 from impasto.canvas.schema import PRIMARY_BOARD
@@ -33,10 +34,10 @@ def brief(key: str, element: Record, content: Record | None = None) -> Record:
     return {"id": key, "type": _TYPES.get(kind, kind), "name": element["name"], "bounds": bounds_of(box_of(element))}
 
 
-def item(desk: Desk, key: str) -> Record:
-    element, content = desk.shown[key], desk.content(key)
+def item(desk: Desk, objects: Order, key: str) -> Record:
+    element, content = desk.elements[key], desk.content(key)
     flags = {name: element[name] for name in ("rotation", "locked", "hidden") if element.get(name)}
-    shown = brief(key, element, content) | {"zIndex": desk.depth(key)} | flags
+    shown = brief(key, element, content) | {"zIndex": objects.depth((element["z"], key))} | flags
     if element["kind"] == SLOT:
         shown["layoutSlot"] = slot_of(element, None if content is element else content["kind"])
         shown |= {"contentId": desk.contents[key]} if key in desk.contents else {}
@@ -93,7 +94,7 @@ def _shape(element: Record) -> Record:
     }
 
 
-def board_item(desk: Desk, key: str) -> Record:
+def board_item(desk: Desk, key: str, count: int) -> Record:
     box, settings = desk.board_box(key), desk.scene.settings
     if key == PRIMARY_BOARD:
         name, config = "Main board", configuration(settings)
@@ -106,7 +107,7 @@ def board_item(desk: Desk, key: str) -> Record:
         "active": key == desk.view.board,
         "bounds": box and bounds_of(box),
         "config": config,
-        "objectCount": len(desk.by_board[key]),
+        "objectCount": count,
     }
 
 

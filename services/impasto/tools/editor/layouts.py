@@ -59,6 +59,7 @@ async def generate_layout(call: Call, arguments: GenerateLayout) -> Record:
 
 async def _propose(call: Call, arguments: GenerateLayout) -> Record:
     desk = await begin(call, arguments)
+    desk = await desk.within(call, desk.board_box(desk.view.board))
     area, pieces = await compute(desk.is_large, _pieces, desk)
     count = max(arguments.element_count or 0, len(pieces)) or None
     try:

@@ -1,11 +1,13 @@
 """Asking a person to remove an element."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta
 
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import invalid, quoted
+from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Id, Name, Record
 from impasto.engine.request import Ask
 from impasto.pacing import compute
@@ -14,6 +16,7 @@ from impasto.tools.editor.arguments import Write, bad_input
 from impasto.tools.editor.desk import Desk
 from impasto.tools.editor.items import brief
 from impasto.tools.editor.writing import begin, finish
+from impasto.tools.lookups import under
 from impasto.tools.registry import tool
 
 _LISTED = 10
@@ -31,11 +34,24 @@ async def remove_element(call: Call, arguments: RemoveElement) -> Record:
 
     It answers APPROVAL_REQUIRED at once, with a proposalId. get_changes reports what they decide.
     """
-    desk = await begin(call, arguments)
+    desk = await _narrowed(call, await begin(call, arguments), arguments)
     key = await compute(desk.is_large, _meant, desk, arguments)
     operations = [{"op": "remove", "id": each} for each in (key, desk.contents.get(key)) if each]
     report = {"element": brief(key, desk.shown[key], desk.content(key)), "requiresConfirmation": True}
     return await finish(call, operations, asks=Ask(reason=arguments.reason), report=report)
+
+
+def _by_name(element: Record) -> Iterable[tuple[str, str]]:
+    return [(element["page"], element["name"].strip().casefold())] if element["name"] else ()
+
+
+async def _narrowed(call: Call, desk: Desk, arguments: RemoveElement) -> Desk:
+    """A wrong name needs all the elements, for its near matches."""
+    if arguments.element_id is not None:
+        return await desk.with_only(call, arguments.element_id)
+    wanted = _by_name({"page": desk.page, "name": arguments.element_name})
+    named = await under(call, desk.scene, _by_name, wanted)
+    return await desk.narrowed(call, named) if named.records[ELEMENTS] else desk
 
 
 def _meant(desk: Desk, arguments: RemoveElement) -> str:

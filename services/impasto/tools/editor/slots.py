@@ -36,7 +36,7 @@ async def set_layout_slot_role(call: Call, arguments: SetLayoutSlotRole) -> Reco
 
     Replacing what it holds answers APPROVAL_REQUIRED, with a proposalId. get_changes reports what a person decides.
     """
-    desk = await begin(call, arguments)
+    desk = await (await begin(call, arguments)).with_only(call, arguments.element_id)
     key = await compute(desk.is_large, desk.object_id, arguments.element_id)
     slot, held = desk.shown[key], desk.contents.get(key)
     if slot["kind"] != SLOT:

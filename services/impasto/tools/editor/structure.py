@@ -6,6 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from impasto.canvas.geometry import Box, bounds
+from impasto.canvas.limits import MAX_COORDINATE
 from impasto.canvas.paper import PRESETS, preset_named
 from impasto.canvas.refusal import quoted
 from impasto.canvas.values import Color, Record, rounded
@@ -18,7 +19,7 @@ from impasto.tools.editor.items import bounds_of, configuration, page_width
 from impasto.tools.editor.writing import begin, finish, new_id
 from impasto.tools.registry import tool
 
-_BOARD_GAP = 100
+_BOARD_GAP, _FAR = 100, 10 * MAX_COORDINATE
 _BoardSide = Annotated[float, Meta(ge=1, le=100_000)]
 _Divisions = Annotated[int, Meta(ge=1, le=1000)]
 
@@ -46,7 +47,7 @@ async def add_board(call: Call, arguments: AddBoard) -> Record:
     """Add a secondary board, and make it your active one. By default it is as large as the main one."""
     desk, key = await begin(call, arguments), new_id(call)
     main = desk.scene.primary_box() or USUAL_BOARD
-    x = await compute(desk.is_large, _right_of_all, desk, main) if arguments.x is None else arguments.x
+    x = await _right_of_all(call, desk, main) if arguments.x is None else arguments.x
     box = bounds_of(Box(x, arguments.y, arguments.width or main.width, arguments.height or main.height))
     name, fill = arguments.name or f"Board {len(desk.boards) + 2}", arguments.background_color
     operation = {"op": "add_board", "id": key, "page": desk.page, "name": name, "fill": fill, **box}
@@ -54,9 +55,11 @@ async def add_board(call: Call, arguments: AddBoard) -> Record:
     return await finish(call, [operation], view=replace(desk.view, board=key, selection=()), report=report)
 
 
-def _right_of_all(desk: Desk, main: Box) -> float:
-    edges = (bounds(record).right for record in (*desk.boards.values(), *desk.shown.values()))
-    return rounded(max([main.right, *edges]) + _BOARD_GAP)
+async def _right_of_all(call: Call, desk: Desk, main: Box) -> float:
+    edge = max([main.right, *(bounds(board).right for board in desk.boards.values())])
+    desk = await desk.within(call, Box(edge, -_FAR, 2 * _FAR, 2 * _FAR))
+    beyond = await compute(desk.is_large, lambda: max((bounds(e).right for e in desk.shown.values()), default=edge))
+    return rounded(max(edge, beyond) + _BOARD_GAP)
 
 
 class ConfigureCanvas(Write, kw_only=True):

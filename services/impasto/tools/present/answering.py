@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import nullcontext
-from itertools import islice
 from typing import Annotated, Any
 
 from msgspec import Meta, field
@@ -11,14 +10,13 @@ from impasto.canvas.kinds.present.asking import Asking
 from impasto.canvas.kinds.present.questions import checked_answers
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import blocked, invalid, quoted
-from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Id, Record
 from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
 from impasto.tools.present import submissions
-from impasto.tools.present.components import COMPONENTS, find, found_in, label, live, submit, unknown
+from impasto.tools.present.components import COMPONENTS, find, found_in, label, open_in, submit, unknown
 from impasto.tools.present.sessions import Address, Addressed, AddressedWrite, ComponentId, locate
 from impasto.tools.present.states import state_of, within
 from impasto.tools.registry import Revision, tool
@@ -122,8 +120,7 @@ async def get_canvas_state(call: Call, arguments: GetCanvasState) -> Record:
     scene, start = await call.scene(), int(arguments.cursor)
     states: list[Record] = []
     answer |= {"revision": scene.revision, "url": call.link(address.canvas), "states": states}
-    shown = (pair for pair in live(scene.records[ELEMENTS]) if not pair[1].get("hidden"))
-    for pair in islice(shown, start, None):
+    for pair in (await open_in(call, scene))[start:]:
         state = await stated(*pair)
         if states and size_of(states) + size_of(state) > PAGE_BUDGET:
             return answer | {"nextCursor": str(start + len(states))}

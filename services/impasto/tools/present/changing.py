@@ -9,8 +9,19 @@ from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record
 from impasto.engine.writer import Writer
 from impasto.tools.call import Call
+from impasto.tools.lookups import catch_up
 from impasto.tools.present import room
-from impasto.tools.present.components import COMPONENTS, PLACE, fields_for, find, found_in, live, submit, unknown
+from impasto.tools.present.components import (
+    COMPONENTS,
+    PLACE,
+    by_being_open,
+    fields_for,
+    find,
+    found_in,
+    open_in,
+    submit,
+    unknown,
+)
 from impasto.tools.present.sessions import AddressedWrite, ComponentId, locate
 from impasto.tools.registry import tool
 
@@ -33,6 +44,7 @@ async def update_canvas(call: Call, arguments: UpdateCanvas) -> Record:
     if not address.exists:
         raise unknown(address, key, [])
     actor = call.caller.actor(call.instance).label
+    await catch_up(call, by_being_open)
 
     def look(writer: Writer) -> tuple[Record, dict[str, Any]]:
         return found_in(writer, address, key), room.movable_below(writer, key, actor)
@@ -73,8 +85,7 @@ async def close_canvas(call: Call, arguments: CloseCanvas) -> Record:
         await find(call, address, arguments.component)
         keys = [arguments.component]
     elif address.exists:
-        elements = (await call.scene()).records["elements"]
-        keys = [key for key, element in live(elements) if not element.get("hidden")]
+        keys = [key for key, _ in await open_in(call, await call.scene())]
     if not keys:
         raise invalid("NOTHING_CHANGED", "No component is open here.", "There is no need to retry.")
     operations = [{"op": "update", "id": key, "hidden": True} for key in keys]

@@ -1,6 +1,6 @@
 """From a tool's keys to a component's fields, and finding a component again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 
 from impasto.canvas.commands import Edit
@@ -8,9 +8,12 @@ from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.present.component import Component
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import Refusal, invalid, quoted
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
 from impasto.engine.writer import Writer
 from impasto.tools.call import Call, Extras
+from impasto.tools.lookups import under
 from impasto.tools.present.sessions import Address
 from impasto.tools.registry import WriteArguments
 
@@ -18,9 +21,20 @@ COMPONENTS = {name: kind for name, kind in KINDS.items() if isinstance(kind, Com
 PLACE = ("x", "y", "width", "height")
 
 
-def live(elements: dict[str, Record]) -> Iterator[tuple[str, Record]]:
+def by_being_open(element: Record) -> Iterable[bool]:
+    """Lists the components alone."""
+    return [not element.get("hidden")] if element["kind"] in COMPONENTS else ()
+
+
+def live(elements: Mapping[str, Record]) -> Iterator[tuple[str, Record]]:
     """The components among a canvas's elements, closed ones too."""
     return ((key, e) for key, e in elements.items() if e["kind"] in COMPONENTS and not e.get("removed"))
+
+
+async def open_in(call: Call, scene: Scene) -> list[tuple[str, Record]]:
+    """The open components, in the order of their making."""
+    elements = (await under(call, scene, by_being_open, [True])).records[ELEMENTS]
+    return [pair for pair in live(elements) if not pair[1].get("hidden")]
 
 
 def timestamp(seconds: float) -> str:

@@ -7,22 +7,24 @@ from impasto.canvas.values import Record
 from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.tools.call import Call
-from impasto.tools.present.components import COMPONENTS, live
+from impasto.tools.present.components import COMPONENTS, by_being_open
 
-_GAP, _MOST_MOVED, _LONG_TEXT, _MOST_ELEMENTS = 30, 200, 1_500, 5_000
+_GAP, _MOST_MOVED, _LONG_TEXT, _MOST_COMPONENTS = 30, 200, 1_500, 5_000
 
 
 def movable_below(writer: Writer, key: str, actor: str) -> dict[str, Box]:
     """The open components further down, apart from any that someone else has put where it is."""
     canvas = writer.state.canvas
     element, found = canvas.elements[key], {}
-    if "height" not in COMPONENTS[element["kind"]].computed or len(canvas.elements) > _MOST_ELEMENTS:
+    others = canvas.catalogue.listing(by_being_open).under(True)
+    if "height" not in COMPONENTS[element["kind"]].computed or len(others) > _MOST_COMPONENTS:
         return {}
-    for other_id, other in live(canvas.elements):
+    for _, other_id in others:
+        other = canvas.elements[other_id]
         if other["y"] >= element["y"] + element["height"] and other["page"] == element["page"]:
             origin = canvas.origin((ELEMENTS, other_id))
             is_placed = {origin.stamp(side).actor for side in "xy"} - {origin.created.actor, actor}
-            if not (is_placed or other.get("hidden") or other.get("locked")):
+            if not (is_placed or other.get("locked")):
                 found[other_id] = bounds(other)
     return found
 

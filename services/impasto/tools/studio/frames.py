@@ -2,18 +2,22 @@
 
 import asyncio
 import base64
+from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated
 from urllib.parse import urlencode
 
 from msgspec import Meta
 
 from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ANIMATIONS, ELEMENTS
 from impasto.canvas.values import Id, Record, rounded, whole
 from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.render.composition import Composition
 from impasto.tools.call import Call, Services
 from impasto.tools.files import MAX_PIXELS_A_SIDE, Picture, picture
+from impasto.tools.lookups import under
 from impasto.tools.registry import Arguments, tool
 
 USUAL_SIDE = 1920
@@ -28,6 +32,19 @@ def _is_large(scene: Scene) -> bool:
 
 async def composition_of(scene: Scene, page: str | None, board: str | None = None) -> Composition:
     return await compute(_is_large(scene), Composition, scene, page, board)
+
+
+def _by_timed_page(element: Record) -> Iterable[str]:
+    return [element["page"]] if element.get("start") or element.get("duration") else ()
+
+
+async def timing_of(call: Call, scene: Scene, page: str) -> Composition:
+    """A page with just the elements that its duration depends on."""
+    timed = await under(call, scene, _by_timed_page, [page])
+    if timed is not scene:
+        animated = (animation["element"] for animation in scene.records[ANIMATIONS].values())
+        timed = await compute(_is_large(timed), scene.keeping, chain(timed.records[ELEMENTS], animated))
+    return await composition_of(timed, page)
 
 
 async def frame_at(services: Services, canvas: str, composition: Composition, time: float, max_size: int) -> Picture:

@@ -1,5 +1,6 @@
 """Reading a composition, and moving the caller's own selection and playhead."""
 
+from itertools import islice
 from typing import Annotated
 
 import msgspec
@@ -7,10 +8,12 @@ from msgspec import Meta
 
 from impasto.canvas.animation.properties import animatable
 from impasto.canvas.animation.timeline import channels_of, in_time, is_on, length_of
+from impasto.canvas.catalogue import by_page
 from impasto.canvas.kinds import filled
+from impasto.canvas.order import Order
 from impasto.canvas.reading import size_of
-from impasto.canvas.scene import Scene, in_order
-from impasto.canvas.schema import ELEMENTS
+from impasto.canvas.scene import Scene
+from impasto.canvas.schema import ANIMATIONS, ELEMENTS
 from impasto.canvas.values import Id, Record, whole
 from impasto.canvas.views import View
 from impasto.engine.writer import Writer
@@ -21,9 +24,10 @@ from impasto.render.composition import Composition
 from impasto.render.layers import rgba
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
+from impasto.tools.lookups import in_order
 from impasto.tools.registry import Arguments, WriteArguments, tool
 from impasto.tools.studio.films import export_urls
-from impasto.tools.studio.frames import composition_of
+from impasto.tools.studio.frames import timing_of
 from impasto.tools.studio.placing import can_be_placed
 from impasto.tools.studio.styles import styles_of
 from impasto.tools.studio.targets import Handle, Target, label_of, summary_of, tag_of, target_of, why_not_writable
@@ -47,7 +51,7 @@ async def studio_look(call: Call, arguments: Look) -> Record:
     Times are in seconds. exports has the URLs of the page as an animated file.
     """
     scene, view = await call.look(Writer.scene)
-    composition = await composition_of(scene, arguments.page or view.page)
+    composition = await timing_of(call, scene, arguments.page or view.page)
     reason = await why_not_writable(call)
     selected = view.selection[0] if view.selection else None
     answer = {
@@ -67,7 +71,9 @@ async def studio_look(call: Call, arguments: Look) -> Record:
         "exports": export_urls(call, composition.page),
     }
     budget = PAGE_BUDGET + 2_000 - size_of(answer)
-    listed = await compute(len(scene.records[ELEMENTS]) > _SMALL_CANVAS, _listed, scene, composition, arguments, budget)
+    order = await in_order(call, scene, by_page, composition.page)
+    is_search = bool(arguments.filter) and len(order) > _SMALL_CANVAS
+    listed = await compute(is_search, _listed, scene, order, composition, arguments, budget)
     return answer | listed | {"untrusted": UNTRUSTED}
 
 
@@ -93,16 +99,18 @@ async def _history(call: Call) -> Record:
     }
 
 
-def _listed(scene: Scene, composition: Composition, arguments: Look, budget: int) -> Record:
-    needle, first = arguments.filter.strip().casefold(), int(arguments.cursor)
-    on_page = in_order(pair for pair in scene.live(ELEMENTS) if pair[1]["page"] == composition.page)
-    found = [
-        (depth, key, element)
-        for depth, (key, element) in enumerate(on_page)
-        if not needle or any(needle in words.casefold() for words in _names(key, element))
-    ]
+def _listed(scene: Scene, order: Order, composition: Composition, arguments: Look, budget: int) -> Record:
+    needle, first, elements = arguments.filter.strip().casefold(), int(arguments.cursor), scene.records[ELEMENTS]
+    count, found = len(order), iter(enumerate(order.starting_at(first), first))
+    if needle:
+        every = enumerate(order.starting_at(0))
+        named = [
+            pair for pair in every if any(needle in name.casefold() for name in _names(pair[1], elements[pair[1]]))
+        ]
+        count, found = len(named), iter(named[first:])
     rows: list[Record] = []
-    for depth, key, element in found[first : first + arguments.limit]:
+    for depth, key in islice(found, arguments.limit):
+        element = elements[key]
         row = {"handle": key, "label": label_of(element), "tag": tag_of(element), "kind": element["kind"]}
         row |= _clip(element, composition.duration) | {"zIndex": depth}
         optional = {"animations": len(composition.animations.get(key, ())), "hidden": element.get("hidden")}
@@ -110,8 +118,8 @@ def _listed(scene: Scene, composition: Composition, arguments: Look, budget: int
         if (budget := budget - size_of(row) - 2 * len(row)) < 0:
             break
         rows.append(row)
-    more = {"nextCursor": str(first + len(rows))} if first + len(rows) < len(found) else {}
-    return {"elementCount": len(found), "elements": rows, **more}
+    more = {"nextCursor": str(first + len(rows))} if first + len(rows) < count else {}
+    return {"elementCount": count, "elements": rows, **more}
 
 
 def _names(key: str, element: Record) -> tuple[str, ...]:
@@ -145,7 +153,7 @@ class Seek(WriteArguments):
 async def studio_seek(call: Call, arguments: Seek) -> Record:
     """Move your playhead. New animations start there, and studio_frame shows that time."""
     scene, before = await call.look(Writer.scene)
-    composition = await composition_of(scene, arguments.page or before.page)
+    composition = await timing_of(call, scene, arguments.page or before.page)
     playhead = min(max(0, arguments.time), composition.duration)
     view = msgspec.structs.replace(before, page=composition.page, playhead=playhead, playing=False).within(
         scene.records
@@ -163,7 +171,7 @@ async def studio_inspect(call: Call, arguments: Inspect) -> Record:
     """Read an element: its box, text fields, styles and animations, and its animated values at your playhead."""
     target = await target_of(call, arguments.handle)
     scene, view, handle, element = target
-    composition = await composition_of(scene, element["page"])
+    composition = await timing_of(call, scene, element["page"])
     reason = await why_not_writable(call) or ("The element is locked." if element["locked"] else None)
     texts, styles = text_fields(element), styles_of(element)
     usual = styles_of(filled({"kind": element["kind"]}))
@@ -193,7 +201,7 @@ async def studio_inspect(call: Call, arguments: Inspect) -> Record:
         "isCurrentSelection": handle in view.selection,
         "untrusted": UNTRUSTED,
     }
-    large = sum(map(len, scene.records.values())) > _SMALL_CANVAS
+    large = len(scene.records[ANIMATIONS]) > _SMALL_CANVAS
     budget = PAGE_BUDGET - size_of(answer)
     return answer | await compute(large, _animations, target, composition.duration, int(arguments.cursor), budget)
 
