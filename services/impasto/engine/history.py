@@ -128,11 +128,11 @@ async def gather(
     receipt: tuple[str, str] | None,
     joined: str | None,
     undone: str | None,
-    state: CanvasState | None = None,
+    state: CanvasState,
 ) -> Evidence:
     """Find whatever memory lacks about a request id, a turn to join and a turn to undo."""
     unseen_through = 0
-    if receipt is not None and state and not state.receipts.may_hold(*receipt):
+    if receipt is not None and not state.receipts.may_hold(*receipt):
         receipt, unseen_through = None, state.head.sequence
     lacks_receipt = receipt is not None and receipt not in recent.receipts
     lacks_turn = joined is not None and joined not in recent.latest_of_turn
@@ -160,7 +160,7 @@ async def gather(
     except Refusal as refusal:
         if refusal.code != "READ_MODELS_UNAVAILABLE":
             raise
-    return await ask(LogView(models.log, recent.stored[-1][0] if recent.stored else recent.floor))
+    return await ask(LogView(models.log, state.head.sequence))
 
 
 class Past:

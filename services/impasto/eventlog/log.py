@@ -12,7 +12,7 @@ import msgspec
 from impasto import metrics
 from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.blobs import Blobs, digest
-from impasto.eventlog.connection import Client, Mailbox, connect
+from impasto.eventlog.connection import Client, Mailbox, connect, unavailable
 from impasto.eventlog.epochs import COPIED
 from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
 from impasto.eventlog.jetstream import FencedError as FencedError
@@ -135,7 +135,7 @@ class EventLog:
         return await self.append_calls(NO_CANVAS, encode(Append(FORMAT_VERSION, "", [])))
 
     async def end(self, expected: int) -> int:
-        """The last sequence, made certain if it is short of `expected`. A deposed leader answers reads for a while."""
+        """The last sequence, made certain by a write if it is short of `expected`."""
         last = await self.last_sequence()
         return await self.mark() - 1 if last < expected and self._client.is_clustered else last
 
@@ -157,7 +157,9 @@ class EventLog:
 
     async def read(self, canvas: str, after: Head, until: int | None = None) -> AsyncGenerator[Stored, None]:
         """A canvas's appends after a known one, checked against the hash chain."""
-        until = await self.last_sequence(canvas) if until is None else until
+        if until is None and (until := await self.last_sequence(canvas)) < after.sequence:
+            await self._check_leader()
+            until = await self.last_sequence(canvas)
         if until == after.sequence:
             return
         async with aclosing(pull(self._jetstream, STREAM, _subject("canvas", canvas), after.sequence)) as pulls:
@@ -173,7 +175,15 @@ class EventLog:
                     yield stored
                     if after.sequence >= until:
                         return
+        await self._check_leader()
+        if await self._jetstream.next(STREAM, _subject("canvas", canvas), after.sequence):
+            raise unavailable("its leader changed")
         raise _broken(canvas, after)
+
+    async def _check_leader(self) -> None:
+        """Before the log is taken to be short. A leader that is cut off answers reads for a while, but stores nothing."""
+        if self._client.is_clustered:
+            await self.mark()
 
     def follow(self, after: int, canvas: str = "*", topic: str = "*") -> AsyncGenerator[list[Stored], None]:
         """Every append and call after a sequence, for ever. A quiet second gives an empty batch."""
