@@ -13,6 +13,7 @@ from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.connection import unavailable
 from impasto.eventlog.jetstream import FencedError, JetStream, UnsureError
 from impasto.eventlog.layout import BLOBS
+from impasto.pacing import urgently
 
 _STREAM = f"OBJ_{BLOBS}"
 _CHUNKS, _INFO = f"$O.{BLOBS}.C.", f"$O.{BLOBS}.M."
@@ -22,7 +23,7 @@ _CHUNK = 512 * 1024
 async def digest(content: bytes) -> str:
     if len(content) < _CHUNK:
         return hashlib.sha256(content).hexdigest()
-    return (await asyncio.to_thread(hashlib.sha256, content)).hexdigest()
+    return (await urgently(hashlib.sha256, content)).hexdigest()
 
 
 class Blobs:

@@ -10,6 +10,8 @@ from impasto.eventlog.events import Event
 from impasto.eventlog.log import Stored
 from impasto.projections.database import Connection, with_rows
 
+_BYTES_PER_RECORD = 300
+
 
 class _CanvasRow(Struct):
     id: str
@@ -79,8 +81,9 @@ class EditedRows:
             self._canvases[stored.canvas] = row
         canvas = self._canvases[stored.canvas]
         canvas.sequence = stored.head.sequence
-        # A catch-up has no changes, but its Yjs bytes are as slow to replay as a few hundred.
-        canvas.changes_since_snapshot += 250 if event.type == "caught_up" else len(event.changes) or 1
+        # A catch-up has no changes, but its Yjs bytes are as slow to replay as one for each record in them.
+        changes = stored.size // _BYTES_PER_RECORD if event.type == "caught_up" else len(event.changes)
+        canvas.changes_since_snapshot += changes or 1
         if event.revision is not None:
             if event.revision != canvas.revision + 1:
                 raise ValueError(f"revision {event.revision} follows {canvas.revision}")
