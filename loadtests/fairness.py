@@ -36,11 +36,18 @@ def drawing(size: int) -> Batch:
 
 
 def moving(size: int) -> Batch:
+    """The first call draws them."""
+
     def batch(agent: int, call: int) -> list[dict]:
         drawn = drawing(size)(agent, 0)
         return [update(op["id"], x=op["x"] + call) for op in drawn if op["op"] == "add"] if call else drawn
 
     return batch
+
+
+def crossing(size: int) -> Batch:
+    """Each call also moves the person's own box, so it is decided again until hand edits are made to wait for it."""
+    return lambda agent, call: [*moving(size)(agent, call), update("0", y=-1 - agent - call * AGENTS)]
 
 
 def laying_out(size: int) -> Batch:
@@ -56,9 +63,10 @@ def laying_out(size: int) -> Batch:
 
 WORK = {
     "draw 300": drawing(300),
-    "draw 1,000, then move them": moving(1_000),
+    "move 1,000": moving(1_000),
     f"draw {MAX_OPERATIONS:,}": drawing(MAX_OPERATIONS),
     "lay out 300": laying_out(300),
+    "move 300 and the person's": crossing(300),
 }
 
 
@@ -106,5 +114,5 @@ def measure() -> Iterator[Row]:
             "hand edit, median, ms": spread([result["p50"] for result in results]),
             "p99, ms": spread([result["p99"] for result in results]),
             "longest wait of another agent's small call, ms": spread([result["small"] for result in results]),
-            "margin": Ratio(f"hand edit's p99 while 20 agents {name}", f"a limit of {LIMIT} ms", margins, 1),
+            "margin": Ratio(f"hand edit, p99; agents {name}", f"a limit of {LIMIT} ms", margins, 1),
         }

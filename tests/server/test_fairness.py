@@ -52,6 +52,18 @@ def test_a_large_call_that_hand_edits_cross_is_decided_again(agent, person):
     assert on_outline(then[1]["points"][-1], then[0])
 
 
+def test_typing_is_kept_while_a_large_call_moves_its_box(agent, person):
+    agent.edit(*grid(500))
+    client, typed = Client(person).connect(), ""
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(agent.edit, *(update(f"b{i}", x=-200 * i - 200) for i in range(500)))
+        while not (typed and answer.done()):
+            client.type("b0", "\u200b")  # It has no width, so the box never grows.
+            typed += "\u200b"
+    client.disconnect()
+    assert [agent.elements()["b0"][name] for name in ("x", "text")] == [-200, f"Box 0{typed}"]
+
+
 def test_typing_merges_with_a_change_that_the_document_has_yet_to_get(agent, person):
     agent.edit(*grid(1_500))
     client = Client(person).connect()

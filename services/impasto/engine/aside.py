@@ -11,7 +11,8 @@ from copy import copy, deepcopy
 from impasto.canvas import guards
 from impasto.canvas.changes import Change
 from impasto.canvas.commands import Edit, Restore, Undo
-from impasto.canvas.kinds import bound_ids
+from impasto.canvas.kinds import KINDS, bound_ids
+from impasto.canvas.routing.router import OUTLINE
 from impasto.canvas.schema import ELEMENTS, VARIABLES, Key
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
@@ -28,30 +29,44 @@ BASIS = "basis"
 _GRACE_SECONDS = 0.015
 """Most calls are decided by then, and need no fork."""
 _OPEN_TRIES = 3
-"""After these, hand edits wait for the call. Otherwise a person who types in one of its boxes would starve it."""
+"""After these, hand edits wait for the call. Otherwise a person who keeps moving one of its boxes would starve it."""
 
 
 class _Footprint:
     def __init__(self) -> None:
-        self._written: set[Key] = set()
+        self._changed: set[Key] = set()
+        self._reshaped: set[Key] = set()
+        """Those that moved, or changed in another way that their arrows follow."""
+        self._only_moved: set[Key] = set()
         self._ends: set[Key] = set()
         self._is_sweeping = False
 
     def add(self, canvas: Canvas, changes: Iterable[Change]) -> None:
         """Before the canvas has taken the changes."""
         for change in changes:
-            self._written.add(key := change.key)
+            self._changed.add(key := change.key)
             if change.root != ELEMENTS:  # Any element may rest on a page or a variable.
                 self._is_sweeping |= change.before is not None or change.root == VARIABLES
                 continue
             before = canvas.get(key)
-            for element in (change.after,) if before is None else (before, before | change.after):
-                self._ends.update((ELEMENTS, end) for end in bound_ids(element))
+            if not change.after.keys().isdisjoint(OUTLINE):
+                self._reshaped.add(key)
+            if KINDS[(before or change.after)["kind"]].bindings:
+                for arrow in (change.after,) if before is None else (before, before | change.after):
+                    self._ends.update((ELEMENTS, end) for end in bound_ids(arrow))
+            elif change.after.keys() <= {"x", "y"} and not change.splices:
+                self._only_moved.add(key)
 
-    def meets(self, other: "_Footprint") -> bool:
-        if self._is_sweeping or other._is_sweeping or not self._ends.isdisjoint(other._written):
-            return True
-        return not (self._written.isdisjoint(other._written) and self._written.isdisjoint(other._ends))
+    def is_crossed_by(self, hand: "_Footprint") -> bool:
+        """A call may move a box that someone is typing in, as a layout does."""
+        return bool(
+            self._is_sweeping
+            or hand._is_sweeping
+            or (self._changed & hand._changed) - self._only_moved
+            or self._reshaped & hand._reshaped
+            or self._reshaped & hand._ends
+            or self._ends & hand._reshaped
+        )
 
 
 class Aside:
@@ -105,7 +120,7 @@ class Aside:
         if not isinstance(decided, Event) or canvas.revision == basis:
             return decided
         wants_the_latest = request.needs_lock and request.expected_revision is not None
-        if wants_the_latest or self._state.lock is not self._basis.lock or self._own.meets(self._by_hand):
+        if wants_the_latest or self._state.lock is not self._basis.lock or self._own.is_crossed_by(self._by_hand):
             return None
         guards.check_size(canvas, decided.changes)
         return overtaken(decided, basis, canvas.revision)
