@@ -48,7 +48,7 @@ from impasto.projections import database
 from impasto.projections.queries import ReadModels
 from impasto.render.typesetting import typeset
 from impasto.tools.call import Services
-from impasto.tools.fonts import restore_fonts
+from impasto.tools.fonts import follow_fonts, restore_fonts
 from impasto.tools.forwarding import ForwardingToolbox
 from impasto.tools.toolbox import Toolbox
 from impasto.workers import Workers
@@ -148,7 +148,7 @@ async def _assemble(setup: Setup, log: EventLog, epochs: Epochs, stack: AsyncExi
     for close in (models.close, workers.close, recorder.flush):
         stack.push_async_callback(close)
     stack.callback(engine.close)
-    for work in (recorder.run(), engine.unload_idle()):
+    for work in (recorder.run(), engine.unload_idle(), follow_fonts(log, cluster)):
         _in_background(stack, work)
     exports = Path(os.environ.get("IMPASTO_EXPORTS") or data / "exports").absolute()
     language_models = Models(log, data)
