@@ -31,16 +31,17 @@ class Batch:
     """Decides jobs and applies their events to memory. No one hears of them until `publish` (rule L3)."""
 
     def __init__(self, state: CanvasState, recent: Recent, document: Document | None, world: World) -> None:
-        self.state, self.recent, self._document, self.world = state, recent, document, world
+        self.state, self.recent, self.document, self.world = state, recent, document, world
         self._replies: list[Callable[[], object]] = []
         self.calls: list[CommandJob] = []
         self.updates: list[UpdateJob] = []
         self.sender: Peer | None = None
-        """Whose update is being worked on."""
+        """Whose update was the last thing that it took."""
         self.authors: set[Peer] = set()
         """Those to tell that their updates are stored."""
         self.resyncs: list[Peer] = []
         """Clients whose update had a gap, and who must be asked for what is missing."""
+        self.catches_up = False
         self.pacer = Pacer()
         self.weight = 0
 
@@ -73,14 +74,15 @@ class Batch:
             _log.exception("decision_failed", tool=job.request.tool, request=job.request.request_id)
             decided = internal()
         self.calls.append(job)
+        self.sender = None
         if not isinstance(decided, Event):
             self._replies.append(partial(settle, job.answer, decided))
             return True
         job.event = decided
         assert decided.outcome is not None
         self._replies.append(partial(settle, job.answer, decided.outcome))
-        if self._document is not None:
-            self._mirror(self._document, decided.changes)
+        if self.document is not None:
+            self._mirror(self.document, decided.changes)
         if len(decided.changes) > _MIRRORED_AT_ONCE:
             await urgently(self.record, decided)
         else:

@@ -15,7 +15,6 @@ from impasto.engine.sizing import LARGE_BYTES, MOST_UNFILED, is_costly
 from impasto.eventlog.events import FORMAT_VERSION, Event
 from impasto.pacing import urgently
 from impasto.sync import protocol
-from impasto.sync.document import Document
 from impasto.sync.index import GapError, Reading
 from impasto.sync.merge import Merge
 from impasto.sync.peer import Peer
@@ -28,10 +27,11 @@ _log = structlog.get_logger()
 class HandEdits:
     """Those of one batch."""
 
-    def __init__(self, batch: Batch, document: Document, aside: Aside | None) -> None:
+    def __init__(self, batch: Batch, aside: Aside | None) -> None:
+        assert batch.document is not None
         if aside is not None:
             aside.make_way()
-        self._batch, self._document, self._aside, self._canvas = batch, document, aside, batch.state.canvas
+        self._batch, self._document, self._aside, self._canvas = batch, batch.document, aside, batch.state.canvas
 
     async def take(self, job: UpdateJob) -> None:
         batch, peer, update = self._batch, job.peer, job.update

@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 import time
-from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext, suppress
 from typing import Any, TypeVar
@@ -16,27 +15,24 @@ from impasto.canvas.lock import in_force
 from impasto.canvas.refusal import Refusal, internal
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record
-from impasto.engine.aside import Aside
+from impasto.engine.agenda import FILED_AT_ONCE, Agenda
 from impasto.engine.batch import Batch
 from impasto.engine.decide import World
-from impasto.engine.hand_edits import HandEdits
 from impasto.engine.history import Evidence, Recent
-from impasto.engine.jobs import Calls, CommandJob, UpdateJob, settle, too_busy
+from impasto.engine.jobs import CommandJob, UpdateJob, settle, too_busy
 from impasto.engine.request import Request
-from impasto.engine.sizing import MOST_UNFILED, is_large, is_large_on
+from impasto.engine.sizing import is_large
 from impasto.engine.state import CanvasState, Loader
 from impasto.eventlog.events import FORMAT_VERSION, Append, DocumentUpdate, Event
 from impasto.eventlog.log import EventLog, FencedError, Stored, UnsureError
-from impasto.pacing import Pacer
 from impasto.sync import protocol
 from impasto.sync.document import Document
 from impasto.sync.peer import Peer
 from impasto.sync.room import Room
 
 _T = TypeVar("_T")
-_MAX_BATCH_WEIGHT, _MAX_BATCH_SECONDS = 2_000, 0.05
 _MAX_LOOKS = 10_000
-_FILED_AT_ONCE, _IDLE_SECONDS = 100, 0.25
+_IDLE_SECONDS = 0.25
 _SERVER = Actor("impasto", "Impasto", "agent")
 
 _log = structlog.get_logger()
@@ -66,14 +62,11 @@ class Writer:
         self._log, self._loader, self._world = log, loader, world
         self._document: Document | None = None
         self._loading: asyncio.Task[Document] | None = None
-        self._updates: deque[UpdateJob] = deque()
-        """Each client's share is bounded: its socket is not read while it is ahead."""
-        self._calls = Calls()
-        self._aside: Aside | None = None
         self._looks: list[tuple[Callable[[], Any], asyncio.Future[Any], bool]] = []
         self._batch: Batch | None = None
         self._busy = False
         self._work = asyncio.Event()
+        self._agenda = Agenda(self._work.set)
         self._appended = asyncio.Event()
         self._scene: Scene | None = None
         self._task: asyncio.Task[None] | None = None
@@ -94,7 +87,7 @@ class Writer:
 
     @property
     def is_idle(self) -> bool:
-        has_work = self._busy or self._aside or self._looks or self._can_step()
+        has_work = self._busy or self._agenda.aside or self._looks or self._can_step()
         return not (has_work or self.room.peers or self.waiting_readers)
 
     def submit(
@@ -103,14 +96,14 @@ class Writer:
         if self.stopped:
             raise ReloadError
         job = CommandJob(request, evidence, gather, is_large(request), asyncio.get_running_loop().create_future())
-        self._calls.add(job)
+        self._agenda.calls.add(job)
         self._work.set()
         return job.answer
 
     def enqueue(self, job: UpdateJob) -> None:
         if self.stopped:
             raise ReloadError
-        self._updates.append(job)
+        self._agenda.updates.append(job)
         self._work.set()
 
     async def look(self, read: Callable[[], _T], *, at_document: bool = False) -> _T:
@@ -165,12 +158,12 @@ class Writer:
     def stop(self, cause: BaseException | None = None) -> None:
         """Turn everyone away. Callers start again with a new writer, and clients reconnect to it."""
         self.stopped = True
-        for work in (self._task, self._loading, self._aside):
+        for work in (self._task, self._loading):
             if work is not None and work is not asyncio.current_task():
                 work.cancel()
         for job in self._batch.calls if self._batch else ():
             settle(job.answer, _failure(job, cause))
-        for job in [*self._calls, *([self._aside.job] if self._aside else [])]:
+        for job in self._agenda.abandon():
             settle(job.answer, ReloadError())
         for _, answer, _ in self._looks:
             settle(answer, cause if isinstance(cause, Refusal) else ReloadError())
@@ -182,7 +175,7 @@ class Writer:
         structlog.contextvars.bind_contextvars(canvas=self.id)
         try:
             while True:
-                if len(self.state.canvas.unfiled) > _FILED_AT_ONCE:
+                if len(self.state.canvas.unfiled) > FILED_AT_ONCE:
                     await self._file_while_idle()
                 await self._work.wait()
                 self._work.clear()
@@ -207,14 +200,14 @@ class Writer:
             async with asyncio.timeout(_IDLE_SECONDS):
                 await self._work.wait()
         while self.state.canvas.unfiled and not self._work.is_set():
-            self.state.canvas.file(_FILED_AT_ONCE)
+            self.state.canvas.file(FILED_AT_ONCE)
             await asyncio.sleep(0)
 
     def _has_whole_document(self) -> bool:
         return self._document is not None and not self._document.behind
 
     def _can_step(self) -> bool:
-        if self._updates or (not self._aside.is_working if self._aside else self._calls):
+        if self._agenda.is_ready:
             return True
         return bool(self._document.behind) if self._document else self._loading is not None and self._loading.done()
 
@@ -225,7 +218,7 @@ class Writer:
             self._document = document = self._loading.result()
             self._loading = None
             document.behind.update(dict.fromkeys(self.state.canvas.touched_since(document.revision)))
-        had_updates = await self._append_batch(started + _MAX_BATCH_SECONDS)
+        had_updates = await self._append_batch()
         self._busy = False
         looks, self._looks = self._looks, []
         for look in looks:
@@ -240,26 +233,15 @@ class Writer:
         if had_updates and (pause := self.room.tick - (time.monotonic() - started)) > 0:
             await asyncio.sleep(pause)
 
-    async def _append_batch(self, deadline: float) -> bool:
-        """People go first. Each other kind of work then gets a slice of time, and more only while no one waits."""
+    async def _append_batch(self) -> bool:
         document = self._document
         batch = self._batch = Batch(self.state, self.recent, document, self._world)
-        caught_up = False
         with document.transaction() if document else nullcontext():
-            if self._updates:
-                await self._take_updates(batch)
-            if self._calls or self._aside or len(self.state.canvas.unfiled) > MOST_UNFILED:
-                batch.sender, batch.pacer = None, Pacer()
-                await self._take_calls(batch, deadline)
-            # A large event is stored without delay, and the document catches up after that.
-            if document and document.behind and batch.weight <= _MAX_BATCH_WEIGHT:
-                batch.sender, batch.pacer, caught_up = None, Pacer(), True
-                while document.behind and (not batch.pacer.is_due() or await self._may_go_on(batch, deadline)):
-                    document.catch_up(next(iter(document.behind)), self.state.canvas)
+            await self._agenda.fill(batch)
         if document and not document.behind:  # Until then, a crash only repeats harmless work.
             document.revision = self.state.canvas.revision
         update = document.take_committed() if document else None
-        if update and caught_up:
+        if update and batch.catches_up:
             self.recent.add(Event(FORMAT_VERSION, "caught_up", round(self._world.now(), 3), _SERVER))
         if self.recent.unstored or update:
             await self._append(update, batch.authors)
@@ -270,60 +252,6 @@ class Writer:
         for peer in batch.resyncs:
             self._ask_for_resync(peer)
         return bool(batch.updates)
-
-    async def _may_go_on(self, batch: Batch, deadline: float) -> bool:
-        await batch.pacer.pause()
-        return not (batch.updates or self._updates) and time.monotonic() < deadline
-
-    async def _take_updates(self, batch: Batch) -> None:
-        edits = HandEdits(batch, self.document(), self._aside)
-        # Only those that are here now, or a steady stream would keep the first from ever being stored.
-        for _ in range(len(self._updates)):
-            await edits.take(self._updates.popleft())
-            if batch.weight > _MAX_BATCH_WEIGHT:
-                break
-            if batch.pacer.is_due():
-                await batch.pacer.pause()
-
-    async def _take_calls(self, batch: Batch, deadline: float) -> None:
-        calls = self._calls
-        if len(self.state.canvas.unfiled) > MOST_UNFILED and not await self._file(batch, deadline):
-            return
-        for _ in range(len(calls) + 1):
-            if self._aside is not None:
-                if not await self._go_on_aside(self._aside, batch, deadline):
-                    return
-            elif not calls:
-                return
-            elif not (job := calls.first()).is_large and not is_large_on(self.state.canvas, job.request):
-                await batch.take_call(calls.pop())
-            elif self._document and self._document.behind:  # Or browsers would fall further and further behind.
-                return
-            else:
-                self._aside = Aside(calls.pop(), self.state, self.recent, self._world)
-                continue
-            if batch.weight > _MAX_BATCH_WEIGHT or (
-                batch.pacer.is_due() and not await self._may_go_on(batch, deadline)
-            ):
-                return
-
-    async def _go_on_aside(self, aside: Aside, batch: Batch, deadline: float) -> bool:
-        """Gives whether the call is done with."""
-        if not aside.has_begun:
-            if not await self._file(batch, deadline):
-                return False
-            await aside.begin(self._work.set)
-        if aside.is_working or not await batch.take_call(aside.job, aside):
-            return False
-        self._aside = None
-        return True
-
-    async def _file(self, batch: Batch, deadline: float) -> bool:
-        """Gives whether the index is up to date."""
-        canvas = self.state.canvas
-        while canvas.unfiled and (not batch.pacer.is_due() or await self._may_go_on(batch, deadline)):
-            canvas.file(_FILED_AT_ONCE)
-        return not canvas.unfiled
 
     async def _append(self, update: DocumentUpdate | None, authors: set[Peer]) -> None:
         events, head = self.recent.unstored, self.state.head
