@@ -27,11 +27,10 @@ class Api:
     def exchange(
         self, method: str, path: str, body: bytes | None = None, **query: str | None
     ) -> tuple[http.client.HTTPResponse, bytes]:
-        parameters = urlencode({name: value for name, value in query.items() if value is not None})
         headers = {"authorization": f"Bearer {self._token}", "content-type": "application/json"}
         connection = http.client.HTTPConnection(self._address, timeout=600)
         try:
-            connection.request(method, f"{path}?{parameters}" if parameters else path, body, headers)
+            connection.request(method, _target(path, **query), body, headers)
             response = connection.getresponse()
             return response, response.read()
         except http.client.HTTPException as error:
@@ -40,4 +39,13 @@ class Api:
             connection.close()
 
     def call(self, tool: str, arguments: bytes, canvas: str | None, instance: str) -> Envelope:
-        return self.request("POST", f"/api/tools/{quote(tool, safe='')}", arguments, canvas=canvas, instance=instance)
+        return self.request("POST", call_target(tool, canvas, instance), arguments)
+
+
+def call_target(tool: str, canvas: str | None, instance: str) -> str:
+    return _target(f"/api/tools/{quote(tool, safe='')}", canvas=canvas, instance=instance)
+
+
+def _target(path: str, **query: str | None) -> str:
+    parameters = urlencode({name: value for name, value in query.items() if value is not None})
+    return f"{path}?{parameters}" if parameters else path

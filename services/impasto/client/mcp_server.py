@@ -38,16 +38,17 @@ def build_server(
     async def on_call(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         return _result(await call_tool(context, params.name, params.arguments or {}))
 
-    return Server(
+    server = Server(
         "impasto",
         version=__version__,
         instructions=INSTRUCTIONS + (f"\n\n{DESIGN_GUIDE}" if for_design else _DESIGN_POINTER),
         on_list_tools=on_list,
         on_call_tool=on_call,
-        get_tool_input_schema=lambda _: (
-            None
-        ),  # No tool takes arguments from headers, so nothing need be listed for that.
+        # No tool takes arguments from headers, so nothing need be listed for that.
+        get_tool_input_schema=lambda _: None,
     )
+    server.middleware.clear()  # It would make an OpenTelemetry span for each call, which nothing here exports.
+    return server
 
 
 def _result(envelope: _Json) -> types.CallToolResult:

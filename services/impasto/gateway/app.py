@@ -35,7 +35,7 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
     modules = (import_module(found.name) for found in pkgutil.iter_modules(package.__path__, "impasto.gateway."))
     routes: list[Any] = [route for module in modules for route in getattr(module, "ROUTES", ())]
     app = Litestar(
-        [*routes, McpRoute(gateway.toolbox).handler()],
+        routes,
         state=State({"gateway": gateway, "thumbnails": thumbnails.Thumbnails(gateway.engine.cluster)}),
         exception_handlers={Exception: _as_envelope},
         openapi_config=openapi.CONFIG,
@@ -44,14 +44,18 @@ def create_app(gateway: Gateway, host: str) -> ASGIApp:
     )
 
     served = Tunnel(app, gateway) if gateway.engine.cluster.is_shared else app
+    mcp = McpRoute(gateway.toolbox)
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        """Tool calls go round Litestar. They need nothing of it, and its layers would add a quarter to their cost."""
-        if scope.get("method") != "POST" or not (called := CALL_PATH.fullmatch(scope["path"])):
-            await served(scope, receive, send)
-            return
+        """Tool calls, MCP's too, go round Litestar, whose layers would add a quarter to their cost."""
+        if scope.get("method") == "POST" and (called := CALL_PATH.fullmatch(scope["path"])):
+            answering = call_tool(gateway.toolbox, called[1], scope, receive, send)
+        elif "method" in scope and scope["path"].rstrip("/") == "/mcp":
+            answering = mcp.serve(scope, receive, send)
+        else:
+            return await served(scope, receive, send)
         try:
-            await call_tool(gateway.toolbox, called[1], scope, receive, send)
+            await answering
         except Exception as error:
             await send_envelope(send, _envelope_of(error, scope))
 

@@ -6,13 +6,11 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qs
 
-from litestar import asgi
-from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
 from impasto.canvas.refusal import invalid
 from impasto.client.design_guide import is_for_design
-from impasto.tools.registry import tools_in
+from impasto.tools.registry import toolsets_named
 from impasto.tools.toolbox import Toolbox
 
 
@@ -22,17 +20,13 @@ class McpRoute:
         self._manager: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self._task: asyncio.Task[None] | None = None
 
-    def handler(self) -> ASGIRouteHandler:
-        @asgi("/mcp", copy_scope=False)
-        async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
-            if scope.get("method") != "POST":
-                raise invalid("METHOD_NOT_ALLOWED", "This server pushes no MCP messages.", "POST each request.")
-            toolsets = ",".join(parse_qs(scope["query_string"].decode("latin-1")).get("toolsets", ()))
-            tools_in(toolsets.split(","))
-            self._task = self._task or asyncio.create_task(self._run(), context=contextvars.Context())
-            await (await asyncio.shield(self._manager))[is_for_design(toolsets)].handle_request(scope, receive, send)
-
-        return mcp
+    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST":
+            raise invalid("METHOD_NOT_ALLOWED", "This server pushes no MCP messages.", "POST each request.")
+        toolsets = ",".join(parse_qs(scope["query_string"].decode("latin-1")).get("toolsets", ()))
+        toolsets_named(toolsets.split(","))
+        self._task = self._task or asyncio.create_task(self._run(), context=contextvars.Context())
+        await (await asyncio.shield(self._manager))[is_for_design(toolsets)].handle_request(scope, receive, send)
 
     async def _run(self) -> None:
         try:

@@ -77,6 +77,7 @@ class Tool:
 
 
 TOOLS: dict[str, Tool] = {}
+_TOOLSETS: set[str] = set()
 
 _Function = TypeVar("_Function", bound=Callable[..., Awaitable[Record]])
 
@@ -101,6 +102,7 @@ def tool(
         assert name not in TOOLS, "Names are global. List all of a tool's toolsets in one place."
         description, decoder = inspect.getdoc(function) or "", msgspec.json.Decoder(arguments)
         writes = issubclass(arguments, WriteArguments)
+        _TOOLSETS.update(toolsets)
         TOOLS[name] = Tool(
             name,
             toolsets,
@@ -129,13 +131,17 @@ def tool_named(name: str) -> Tool:
     return TOOLS[name]
 
 
-def tools_in(toolsets: Iterable[str]) -> list[Tool]:
+def toolsets_named(toolsets: Iterable[str]) -> set[str]:
     wanted = {name.strip() for name in toolsets} - {""} or {DEFAULT_TOOLSET}
-    known = {toolset for tool in TOOLS.values() for toolset in tool.toolsets}
-    if unknown := wanted - known:
+    if unknown := wanted - _TOOLSETS:
         raise invalid(
             "UNKNOWN_TOOLSET",
             f"There is no toolset {quoted(min(unknown))}.",
-            f"The toolsets are: {', '.join(sorted(known))}.",
+            f"The toolsets are: {', '.join(sorted(_TOOLSETS))}.",
         )
+    return wanted
+
+
+def tools_in(toolsets: Iterable[str]) -> list[Tool]:
+    wanted = toolsets_named(toolsets)
     return [tool for tool in TOOLS.values() if wanted.intersection(tool.toolsets)]

@@ -44,12 +44,12 @@ def mcp(
     ] = None,
 ) -> None:
     """Serve MCP over stdio. Starts the server in the background if it is not running."""
-    import asyncio
+    import uvloop
 
     from impasto.cli.bridge import Bridge
 
     listed = toolsets or ("core" if project is None else "core,scene")
-    asyncio.run(Bridge(DataFolder(data), token, canvas, listed, project).run())
+    uvloop.run(Bridge(DataFolder(data), token, canvas, listed, project).run())
 
 
 class McpClient(StrEnum):
