@@ -19,8 +19,7 @@ async function connect({ url, headers, program, tool }) {
     const request = { name: tool, arguments: SHAPES[tool](box) };
     const start = performance.now();
     const result = await client.callTool(request);
-    if (result.isError) throw new Error(result.content[0].text);
-    return performance.now() - start;
+    return [performance.now() - start, result];
   }
   return { client, timed, times: [] };
 }
@@ -35,8 +34,10 @@ const connected = await Promise.all(servers.map(connect));
 for (let turn = -TURNS; turn < TURNS; turn++) {
   for (const { timed, times } of connected) {
     for (let call = 0; call < calls / TURNS; call++) {
-      const time = await timed();
-      if (turn >= 0) times.push(time);
+      const [time, result] = await timed();
+      if (turn < 0) continue;
+      if (result.isError) throw new Error(result.content[0].text);
+      times.push(time);
     }
   }
 }

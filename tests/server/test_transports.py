@@ -2,11 +2,14 @@
 
 import base64
 import json
+import subprocess
+import sys
 
 import grpc
 import jsonschema
 import pytest
 
+from impasto.canvas.geometry import Box
 from impasto.gateway.grpc_messages import SERVICE
 from impasto.gateway.grpc_service import tool_of
 from impasto.tools.registry import TOOLS, tools_in
@@ -97,7 +100,22 @@ def test_a_stock_mcp_client_lists_calls_and_sees_a_picture(agent, mode):
         snapshot = mcp.result("get_canvas_snapshot")
         assert base64.b64decode(snapshot.content[1].data).startswith(b"\x89PNG")
         assert snapshot.structured_content is None
+        drawn = mcp.result("edit_canvas", operations=[box("b", 10)], snapshot=True)
+        assert "b overlaps a" in drawn.content[0].text
+        assert drawn.content[1].data == mcp.result("get_canvas_snapshot").content[1].data
     assert agent.request("POST", "/mcp?toolsets=nothing", json={}).json()["code"] == "UNKNOWN_TOOLSET"
+
+
+def test_a_write_gives_a_picture_of_its_own_revision_and_page(agent):
+    agent.edit({"op": "add_page", "id": "two"}, box("far", 5000, page="two"))
+    drawing = {"source": "graph TD; A-->B", "page": "two", "snapshot": True, "requestId": "once"}
+    first = agent.call("add_diagram", **drawing)
+    region = Box(*first["bounds"]).grown(32)._asdict()
+    assert first["image"] == agent.call("get_canvas_snapshot", page="two", region=region)["image"]
+    recoloured = Grpc(agent).invoke("EditCanvas", operations=[update("A", fill="red")], snapshot=True)
+    assert recoloured.image == base64.b64decode(agent.call("get_canvas_snapshot", page="two")["image"])
+    assert agent.call("add_diagram", **drawing) == first
+    assert "image" not in agent.try_edit(remove("A"), propose=True, snapshot=True)
 
 
 def test_a1_every_transport_goes_through_one_pipeline(server, agent, person):
@@ -113,6 +131,11 @@ def test_a1_every_transport_goes_through_one_pipeline(server, agent, person):
         ]
     assert [answer["code"] for answer in answers] == ["APPROVAL_REQUIRED"] * 5
     assert [event.type for event in events(agent)[2:]] == ["proposed"] * 5
+
+
+def test_the_mcp_sdk_is_not_loaded_before_it_is_needed(tmp_path):
+    script = "import sys, impasto.server; impasto.gateway.app.all_routes(); sys.exit('mcp' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 def test_the_openapi_document_describes_each_tool(server):

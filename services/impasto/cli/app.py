@@ -14,6 +14,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Loading Rich would double the time that --help takes.
 )
 
 DEFAULT_DATA = user_data_path("impasto")

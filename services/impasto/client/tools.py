@@ -204,15 +204,18 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("add_component", {"id": id, "x": x, "y": y, "width": width, "height": height, "name": name, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
-    def add_diagram(self, *, source: str, page: str | None = OMITTED, near: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+    def add_diagram(self, *, source: str, page: str | None = OMITTED, near: str | None = OMITTED, snapshot: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Draw Mermaid: flowchart, mindmap, sequence, class, ER, pie, requirement.
+
+        It warns of layout issues. snapshot adds a picture.
 
         source: Mermaid. A code fence around it is fine.
         near: An element to put it beside.
+        snapshot: Adds a PNG of the result to the answer.
 
         Toolset: core. Takes SUPERVISED.
         """
-        return self._run("add_diagram", {"source": source, "page": page, "near": near, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+        return self._run("add_diagram", {"source": source, "page": page, "near": near, "snapshot": snapshot, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def add_element(self, *, name: str, x: float, y: float, width: float, height: float, element_type: Literal['image', 'shape', 'text'], expected_revision: int, content: str | None = OMITTED, src: str | None = OMITTED, color: str = OMITTED, text_style: TextStyle | None = OMITTED, shape_type: str = OMITTED, vertices: Sequence[Vertex] | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED) -> R:
         """Add a text, a shape or an HTTPS image at absolute x and y, and select it.
@@ -382,7 +385,7 @@ class Tools(ABC, Generic[R]):
         """
         return self._run("duplicate_canvas", {"name": name, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
-    def edit_canvas(self, *, operations: Sequence[Mapping[str, Any]], propose: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
+    def edit_canvas(self, *, operations: Sequence[Mapping[str, Any]], propose: bool = OMITTED, snapshot: bool = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, request_id: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Apply operations, all or nothing.
 
         {op:"add",id?,kind,near?,parent?,...fields}, {op:"update",id,...fields}, {op:"remove",id},
@@ -399,10 +402,11 @@ class Tools(ABC, Generic[R]):
         overwriting a person's edit. Removing others' work waits for approval.
 
         propose: Write nothing yet: a person previews it, and accepts or rejects it.
+        snapshot: Adds a PNG of the result to the answer.
 
         Toolset: core. Takes SUPERVISED.
         """
-        return self._run("edit_canvas", {"operations": operations, "propose": propose, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
+        return self._run("edit_canvas", {"operations": operations, "propose": propose, "snapshot": snapshot, "canvasId": canvas_id, "agentId": agent_id, "turnId": turn_id, "turnLabel": turn_label, "requestId": request_id, "expectedRevision": expected_revision})
 
     def edit_scene(self, *, input_path: str, base_hash: str, operations: Sequence[Mapping[str, Any]], request_id: str, content: str | None = OMITTED, canvas_id: str | None = OMITTED, agent_id: str | None = OMITTED, turn_id: str | None = OMITTED, turn_label: str | None = OMITTED, expected_revision: int | None = OMITTED) -> R:
         """Edit a copy of an .excalidraw file, and get a receipt with before and after PNGs. The file itself never changes.

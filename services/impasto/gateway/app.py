@@ -18,7 +18,7 @@ from impasto.gateway import openapi, thumbnails
 from impasto.gateway.context import AnyRequest, Gateway
 from impasto.gateway.envelopes import response, send_envelope
 from impasto.gateway.guard import Guard
-from impasto.gateway.mcp_route import McpRoute
+from impasto.gateway.mcp_route import ENDPOINT, McpRoute
 from impasto.gateway.rationing import rationed
 from impasto.gateway.tool_routes import CALL_PATH, call_tool
 from impasto.gateway.tunnel import Tunnel
@@ -31,11 +31,15 @@ _HUNG_UP = "client disconnected prematurely"
 _log = structlog.get_logger()
 
 
+def all_routes() -> list[Any]:
+    names = (found.name for found in pkgutil.iter_modules(package.__path__, "impasto.gateway."))
+    modules = (import_module(name) for name in names if name != ENDPOINT)
+    return [route for module in modules for route in getattr(module, "ROUTES", ())]
+
+
 def create_app(gateway: Gateway, host: str) -> ASGIApp:
-    modules = (import_module(found.name) for found in pkgutil.iter_modules(package.__path__, "impasto.gateway."))
-    routes: list[Any] = [route for module in modules for route in getattr(module, "ROUTES", ())]
     app = Litestar(
-        routes,
+        all_routes(),
         state=State({"gateway": gateway, "thumbnails": thumbnails.Thumbnails(gateway.engine.cluster)}),
         exception_handlers={Exception: _as_envelope},
         openapi_config=openapi.CONFIG,

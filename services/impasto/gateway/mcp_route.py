@@ -13,6 +13,9 @@ from impasto.client.design_guide import is_for_design
 from impasto.tools.registry import toolsets_named
 from impasto.tools.toolbox import Toolbox
 
+ENDPOINT = "impasto.gateway.mcp_endpoint"
+"""The one module here that imports the SDK."""
+
 
 class McpRoute:
     def __init__(self, toolbox: Toolbox) -> None:
@@ -30,7 +33,7 @@ class McpRoute:
 
     async def _run(self) -> None:
         try:
-            endpoint = await asyncio.to_thread(import_module, "impasto.gateway.mcp_endpoint")
+            endpoint = await asyncio.to_thread(import_module, ENDPOINT)
         except ImportError as error:
             self._manager.set_exception(error)
             return

@@ -11,6 +11,7 @@ from impasto.canvas.refusal import Refusal
 from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id, Record
 from impasto.tools.call import Call
+from impasto.tools.core.showing import Snapshot, with_snapshot
 from impasto.tools.figures import DRAWING_SECONDS
 from impasto.tools.layout import submit_edit
 from impasto.tools.registry import WriteArguments, tool
@@ -23,11 +24,15 @@ class AddDiagram(WriteArguments):
     source: Annotated[str, Meta(description="Mermaid. A code fence around it is fine.")]
     page: Id | None = None
     near: Annotated[Id, Meta(description="An element to put it beside.")] | None = None
+    snapshot: Snapshot = False
 
 
 @tool("core")
 async def add_diagram(call: Call, arguments: AddDiagram) -> Record:
-    """Draw Mermaid: flowchart, mindmap, sequence, class, ER, pie, requirement."""
+    """Draw Mermaid: flowchart, mindmap, sequence, class, ER, pie, requirement.
+
+    It warns of layout issues. snapshot adds a picture.
+    """
     await call.engine.writer(call.canvas, call.caller)  # Nothing is drawn for a canvas that is out of reach.
     planned, layout, warnings = await call.services.workers.run(
         "impasto.render.mermaid.plan:plan", arguments.source, seconds=DRAWING_SECONDS
@@ -53,7 +58,8 @@ async def add_diagram(call: Call, arguments: AddDiagram) -> Record:
             # Another call may have taken one of the ids since the scene was read.
             if refusal.code != "DUPLICATE_ID" or attempt == _ATTEMPTS:
                 raise
-    return answer | {"warnings": [*warnings[:_WARNINGS], *answer["warnings"]]}
+    answer = answer | {"warnings": [*warnings[:_WARNINGS], *answer["warnings"]]}
+    return await with_snapshot(call, answer) if arguments.snapshot else answer
 
 
 def _free_ids(names: Iterable[str], taken: Container[str]) -> dict[str, str]:

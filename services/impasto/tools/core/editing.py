@@ -8,6 +8,7 @@ from impasto.canvas.limits import MAX_OPERATIONS
 from impasto.canvas.values import Record
 from impasto.engine.request import Ask
 from impasto.tools.call import Call
+from impasto.tools.core.showing import Snapshot, with_snapshot
 from impasto.tools.edits import submit_operations
 from impasto.tools.registry import WriteArguments, tool
 from impasto.tools.schemas import operation_schema
@@ -20,6 +21,7 @@ class EditCanvas(WriteArguments):
     propose: Annotated[
         bool, Meta(description="Write nothing yet: a person previews it, and accepts or rejects it.")
     ] = False
+    snapshot: Snapshot = False
 
 
 @tool("core", destructive=True)
@@ -39,4 +41,5 @@ async def edit_canvas(call: Call, arguments: EditCanvas) -> Record:
     Pass the returned turnId to your next writes, so that one undo covers them. Pass expectedRevision to avoid
     overwriting a person's edit. Removing others' work waits for approval.
     """
-    return await submit_operations(call, arguments.operations, asks=Ask() if arguments.propose else None)
+    answer = await submit_operations(call, arguments.operations, asks=Ask() if arguments.propose else None)
+    return await with_snapshot(call, answer) if arguments.snapshot else answer
