@@ -1,6 +1,7 @@
 """Break a cluster in seeded ways while agents and people write to it. It exits with 1 if a promise is broken."""
 
 import argparse
+import math
 import shutil
 import signal
 import sys
@@ -13,20 +14,23 @@ from random import Random
 
 from loadtests.faults import disks
 from loadtests.faults.cluster import Cluster
-from loadtests.faults.kinds import KINDS
+from loadtests.faults.kinds import KINDS, TIMES_A_ROUND
 from loadtests.faults.stage import Stage
-from loadtests.faults.verdict import problems_at_end
+from loadtests.faults.verdict import problems_at_end, problems_so_far
 from loadtests.harness import spread
 
 Waits = dict[str, list[tuple[float, float]]]
 """By kind: the longest wait for a write during each fault, and the wait for all to work after its repair."""
 
+_ROUND = [kind for kind in KINDS for _ in range(TIMES_A_ROUND.get(kind, 1))]
+
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m loadtests.faults", description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="It sets the faults and their order, but not the timing.")
-    parser.add_argument("--faults", type=int, help="How many. By default one of each kind.")
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS), metavar="KIND", help="%(choices)s")
+    parser.add_argument("--faults", type=int, help="How many. By default one round.")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="Begin no fault after this long.")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=_ROUND, metavar="KIND", help="%(choices)s")
     parser.add_argument("--nodes", type=int, choices=range(2, 10), default=3, metavar="N")
     parser.add_argument("--lease", type=float, help="In seconds, in place of the default.")
     options = parser.parse_args()
@@ -38,12 +42,13 @@ def main() -> None:
     print(f"The logs are in {folder}, which is kept if the run fails.", flush=True)
     with ExitStack() as stack:
         stage = Stage(Cluster(folder, options.nodes, options.lease, stack), options.seed, stack)
-        waits = _inject(stage, _schedule(options.kinds, options.faults or len(options.kinds), Random(options.seed)))
+        schedule = _schedule(options.kinds, options.faults or len(options.kinds), Random(options.seed))
+        waits = _inject(stage, schedule, time.monotonic() + 60 * options.minutes)
         problems = [*problems_at_end(stage), *stage.ledger.problems]
     _report(stage, waits)
     if problems:
         sys.exit("\n".join([f"\n{len(problems)} problems:", *problems[:50]]))
-    print("\nNothing was lost or doubled.")
+    print(f"\nNothing was lost or doubled in {sum(map(len, waits.values()))} faults.")
     shutil.rmtree(folder)
 
 
@@ -52,7 +57,7 @@ def _schedule(kinds: list[str], count: int, random: Random) -> list[str]:
     return [kind for _ in range(0, count, len(kinds)) for kind in random.sample(kinds, len(kinds))][:count]
 
 
-def _inject(stage: Stage, schedule: list[str]) -> Waits:
+def _inject(stage: Stage, schedule: list[str], deadline: float) -> Waits:
     waits: Waits = defaultdict(list)
     problems = stage.ledger.problems
     for number, kind in enumerate(schedule, 1):
@@ -65,12 +70,16 @@ def _inject(stage: Stage, schedule: list[str]) -> Waits:
             stage.expect_read_models()
             after = time.monotonic() - repaired
             stage.cluster.wait_for_replicas()
+            if number % len(_ROUND) == 0:
+                problems.extend(problems_so_far(stage))
         except AssertionError as error:
             problems.append(f"{kind}: {error}")
             print(f": {error}", flush=True)
             break
         print(f": {during:.1f} s, then {after:.1f} s", *problems[known:], sep="\n", flush=True)
         waits[kind].append((during, after))
+        if time.monotonic() > deadline:
+            break
     return waits
 
 

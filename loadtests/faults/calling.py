@@ -25,11 +25,13 @@ def may_be_stored(refusal: Envelope) -> bool:
 
 def request(node: Server, token: str, method: str, path: str, body: object = None, seconds: float = 3) -> Envelope:
     try:
-        return User(node, token).request(method, path, json=body, timeout=seconds).json()
+        response = User(node, token).request(method, path, json=body, timeout=seconds)
     except httpx.ConnectError:
         return NOT_SENT
     except httpx.TransportError:
         return NO_ANSWER
+    assert response.headers["content-type"] == "application/json", f"{path} gives no envelope: {response.text:.200}"
+    return response.json()
 
 
 def over_http(node: Server, token: str, tool: str, arguments: Envelope, seconds: float = 3) -> Envelope:

@@ -13,6 +13,8 @@ from loadtests.faults.stage import Stage
 from tests.support.server import Server, eventually
 
 KINDS: dict[str, Callable[[Stage], None]] = {}
+TIMES_A_ROUND = {"pause_writer": 2, "cut_off_writer": 2, "lose_acknowledgement": 4, "lose_forwarded_answer": 3}
+"""The rest come once. These are quick, and what they show depends most on the moment at which they strike."""
 
 
 def fault(inject: Callable[[Stage], None]) -> Callable[[Stage], None]:
@@ -73,6 +75,7 @@ def cut_off_writer(stage: Stage) -> None:
 
 def _probe_across(stage: Stage, node: Server, repair: Callable[[], None]) -> None:
     """Ask a node that has missed things while it cannot yet know that, and then let it find out."""
+    stage.probes.replace_token(stage.without(node))
     asked = [stage.pool.submit(probe, node) for probe in stage.probes.each()]
     time.sleep(0.2)
     repair()

@@ -9,7 +9,7 @@ from loadtests.faults.calling import Envelope, over_http, request
 from loadtests.faults.ledger import MARK, Ledger
 from tests.support.server import Server
 
-_TOKENS_KEPT = 15
+_TOKENS_KEPT = 10
 """So that a token which a node knew before its fault is revoked during it."""
 
 
@@ -25,13 +25,16 @@ class Probes:
         return [*reads, self._list, self._use_new_token, self._use_revoked_token, self._write_past_lock]
 
     def replace_token(self, nodes: list[Server]) -> None:
+        """Revoke the oldest, and make another."""
+
+        def ask(method: str, path: str, body: object = None) -> Envelope:
+            return request(self._random.choice(nodes), self._owner, method, path, body, 20)
+
+        if len(self._tokens) > 2 and ask("DELETE", f"/api/tokens/{(oldest := self._tokens.popleft())['id']}")["ok"]:
+            self._revoked = oldest
         grant = {"name": "Passing", "kind": "human", "role": "viewer"}
-        if (made := request(self._random.choice(nodes), self._owner, "POST", "/api/tokens", grant, 1))["ok"]:
+        while len(self._tokens) < _TOKENS_KEPT and (made := ask("POST", "/api/tokens", grant))["ok"]:
             self._tokens.append(made)
-        if len(self._tokens) > _TOKENS_KEPT:
-            oldest = self._tokens.popleft()
-            if request(self._random.choice(nodes), self._owner, "DELETE", f"/api/tokens/{oldest['id']}", None, 1)["ok"]:
-                self._revoked = oldest
 
     def _read(self, node: Server, canvas: str) -> None:
         write = self._ledger.latest[canvas]

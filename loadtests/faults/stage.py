@@ -45,6 +45,7 @@ class Stage:
         self.expect_service(self.nodes)
         on_locked = Agent(self.ledger, rival, self._locked, self._random_for("rival"))
         self.probes = Probes(self.ledger, self.owner, self.canvases, on_locked, self._random_for("probes"))
+        self.probes.replace_token(self.nodes)
         self.people = People(self.ledger, self.nodes, person, self.canvases[:2], seed)
         stack.callback(self.people.close)
         self._start_clients()
@@ -102,13 +103,13 @@ class Stage:
         old, new, _ = self.canvases
         for number, (canvas, transport) in enumerate([(old, over_http), (new, over_http), (old, over_grpc)]):
             careful = self._agent_on(canvas, f"careful {number}", transport=transport)
-            self._repeat(0.4, partial(careful.write_until_stored, self.nodes))
+            self._repeat(0.5, partial(careful.write_until_stored, self.nodes))
         for number, (canvas, transport) in enumerate([(old, over_http), (new, over_http), (new, over_grpc)]):
             careless = self._agent_on(canvas, f"careless {number}", transport=transport)
-            self._repeat(0.4, partial(careless.write_once, self.nodes))
-        self._repeat(10, partial(self._agent_on(new, "creator").create_canvas, self.nodes))
+            self._repeat(0.5, partial(careless.write_once, self.nodes))
+        self._repeat(20, partial(self._agent_on(new, "creator").create_canvas, self.nodes))
         self._repeat(30, self._hold_lock)
-        self._repeat(0.4, partial(self.probes.replace_token, self.nodes))
+        self._repeat(1, partial(self.probes.replace_token, self.nodes))
         for node in self.nodes:
             choose = self._random_for(node.path.name).choice
             self._repeat(0.3, lambda node=node, choose=choose: choose(self.probes.each())(node))

@@ -1,4 +1,4 @@
-"""What must hold once the faults are over."""
+"""Comparing what the clients were told, and what they hold, with the log."""
 
 import json
 from collections.abc import Iterator
@@ -15,6 +15,12 @@ from tests.support.server import cli, eventually, run_async
 from tests.support.stores import as_document, differences
 
 
+def problems_so_far(stage: Stage) -> Iterator[str]:
+    """While clients go on, so that a long run tells of a loss soon after it happens."""
+    acknowledged = [write for write in list(stage.ledger.writes.values()) if write.outcome == "acknowledged"]
+    return broken_promises(acknowledged, _all_stored(stage))
+
+
 def problems_at_end(stage: Stage) -> Iterator[str]:
     stage.stop_agents()
     try:
@@ -22,8 +28,7 @@ def problems_at_end(stage: Stage) -> Iterator[str]:
         stage.expect_read_models()
     except AssertionError as error:
         yield str(error)
-    canvases = {canvas: _stored(events) for canvas, events in run_async(_events(stage, None)).items()}
-    yield from broken_promises(list(stage.ledger.writes.values()), canvases)
+    yield from broken_promises(list(stage.ledger.writes.values()), _all_stored(stage))
     verified = cli(stage.nodes[0].path, "verify")
     if verified.returncode or "Note:" in verified.stderr:
         yield f"impasto verify: {verified.stderr.strip()}"
@@ -62,6 +67,10 @@ def _replayed(events: list[Event]) -> CanvasState:
     for event in events:
         state.evolve(event)
     return state
+
+
+def _all_stored(stage: Stage) -> dict[str, Stored]:
+    return {canvas: _stored(events) for canvas, events in run_async(_events(stage, None)).items()}
 
 
 def _stored(events: list[Event]) -> Stored:
