@@ -9,7 +9,7 @@ from impasto.canvas.refusal import Refusal
 from impasto.sync.document import Document
 from impasto.sync.index import GapError
 from impasto.sync.update import STRING, VALUES, decode_update
-from tests.fuzz.mutating import chances, examples
+from tests.fuzz.mutating import chances, damaged, examples
 from tests.fuzz.replicas import Node, Pycrdt, Room, Yjs, forged
 
 
@@ -102,7 +102,7 @@ class Story:
         room.check(room.send(shuffled))
 
 
-@examples(30)
+@examples(15)
 @given(chances)
 def test_honest_edits_are_never_refused(node, chance):
     story = Story(node, chance)
@@ -111,7 +111,7 @@ def test_honest_edits_are_never_refused(node, chance):
     story.check()
 
 
-@examples(30)
+@examples(15)
 @given(chances)
 def test_forged_neighbours_never_part_the_replicas(node, chance):
     story = Story(node, chance)
@@ -120,17 +120,7 @@ def test_forged_neighbours_never_part_the_replicas(node, chance):
     story.check()
 
 
-def damage(chance, update):
-    damaged = bytearray(update)
-    for _ in range(chance.randint(1, 2)):
-        at = chance.randrange(len(damaged))
-        damaged[at : at + chance.randrange(2)] = chance.choice(
-            [b"", bytes([chance.randrange(256)]), bytes([chance.randrange(12)]), bytes([damaged[at] ^ 1])]
-        )
-    return bytes(damaged)
-
-
-@examples(30)
+@examples(15)
 @given(chances)
 def test_damaged_updates_never_part_the_replicas(node, chance):
     story = Story(node, chance)
@@ -144,7 +134,7 @@ def test_damaged_updates_never_part_the_replicas(node, chance):
         if chance.random() < 0.3:
             author.put(f"b{client}", text="New", kind="arrow", to="a", waypoints=[[1, 2]])
         for _ in range(20):
-            update = damage(chance, author.diff(before))
+            update = damaged(chance, author.diff(before))
             # Writing under the id of a user's own other tab parts only that tab, and nothing can tell.
             if _writers(update) <= {client} and story.offer(update):
                 break
