@@ -181,7 +181,7 @@ class EventLog:
         raise _broken(canvas, after)
 
     async def _check_leader(self) -> None:
-        """Before the log is taken to be short. A leader that is cut off answers reads for a while, but stores nothing."""
+        """Before the log is taken to be short. A leader that is cut off still answers reads, but stores nothing."""
         if self._client.is_clustered:
             await self.mark()
 
