@@ -42,7 +42,7 @@ from impasto.tools.blocks.html_contract import hints_for, problems_of
 from impasto.tools.editor.markup import plain_text
 from impasto.tools.html_pictures import prepared
 from tests.fuzz import samples
-from tests.fuzz.mutating import TIMES, chances, damaged, examples, mutated, mutated_value
+from tests.fuzz.mutating import chances, damaged, examples, mutated, mutated_value
 from tests.fuzz.replicas import Room
 from tests.support.archives import resealed
 from tests.support.operations import png
@@ -243,7 +243,6 @@ def backup(chance):
     return parse, spoiled(chance, content, lambda part: damaged(chance, part[:99] or b"\0\0") + part[99:])
 
 
-@pytest.mark.timeout(0 if TIMES else 240)
 @pytest.mark.parametrize("name", TARGETS)
 def test_damaged_input_is_refused_or_usable(name):
     make, tries = TARGETS[name]

@@ -106,7 +106,6 @@ class Allowance:
         """Count one more in `calls` or `sockets`. The caller takes it off again."""
         if not self._rate.take():
             raise _refusal("RATE_LIMITED", f"This token is over its limit of {self._rate.limit:,} calls a second.")
-        self.replies.check(1)
         held.take(1)
 
     async def make_room(self, size: int) -> None:
@@ -129,6 +128,6 @@ def allowances() -> defaultdict[str, Allowance]:
         Held(2 * limits.calls, "{0:,} calls at once"),
         Held(2 * limits.sockets, "{0:,} open sockets and streams"),
         Held(2 * limits.body_bytes, "{1:,} MiB of requests at once"),
-        Held(2 * limits.body_bytes, "{1:,} MiB of replies that have not been read"),
+        Held(6 * limits.body_bytes, "{1:,} MiB of replies that have not been read"),
     )
     return defaultdict(lambda: Allowance(limits, *(held.share() for held in node)))

@@ -10,12 +10,14 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 
 from impasto import metrics
 from impasto.canvas.refusal import Refusal
-from impasto.gateway.allowances import SMALL_BYTES, Allowance, Held, Limits
+from impasto.gateway.allowances import MIB, SMALL_BYTES, Allowance, Held, Limits
 from impasto.gateway.rationing import ALLOWANCE
 from impasto.gateway.socket_protocol import SocketProtocol
 
 _MAX_HEAD_BYTES = 128 * 1024
 _MAX_PIPELINED = 256
+_COUNTED_REPLY_BYTES = 32 * MIB
+"""At most, so that one huge download does not end the others."""
 _SLOWEST_BYTES_A_SECOND = 1024
 _OWN_FILES = 256
 _TRY_AGAIN_LATER = 1013
@@ -82,8 +84,12 @@ class _HttpProtocol(HttpToolsProtocol):
         """A route ends once its reply is handed over, so the reply is counted from here on."""
         super().pause_writing()
         if self._unread is None and self.cycle and (allowance := self.cycle.scope["state"].get(ALLOWANCE)):
-            self._unread = allowance.replies, self.transport.get_write_buffer_size()
-            allowance.replies.add(self._unread[1])
+            size = min(self.transport.get_write_buffer_size(), _COUNTED_REPLY_BYTES)
+            try:
+                allowance.replies.take(size)
+                self._unread = allowance.replies, size
+            except Refusal:
+                self.loop.call_soon(self._drop, "UNREAD_REPLIES")
 
     def resume_writing(self) -> None:
         self._drains += 1

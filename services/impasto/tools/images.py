@@ -1,5 +1,6 @@
 """Taking in the image that a `src` names."""
 
+import asyncio
 import re
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ _HASH = re.compile(r"[0-9a-f]{64}")
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _READ = "impasto.formats.images:read_image"
 _LARGEST_NATURAL_SIDE = 800
+
+_in_hand = asyncio.Semaphore(8)
+"""A call of a few bytes can name an image of 32 MiB, so the bound on requests' bodies does not cover these."""
 
 
 class StoredImage(NamedTuple):
@@ -37,16 +41,25 @@ async def take_image(call: Call, src: str) -> StoredImage:
     if src.startswith("data:"):
         image = await services.workers.run("impasto.formats.images:from_data_url", src)
         src = await store_image(services, call.canvas, image)
-    elif _HASH.fullmatch(src) and (found := await load_image(services, call.canvas, src)):
-        image = await services.workers.run(_READ, found[0])
+    elif _HASH.fullmatch(src) and (stored := await _read_stored(services, call.canvas, src)):
+        return stored
     else:
         hint = f"Give an https: or data: URL, or the src from POSTing the file to /api/canvases/{call.canvas}/files."
         raise invalid("UNKNOWN_FILE", f"This canvas has no image {quoted(src)}.", hint)
     return StoredImage(src, image.width, image.height)
 
 
+async def _read_stored(services: Services, canvas: str, src: str) -> StoredImage | None:
+    async with _in_hand:
+        if not (found := await load_image(services, canvas, src)):
+            return None
+        image = await services.workers.run(_READ, found[0])
+    return StoredImage(src, image.width, image.height)
+
+
 async def fetch_image(services: Services, canvas: str, url: str) -> StoredImage:
     from impasto.outside.fetch import fetch_public
 
-    image = await services.workers.run(_READ, (await fetch_public(url)).content)
-    return StoredImage(await store_image(services, canvas, image), image.width, image.height)
+    async with _in_hand:
+        image = await services.workers.run(_READ, (await fetch_public(url)).content)
+        return StoredImage(await store_image(services, canvas, image), image.width, image.height)
