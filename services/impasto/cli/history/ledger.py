@@ -25,6 +25,8 @@ class Ledger(Past):
     def __init__(self) -> None:
         self._rows = sqlite3.connect("")  # With no name, SQLite makes a private file and deletes it by itself.
         self._rows.executescript(_TABLES)
+        self.basis: int | None = None
+        """For a call that hand edits overtook, the last revision that its decision saw."""
 
     def close(self) -> None:
         self._rows.close()
@@ -49,13 +51,14 @@ class Ledger(Past):
 
     def histories(self, turn_id: str) -> tuple[dict[Key, list[Entry]], set[str]]:
         keys = self._rows.execute("SELECT root, id FROM changes WHERE turn = ?", [turn_id])
-        histories = {key: self.history(key) for key in sorted(set(keys))}
+        histories = {key: self.history(key, self.basis) for key in sorted(set(keys))}
         turns = {entry.turn for history in histories.values() for entry in history}
         return histories, {turn for turn in turns if self._is_undone(turn)}
 
-    def history(self, key: Key) -> list[Entry]:
-        rows = self._rows.execute("SELECT entry FROM changes WHERE root = ? AND id = ? ORDER BY revision", key)
-        return [_decode_entry(entry) for (entry,) in rows]
+    def history(self, key: Key, until: int | None) -> list[Entry]:
+        query = """SELECT entry FROM changes WHERE root = ? AND id = ? AND revision <= ifnull(?, revision)
+                   ORDER BY revision"""
+        return [_decode_entry(entry) for (entry,) in self._rows.execute(query, [*key, until])]
 
     def _is_undone(self, turn_id: str) -> bool:
         return bool(self._rows.execute("SELECT 1 FROM turns WHERE id = ? AND undone", [turn_id]).fetchone())

@@ -117,7 +117,7 @@ class Scratch(Engine):
             place = next((place for place, key in enumerate(ids) if len(key) == length), None)
             return random_id(length) if place is None else ids.pop(place)
 
-        basis = (self._recorded.outside or {}).get(BASIS)
+        basis = self._ledger.basis = (self._recorded.outside or {}).get(BASIS)
         world = World(typeset, new_id, self._world.now)
         decided = Decider(self._state_at(basis), self._ledger, world, request).decide()
         if isinstance(decided, Event):
@@ -130,7 +130,7 @@ class Scratch(Engine):
     def _scene_at(self, revision: int) -> Scene:
         records = self.state.canvas.scene().copied()
         for root, key in self.state.canvas.touched_since(revision):
-            if changes := [entry.change for entry in self._ledger.history((root, key)) if entry.revision <= revision]:
+            if changes := [entry.change for entry in self._ledger.history((root, key), revision)]:
                 records[root][key] = reduce(lambda held, c: c.applied_to(held), changes[1:], changes[0].after)
             else:
                 del records[root][key]
