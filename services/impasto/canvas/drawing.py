@@ -102,7 +102,7 @@ def stroked(element: Record, data: str, fill: str = "none") -> Path:
 
 
 def polyline(points: Sequence[Vector]) -> str:
-    return "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in points)
+    return "M" + "L".join([f"{x:.2f} {y:.2f}" for x, y in points])
 
 
 def spline(points: Sequence[Vector]) -> str:
@@ -123,8 +123,6 @@ def trace(element: Record, points: Sequence[Vector]) -> str:
 
 def rounded_rectangle(width: float, height: float, radius: float) -> str:
     r = min(radius, width / 2, height / 2)
-    arc = f"A{r} {r} 0 0 1"
-    return (
-        f"M{r} 0H{width - r}{arc} {width} {r}V{height - r}{arc} {width - r} {height}"
-        f"H{r}{arc} 0 {height - r}V{r}{arc} {r} 0Z"
-    )
+    near, far, low = str(r), str(width - r), str(height - r)  # Writing numbers is most of the work.
+    arc = f"A{near} {near} 0 0 1"
+    return f"M{near} 0H{far}{arc} {width} {near}V{low}{arc} {far} {height}H{near}{arc} 0 {low}V{near}{arc} {near} 0Z"

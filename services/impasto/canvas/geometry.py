@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 from impasto.canvas.values import Record, rounded
@@ -63,7 +64,10 @@ def box_around(points: Iterable[Vector]) -> Box:
 
 
 def union(boxes: Iterable[Box]) -> Box:
-    return box_around(corner for box in boxes for corner in ((box.x, box.y), (box.right, box.bottom)))
+    xs, ys, widths, heights = zip(*boxes, strict=True)
+    across, down = (*xs, *map(add, xs, widths)), (*ys, *map(add, ys, heights))
+    left, top = min(across), min(down)
+    return Box(left, top, max(across) - left, max(down) - top)
 
 
 def rotated(point: Vector, centre: Vector, degrees: float) -> Vector:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from rapidfuzz import fuzz, process
-
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record
 
 
 def near_matches(word: str, choices: list[str]) -> list[str]:
+    from rapidfuzz import fuzz, process  # Only a mistake needs it, and every worker would wait for it to load.
+
     matches = process.extract(word[:128], choices, scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60)
     return [choice for choice, _, _ in matches]
 

@@ -119,17 +119,20 @@ def _gif(film: Film, shots: list[_Shot], pictures: Iterator[Image.Image]) -> byt
 
 def _paletted(picture: Image.Image) -> Image.Image:
     """The quick quantiser, which photographs need, would turn a pale fill white."""
-    if (colors := picture.getcolors(_FLAT_COLORS)) is None:
+    if (counted := picture.getcolors(_FLAT_COLORS)) is None:
         return picture.quantize(256, Image.Quantize.FASTOCTREE)
-    paletted = picture.quantize(256, Image.Quantize.MEDIANCUT)
-    flat = paletted.getpalette() or []
-    palette = [tuple(flat[start : start + 3]) for start in range(0, len(flat), 3)]
-    # An entry is an average. The commonest colours are put back exactly, or a redrawn part would show.
-    color: tuple[int, ...]
-    for _, color in sorted(colors)[-_EXACT_COLORS:]:  # type: ignore[assignment]
-        gaps = [(r - color[0]) ** 2 + (g - color[1]) ** 2 + (b - color[2]) ** 2 for r, g, b in palette]
-        palette[gaps.index(min(gaps))] = color
-    paletted.putpalette([part for entry in palette for part in entry])
+    colors = [bytes(color) for _, color in sorted(counted, reverse=True)]  # type: ignore[arg-type]
+    # The commonest colours are kept exactly, or a redrawn part would show. The others are cut from a list of them all,
+    # which is far shorter than the picture.
+    listed = Image.frombytes("RGB", (len(colors), 1), b"".join(colors))
+    cut = bytes(listed.quantize(256 - _EXACT_COLORS, Image.Quantize.MEDIANCUT).getpalette() or ())
+    # Pillow looks a colour up by the top six bits of each part, so each entry is offered with only those.
+    entries: dict[bytes, bytes] = {}
+    for color in (*colors[:_EXACT_COLORS], *(cut[start : start + 3] for start in range(0, len(cut), 3))):
+        entries.setdefault(bytes(part & ~3 for part in color), color)
+    (offered := Image.new("P", (1, 1))).putpalette(b"".join(entries))
+    paletted = picture.quantize(palette=offered, dither=Image.Dither.NONE)
+    paletted.putpalette(b"".join(entries.values()))
     return paletted
 
 

@@ -60,8 +60,9 @@ class Face:
 
     def baseline(self, size: float, pitch: float) -> int:
         """How far below the top of a line its baseline lies. CSS centres ascent plus descent, and Chromium rounds."""
-        ascent, descent = (int(extent * size + 0.5) for extent in self._extents)
-        lift = descent < self._extents[1] * size  # On Linux it takes a pixel from the ascent rather than cut a descent.
+        above, below = self._extents
+        ascent, descent = int(above * size + 0.5), int(below * size + 0.5)
+        lift = descent < below * size  # On Linux it takes a pixel from the ascent rather than cut a descent.
         return ascent - lift + int((pitch - ascent - descent) // 2)
 
     def has(self, cluster: str) -> bool:
@@ -102,9 +103,9 @@ _face = lru_cache(maxsize=1024)(Face)
 
 def stack_of(text: str, font: Font) -> Stack:
     """The faces to try, in order, for any part of a label's text. A family that is not here is drawn as sans."""
-    han_fonts = () if text.isascii() else (family for family, sign in HAN_FONTS.items() if re.search(sign, text))
-    family = (cuts_of(font.family) or cuts_of("sans"))[0].family
-    han_font = next(iter(han_fonts), _FIRST_HAN_FONT)
+    family, han_font = (cuts_of(font.family) or cuts_of("sans"))[0].family, _FIRST_HAN_FONT
+    if not text.isascii():
+        han_font = next((name for name, sign in HAN_FONTS.items() if re.search(sign, text)), han_font)
     return _stack(family, font.shown_weight, font.italic, font.letter_spacing / font.size, han_font)
 
 

@@ -51,20 +51,29 @@ class Layer(NamedTuple):
 
 
 def layers(frame: Frame, images: Mapping[str, File]) -> Iterator[Layer]:
-    for board in frame.boards:
-        edge = Path(rounded_rectangle(board["width"], board["height"], 0), board["fill"], _BOARD_EDGE, 1)
-        name = typeset(board["name"], _BOARD_FONT, None)
-        if name.width > (room := max(board["width"], 100)):
-            name = typeset(typeset(board["name"], _BOARD_FONT, room - 12).lines[0] + "…", _BOARD_FONT, None)
-        yield Layer(board, [edge, Label(name, _BOARD_FONT, _BOARD_NAME, Box(0, -22, board["width"], 0), "left")])
+    yield from map(board_layer, frame.boards)
     for element in frame.elements:
-        layer = Layer(element, [])
-        for mark in KINDS[element["kind"]].draw(filled(element), typeset):
-            if isinstance(mark, Label) and mark.on_background:
-                layer.marks.append(rectangle(mark.box.grown(ARROW["labelPadding"]), frame.background))
-            layer.marks.append(paintable(mark, element, images))
-            layer.marks.extend(underlines(mark) if isinstance(mark, Label) else ())
-        yield layer
+        yield layer_of(element, frame.background, images)
+
+
+def board_layer(board: Record) -> Layer:
+    edge = Path(rounded_rectangle(board["width"], board["height"], 0), board["fill"], _BOARD_EDGE, 1)
+    name = typeset(board["name"], _BOARD_FONT, None)
+    if name.width > (room := max(board["width"], 100)):
+        name = typeset(typeset(board["name"], _BOARD_FONT, room - 12).lines[0] + "…", _BOARD_FONT, None)
+    return Layer(board, [edge, Label(name, _BOARD_FONT, _BOARD_NAME, Box(0, -22, board["width"], 0), "left")])
+
+
+def layer_of(element: Record, background: str, images: Mapping[str, File]) -> Layer:
+    marks: list[Path | Label | Inset] = []
+    for mark in KINDS[element["kind"]].draw(filled(element), typeset):
+        if not isinstance(mark, Label):
+            marks.append(paintable(mark, element, images))
+            continue
+        if mark.on_background:
+            marks.append(rectangle(mark.box.grown(ARROW["labelPadding"]), background))
+        marks += mark, *underlines(mark)
+    return Layer(element, marks)
 
 
 def paintable(mark: Mark, element: Record, images: Mapping[str, File]) -> Path | Label | Inset:

@@ -44,7 +44,8 @@ class Line(NamedTuple):
 def lines(label: Label) -> Iterator[Line]:
     block, font, box = label.block, label.font, label.box
     stack = fonts.stack_of(text := "".join(block.lines), font)
-    levels = _block_levels(block.lines, block.continued) if _RIGHT_TO_LEFT.search(text) else None
+    is_mixed = not text.isascii() and _RIGHT_TO_LEFT.search(text)
+    levels = _block_levels(block.lines, block.continued) if is_mixed else None
     for number, line in enumerate(block.lines):
         is_common, own_levels = not levels and len(line) < _CACHED_LENGTH, levels[number] if levels else None
         runs, width = _cached_runs(line, stack) if is_common else _runs(line, stack, own_levels)

@@ -18,7 +18,7 @@ from impasto.render.svg import document, draw_svg
 from impasto.render.svg_size import svg_size
 
 _SVG_PIXELS = 2400
-_STRIP = 16
+_STRIP = 32
 """Rows packed at a time. Copying a whole picture costs more in fresh memory than packing it does."""
 
 
@@ -85,11 +85,11 @@ def _for_pdf(file: File) -> File:
 def _flat_png(surface: Surface) -> bytes:
     """Flat colour packs as well without PNG's row filters, and trying them is most of Pillow's time."""
     (width, height), packer = surface.size, isal_zlib.compressobj(2)
-    parts = []
+    # Each row starts with its filter: 0, for none. After the first, the padding of the row before serves as that.
+    parts = [packer.compress(b"\0")]
     for top in range(0, height, _STRIP):
-        strip = surface.image.crop((0, top, width, min(height, top + _STRIP)))
-        # The padding at the end of each row serves as the next row's filter byte: 0, for none.
-        parts.append(packer.compress(b"\0" + strip.tobytes("raw", "BGR", 3 * width + 1)[:-1]))
+        rows = surface.strip(top, min(height, top + _STRIP)).tobytes("raw", "BGR", 3 * width + 1)
+        parts.append(packer.compress(rows if top + _STRIP < height else rows[:-1]))
     packed = b"".join(parts) + packer.flush()
     chunks = [b"IHDR" + width.to_bytes(4) + height.to_bytes(4) + b"\x08\x02\0\0\0", b"IDAT" + packed, b"IEND"]
     framed = ((len(chunk) - 4).to_bytes(4) + chunk + isal_zlib.crc32(chunk).to_bytes(4) for chunk in chunks)

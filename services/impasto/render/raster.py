@@ -11,19 +11,22 @@ from impasto.canvas.drawing import Label, Path
 from impasto.canvas.effects import IDENTITY, matrix_of, spill_of
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.design.parts import contour
+from impasto.canvas.values import Record
 from impasto.render import glyphs, lettering, svg
 from impasto.render.backdrops import compose
+from impasto.render.distance import Speck, seen_at, smudge_of, speck_of
 from impasto.render.effects import cut_of, has_effects, ink_of
 from impasto.render.fonts import Face
 from impasto.render.framing import Frame, Size
-from impasto.render.hatching import seen_at
-from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, layers, rgba
+from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, board_layer, layer_of, rgba
 from impasto.render.placing import Place, Window, place_of, snapped, window
 from impasto.render.raster_effects import filtered, shadow_of, transformed
 from impasto.render.raster_images import Decoded, lay, stretch
 
 _KEPT_PIXELS = 2_000_000
 _CACHED_PATH = 400
+_TOGETHER = 100
+"""Elements laid out before any is painted. Turn and turn about, the two drive each other out of the CPU's caches."""
 _LARGEST_SPILL, _LARGEST_SHEET = 1024, 32_000_000
 """In pixels: past the picture's edge, and of an element that is drawn upright before it is flipped or tilted."""
 _SMALLEST_TEXT, _LARGEST_STAMP, _LARGEST_EMOJI = 2, 256, 1024
@@ -39,8 +42,21 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
         at = snapped(place_of({"x": 0, "y": 0}, region, scale).around(board))
         if area := window(at, size):
             compose.paint(surface.image, backdrop, board, at, area)
-    for layer in layers(seen_at(frame, scale), images):
-        surface.paint(layer, place_of(layer.record, region, scale))
+    for board in frame.boards:
+        surface.paint(board_layer(board), place_of(board, region, scale))
+
+    def prepared(element: Record) -> tuple[Layer | Speck, Place]:
+        place = place_of(element, region, scale)
+        speck = speck_of(element, place.scale)
+        return layer_of(seen_at(element, scale), frame.background, images) if speck is None else speck, place
+
+    for start in range(0, len(frame.elements), _TOGETHER):
+        for drawn, place in list(map(prepared, frame.elements[start : start + _TOGETHER])):
+            if isinstance(drawn, Layer):
+                surface.paint(drawn, place)
+            else:
+                for box, fill in drawn:
+                    surface.fill_box(box, fill, place)
     return surface
 
 
@@ -53,11 +69,16 @@ class Surface:
         self._bitmap.clear(novasvg.Color(*rgba(background)))
         self.memory = memoryview(self._bitmap).cast("B")
         """Blue, green, red and alpha, premultiplied."""
-        # Pillow blends all four bytes of RGBX alike, which is right for premultiplied colour.
-        self.image = Image.frombuffer("RGBX", size, self.memory, "raw", "RGBX", 0, 1)  # type: ignore[arg-type]
+        self.image = self.strip(0, size[1])
         self.image.readonly = False
         self._pen = ImageDraw.Draw(self.image).draw
         self._decoded = Decoded()
+
+    def strip(self, top: int, bottom: int) -> Image.Image:
+        """Some rows, in the same memory. Pillow blends all four bytes of RGBX alike, as premultiplied colour needs."""
+        width = self.size[0]
+        rows = self.memory[4 * width * top : 4 * width * bottom]
+        return Image.frombuffer("RGBX", (width, bottom - top), rows, "raw", "RGBX", 0, 1)  # type: ignore[arg-type]
 
     def paint(self, layer: Layer, place: Place) -> None:
         if has_effects(layer.record):
@@ -124,9 +145,9 @@ class Surface:
             self.image.paste(Image.blend(under, self.image.crop(area), opacity), area)
 
     def _path(self, mark: Path, place: Place) -> None:
-        cos, sin, x, y = place
-        parse = _parsed if len(mark.data) < _CACHED_PATH else _parsed.__wrapped__
-        parse(*mark[:4], tuple(mark.dashes)).render(self._bitmap, novasvg.Matrix(cos, sin, -sin, cos, x, y))
+        (cos, sin, x, y), (data, fill, stroke, width, dashes) = place, mark
+        parse = _parsed if len(data) < _CACHED_PATH else _parsed.__wrapped__
+        parse(data, fill, stroke, width, tuple(dashes)).render(self._bitmap, novasvg.Matrix(cos, sin, -sin, cos, x, y))
 
     def _label(self, label: Label, place: Place) -> None:
         size, (red, green, blue, alpha) = label.font.size, rgba(label.color)
@@ -150,18 +171,16 @@ class Surface:
                 x, y, cos, sin = x * 4 + 0.5, y * 4 + 0.5, cos * 4, sin * 4
                 for glyph, across, up in run.glyphs:
                     left, top = int(x + across * cos + up * sin), int(y + across * sin - up * cos)
-                    if stamp := stamps[glyph, left & 3, top & 3]:
+                    if stamp := stamps[glyph * 16 + (left & 3) * 4 + (top & 3)]:
                         blit(((left >> 2) + stamp[1], (top >> 2) + stamp[2]), stamp[0], ink)
 
     def _smudge(self, label: Label, place: Place) -> None:
         """Text too small to read leaves as much ink as its letters would."""
-        block, box, (red, green, blue, alpha) = label.block, label.box, rgba(label.color)
+        block, box = label.block, label.box
         x = box.x + (box.width - block.width) * lettering.ALIGNMENTS[label.align]
-        self._fill_box(
-            Box(x, box.y, block.width, block.height), f"#{red:02x}{green:02x}{blue:02x}{alpha // 5:02x}", place
-        )
+        self.fill_box(Box(x, box.y, block.width, block.height), smudge_of(label.color), place)
 
-    def _fill_box(self, box: Box, fill: str, place: Place) -> None:
+    def fill_box(self, box: Box, fill: str, place: Place) -> None:
         cos, sin, wide, high = place.cos, place.sin, box.width, box.height
         matrix = novasvg.Matrix(cos * wide, sin * wide, -sin * high, cos * high, *place.of(box.x, box.y))
         _parsed("M0 0H1V1H0Z", fill, "none", 0, ()).render(self._bitmap, matrix)
@@ -186,21 +205,21 @@ class Surface:
         if image := self._decoded[inset.file, (int(pixels.width), int(pixels.height))]:
             stretch(self.image, image, inset.whole, inset.box, place)
         else:
-            self._fill_box(inset.box, MISSING_IMAGE, place)
+            self.fill_box(inset.box, MISSING_IMAGE, place)
 
 
-class _Stamps(dict[tuple[int, int, int], tuple[object, int, int] | None]):
-    """The masks of one face at one size and turn, by glyph and by its place in a pixel, in quarters."""
+class _Stamps(dict[int, tuple[object, int, int] | None]):
+    """The masks of one face at one size and turn. A key is a glyph, then its place in a pixel: twice two bits."""
 
     def __init__(self, face: Face, cos: float, sin: float, alpha: int) -> None:
         self._face, self._turn, self._alpha, self._pixels = face, (cos, sin), alpha, 0
 
-    def __missing__(self, key: tuple[int, int, int]) -> tuple[object, int, int] | None:
+    def __missing__(self, key: int) -> tuple[object, int, int] | None:
         if self._pixels > _KEPT_PIXELS:
             self.clear()
             self._pixels = 0
         self[key] = None
-        if stamp := glyphs.stamp(self._face, key[0], *self._turn, key[1] / 4, key[2] / 4):
+        if stamp := glyphs.stamp(self._face, key >> 4, *self._turn, (key >> 2 & 3) / 4, (key & 3) / 4):
             mask = stamp.image if self._alpha == 255 else stamp.image.point(lambda cover: cover * self._alpha // 255)
             self[key] = mask.im, stamp.left, stamp.top
             self._pixels += mask.width * mask.height + 256

@@ -9,7 +9,7 @@ from impasto.canvas.checks.fixes import Mender
 from impasto.canvas.checks.inspector import Code, Inspector, Issue
 from impasto.canvas.checks.margins import page_issues
 from impasto.canvas.draft import Draft
-from impasto.canvas.geometry import box_of
+from impasto.canvas.geometry import Box, box_of
 from impasto.canvas.reading import size_of
 from impasto.canvas.scene import Scene, board_of
 from impasto.canvas.schema import BOARDS, ELEMENTS, PRIMARY_BOARD
@@ -22,10 +22,10 @@ _COUNTED = 10_000
 _PER_ELEMENT = 20
 
 
-def report(scene: Scene, page: str | None, board: str | None, budget: int) -> Record:
-    """`budget` is in bytes."""
+def report(scene: Scene, page: str | None, board: str | None, budget: int, known: Box | None = None) -> Record:
+    """`budget` is in bytes. `known` is the region that the scene has been narrowed to, if any."""
     draft = Draft(Canvas(scene.revision, scene.copied()), typeset)
-    found, mender, listed = _worst_first(scene, page, board, Inspector(draft).issues), Mender(draft), []
+    found, mender, listed = _worst_first(scene, page, board, Inspector(draft).issues), Mender(draft, known), []
     for issue in found[:_LISTED]:
         shown = _shown(issue, mender)
         budget -= size_of(shown)

@@ -38,6 +38,13 @@ async def under(call: Call, scene: Scene, headings: Headings, wanted: Iterable[H
     return _narrowed(scene, await places_under(call, scene, headings, wanted))
 
 
+def joined(scene: Scene, *parts: Scene) -> Scene:
+    """With the elements of several narrowings of a scene."""
+    if any(part is scene for part in parts):
+        return scene
+    return scene.replacing({ELEMENTS: {key: e for part in parts for key, e in part.records[ELEMENTS].items()}})
+
+
 async def places_near(call: Call, scene: Scene, page: str | None, *regions: Box) -> Places | None:
     pages = [page] if page else list(scene.records[PAGES])
 

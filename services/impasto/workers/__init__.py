@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from impasto.canvas.refusal import Refusal, failed
+from impasto.pacing import compute
 
 SECONDS = 60
 MEMORY = 2 * 2**30
@@ -22,6 +23,9 @@ _QUICK_JOBS = max(2, min(4, os.cpu_count() or 1))
 _PROCESSES = 8
 _QUICK_SECONDS = 1
 _WAITING = 256
+_SMALL_BYTES = 60_000
+"""Up to this, pickling takes less time than the trip to a thread and back."""
+_READ_AHEAD = 2**22
 _WATCH_SECONDS = 0.05
 _REVIEW_SECONDS, _WARM_SECONDS = 3, 900
 _IDLE_MEMORY = 290_000_000
@@ -62,11 +66,12 @@ class Workers:
             async with AsyncExitStack() as turn:
                 await turn.enter_async_context(self._background if background else self._quick)
                 async with self._processes:
-                    question = await asyncio.to_thread(_pack, (function, arguments, progress is not None))
+                    job = function, arguments, progress is not None
+                    question = _pack_if_small(job) or await asyncio.to_thread(_pack, job)
                     answer = await self._ask(question, seconds, memory, None if background else turn, progress)
         finally:
             self._calls -= 1
-        result = await asyncio.to_thread(pickle.load, _Yielding(answer))
+        result = await compute(len(answer) > _SMALL_BYTES, pickle.load, _Yielding(answer))
         if isinstance(result, Refusal):
             raise result
         return result
@@ -108,11 +113,13 @@ class Workers:
                 return process
         pipe = asyncio.subprocess.PIPE
         command = [sys.executable, "-P", str(Path(__file__).with_name("process.py")), str(os.getpid()), str(2 * MEMORY)]
-        return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, start_new_session=True)
+        return await asyncio.create_subprocess_exec(
+            *command, stdin=pipe, stdout=pipe, limit=_READ_AHEAD, start_new_session=True
+        )
 
     def _rest(self, process: _Process, seconds: float) -> None:
         def review() -> None:
-            if seconds > 0 and len(self._idle) == 1 and _python_memory() < _IDLE_MEMORY:
+            if seconds > 0 and len(self._idle) == 1 and _is_affordable(process):
                 self._rest(process, seconds - _REVIEW_SECONDS)
             else:
                 self._end(process)
@@ -133,6 +140,12 @@ def _resident(process: _Process) -> int:
         return psutil.Process(process.pid).memory_info().rss
     except psutil.Error:
         return 0
+
+
+def _is_affordable(process: _Process) -> bool:
+    """Where large canvases take many times its memory, ending it would save little and slow each next picture."""
+    total = _python_memory()
+    return total < _IDLE_MEMORY or _resident(process) < total / 7
 
 
 def _python_memory() -> int:
@@ -166,6 +179,21 @@ class _Yielding(io.BytesIO):
 
     def read(self, size: int | None = -1) -> bytes:
         return super().read(size)
+
+
+class _Small(io.BytesIO):
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > _SMALL_BYTES:
+            raise OverflowError
+        return super().write(data)
+
+
+def _pack_if_small(value: object) -> bytes | None:
+    """pickle writes every 64 KiB, so this gives up soon."""
+    with suppress(OverflowError):
+        pickle.dump(value, file := _Small())
+        return file.getvalue()
+    return None
 
 
 def _pack(value: object) -> bytes:

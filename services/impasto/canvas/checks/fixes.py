@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from impasto.canvas.checks.inspector import Inspector, Issue
 from impasto.canvas.draft import Draft
@@ -16,6 +16,7 @@ from impasto.canvas.placement import Beside, Placer
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.routing.direct import way_through
 from impasto.canvas.routing.trip import Trip
+from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record, rounded
 
 Fix = list[Record]
@@ -30,7 +31,9 @@ _MINOR = ("TIGHT_SPACING", "NEAR_MISS")
 class Mender:
     """Its fixes work alone, and together: each is also tried after all those before it."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, known: Box | None = None) -> None:
+        """If the draft has only what lies in a `known` region, no fix moves anything out of that."""
+        self._known = known
         self._draft, self._nearby, self._inspector = draft, draft.nearby, Inspector(draft)
         self._offered: list[tuple[Issue, Fix]] = []
 
@@ -38,22 +41,20 @@ class Mender:
         if issue.code in _UNMENDED or (issue.code in _MINOR and not any(issue.offset)):
             return None
         related = [fix for _, fix in self._offered if any(op.get("id") in issue.ids for op in fix)]
-        ranked = []
-        for fix in (*related, *self._candidates(issue)):
-            if (harm := self._harm([issue], fix, fix)) is None:
+        best, limit = None, 1 if issue.code in _MINOR else _COMPARED
+        for fix in chain(related, self._candidates(issue)):
+            if (harm := self._harm([issue], fix, fix, limit)) is None:
                 continue
             near = self._offered_near(fix)
             together = [operation for _, earlier in near for operation in earlier] + fix
-            shared = self._harm([*(other for other, _ in near), issue], together, fix) if near else 0
+            shared = self._harm([*(other for other, _ in near), issue], together, fix, limit) if near else 0
             if shared is not None:
-                ranked.append((max(harm, shared), fix))
-                if not ranked[-1][0]:
+                best, limit = fix, max(harm, shared)
+                if not limit:
                     break
-        harm, fix = min(ranked, key=lambda pair: pair[0], default=(0, []))
-        if not fix or harm >= (1 if issue.code in _MINOR else _COMPARED):
-            return None
-        self._offered.append((issue, fix))
-        return fix
+        if best:
+            self._offered.append((issue, best))
+        return best
 
     def _offered_near(self, fix: Fix) -> list[tuple[Issue, Fix]]:
         def region(operations: Fix) -> Box:
@@ -61,17 +62,25 @@ class Mender:
 
         return [pair for pair in self._offered if region(pair[1]).overlaps(region(fix))]
 
-    def _harm(self, issues: list[Issue], operations: Fix, fix: Fix) -> int | None:
-        """None if one of the issues is still there. Otherwise it weighs those that the fix brings in."""
+    def _harm(self, issues: list[Issue], operations: Fix, fix: Fix, limit: int) -> int | None:
+        """Weighs the issues that the fix brings in. None if that reaches `limit`, or one of `issues` is still there."""
         draft = Draft(self._draft.canvas, self._draft.typeset)
         try:
             run_operations(Editor(draft, str), operations)
         except Refusal:
             return None
-        # Routing is most of the cost, and the trial of each fix alone has done it.
-        routed = len(issues) == 1 or any(self._is_arrow(issue.ids[0]) for issue in issues)
-        if routed:
-            draft.finish()
+        moved = (bounds(element) for element in draft.edited[ELEMENTS].values() if not bound_ids(element))
+        if self._known and not all(map(self._known.encloses, moved)):
+            return None
+        # Routing is most of the cost. It can only add to the harm, and the trial of each fix alone has done it.
+        if not any(self._is_arrow(issue.ids[0]) for issue in issues):
+            harm = self._weighed(draft, issues, fix, limit, routed=False)
+            if harm is None or len(issues) > 1:
+                return harm
+        draft.finish()
+        return self._weighed(draft, issues, fix, limit, routed=True)
+
+    def _weighed(self, draft: Draft, issues: list[Issue], fix: Fix, limit: int, *, routed: bool) -> int | None:
         after = Inspector(draft)
         if any(found.identity == issue.identity for issue in issues for found in after.issues(issue.ids[0])):
             return None
@@ -82,7 +91,7 @@ class Mender:
             harm += sum(
                 1 if code in _MINOR else _COMPARED for code, ids in new if routed or not any(map(self._is_arrow, ids))
             )
-        return harm
+        return harm if harm < limit else None
 
     def _is_arrow(self, key: str) -> bool:
         return bool(KINDS[self._nearby.element(key)["kind"]].bindings)

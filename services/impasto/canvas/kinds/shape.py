@@ -50,8 +50,8 @@ _SHARES = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "botto
 
 def label_room(shape: Record) -> Box:
     x, y, width, height = LABEL_ROOMS[shape["shape"]]
-    room = Box(x * shape["width"], y * shape["height"], width * shape["width"], height * shape["height"])
-    return room.grown(-shape["padding"])
+    across, down, padding = shape["width"], shape["height"], shape["padding"]
+    return Box(x * across + padding, y * down + padding, width * across - 2 * padding, height * down - 2 * padding)
 
 
 def label_box(element: Record, typeset: Typesetter) -> Box | None:
@@ -117,10 +117,9 @@ class Shape(Kind):
         if element["text"]:
             room, font = label_room(element), font_of(element)
             block = typeset(element["text"], font, room.width)
-            top = (
-                room.y + (room.height - block.height) * {"top": 0, "middle": 0.5, "bottom": 1}[element["verticalAlign"]]
-            )
-            marks.append(Label(block, font, element["color"], room._replace(y=top), element["align"]))
+            top = room.y + (room.height - block.height) * _SHARES[element["verticalAlign"]]
+            box = Box(room.x, top, room.width, room.height)
+            marks.append(Label(block, font, element["color"], box, element["align"]))
         return marks
 
 

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import filterfalse
 
 from impasto.canvas.catalogue import Level, by_group
 from impasto.canvas.geometry import Box, box_of
@@ -17,7 +17,7 @@ from impasto.canvas.slots import contents_of
 from impasto.canvas.values import Record
 from impasto.canvas.views import View
 from impasto.tools.call import Call
-from impasto.tools.lookups import near, under
+from impasto.tools.lookups import joined, near, under
 
 USUAL_BOARD = Box(0, 0, *PRESETS["A4"][:2])
 """It stands in for the main board of an endless canvas, where a tool needs an area to fill."""
@@ -35,14 +35,11 @@ class Desk:
 
     async def narrowed(self, call: Call, *parts: Scene) -> "Desk":
         """To the elements of some narrowed scenes, and those that they may be paired with."""
-        if any(part is self.scene for part in parts):
-            return self
-        elements = {key: element for part in parts for key, element in part.records[ELEMENTS].items()}
-        groups = {group for element in elements.values() for group in element.get("groups", ())[:1]}
-        if groups and (mates := await under(call, self.scene, by_group, groups)) is self.scene:
-            return self
-        ids = chain(elements, mates.records[ELEMENTS] if groups else ())
-        return Desk(self.scene, self.view, self.scene.keeping(ids))
+        part = joined(self.scene, *parts)
+        elements = () if part is self.scene else part.records[ELEMENTS].values()
+        if groups := {group for element in elements for group in element.get("groups", ())[:1]}:
+            part = joined(self.scene, part, await under(call, self.scene, by_group, groups))
+        return Desk(self.scene, self.view, part)
 
     async def with_only(self, call: Call, key: str) -> "Desk":
         """A wrong id needs them all, for its near matches."""

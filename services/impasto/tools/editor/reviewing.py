@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from impasto.canvas.catalogue import by_page
 from impasto.canvas.checks.inspector import Code
 from impasto.canvas.checks.margins import LEAST_GAP, NARROWEST_TEXT
 from impasto.canvas.paper import MARGINS
@@ -10,6 +11,7 @@ from impasto.engine.writer import Writer
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import UNTRUSTED
 from impasto.tools.editor.arguments import Read
+from impasto.tools.lookups import under
 from impasto.tools.registry import tool
 
 _LISTED, _LENGTH = 5, 140
@@ -36,6 +38,7 @@ _ADVICE: dict[Code, str] = {
 
 async def _review(call: Call, topic: str, *, with_fixes: bool) -> tuple[Record, int, list[Record]]:
     scene, view = await call.look(Writer.scene)
+    scene = await under(call, scene, by_page, [view.page])
     codes = _TOPICS.get(topic, tuple(_ADVICE))
     run = call.services.workers.run
     count, issues = await run("impasto.render.report:review", scene, view.page, codes, _LISTED, with_fixes)

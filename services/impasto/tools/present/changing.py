@@ -62,6 +62,7 @@ async def update_canvas(call: Call, arguments: UpdateCanvas) -> Record:
     if fields.get("hidden", element.get("hidden")):
         report["closed"] = True
     try:
+        await room.measure_if_long(call, element, fields)
         moves = await room.moves_for(call, element, fields, below) if below else []
         return await submit(call, address, [fields | {"op": "update", "id": key}, *moves], report)
     except Refusal as refusal:

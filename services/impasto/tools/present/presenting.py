@@ -12,6 +12,7 @@ from impasto.canvas.values import Color, Coordinate, Name, Record, Text
 from impasto.engine.writer import Writer
 from impasto.tools.call import Call
 from impasto.tools.present.components import COMPONENTS, PLACE, fields_for, label, submit
+from impasto.tools.present.room import measure_if_long
 from impasto.tools.present.sessions import AddressedWrite, locate
 from impasto.tools.registry import tool
 
@@ -37,6 +38,7 @@ async def _present(call: Call, arguments: Present, kind_name: str, report: Recor
     label(arguments, f"Presented {arguments.title or component.replace('_', ' ')}")
     report = {"canvas_id": key, "component": component, **(report or {})}
     operations: list[Record] = [{"op": "add", "id": key, "kind": kind.name, **fields}]
+    await measure_if_long(call, kind.blank, fields)
     is_archived = await call.engine.read(address.canvas, call.caller, _is_archived)
     if is_archived and address.user:
         operations.append({"op": "configure", "archived": False})  # Or its user would not find it.

@@ -1,4 +1,4 @@
-"""Making room under a component that an update makes taller."""
+"""Measuring a component, and making room under one that an update makes taller."""
 
 from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.kinds import filled
@@ -29,15 +29,26 @@ def movable_below(writer: Writer, key: str, actor: str) -> dict[str, Box]:
     return found
 
 
-async def moves_for(call: Call, element: Record, fields: Record, below: dict[str, Box]) -> list[Record]:
+async def _box_with(call: Call, element: Record, fields: Record) -> Box:
     kind = COMPONENTS[element["kind"]]
 
     def grown() -> Box:
         after = filled(element | kind.stored_form(element, fields))
         return bounds(after | {"height": kind.height_of(after, call.engine.world.typeset)})
 
-    is_slow = kind.name == "form" or len(element["text"]) + len(call.body) > _LONG_TEXT
-    pushing, moves = [await compute(is_slow, grown)], []
+    return await compute(kind.name == "form" or len(element["text"]) + len(call.body) > _LONG_TEXT, grown)
+
+
+async def measure_if_long(call: Call, element: Record, fields: Record) -> None:
+    """A long document may take a second to measure. Done first, that holds up no other call (rule A1)."""
+    text = fields.get("text", element["text"])
+    is_long = element["kind"] == "markdown" and isinstance(text, str) and len(text) > _LONG_TEXT
+    if is_long and COMPONENTS["markdown"].depends_on(fields):
+        await _box_with(call, element, fields)
+
+
+async def moves_for(call: Call, element: Record, fields: Record, below: dict[str, Box]) -> list[Record]:
+    pushing, moves = [await _box_with(call, element, fields)], []
     if pushing[0].bottom <= bounds(element).bottom:
         return []
     for key, box in sorted(below.items(), key=lambda pair: pair[1].y)[:_MOST_MOVED]:

@@ -12,7 +12,7 @@ from impasto.tools.call import Call
 from impasto.tools.files import Scale
 from impasto.tools.registry import Arguments, tool
 from impasto.tools.studio.exports import EXPORTS, FilmFormat, FilmOptions, Fps, formats
-from impasto.tools.studio.frames import MaxSize
+from impasto.tools.studio.frames import MaxSize, in_picture
 
 
 def export_urls(call: Call, page: str) -> dict[str, str]:
@@ -51,6 +51,7 @@ async def export_animation(call: Call, arguments: ExportAnimation) -> Record:
     else:
         given: Record = {name: getattr(arguments, name) for name in FilmOptions.__struct_fields__}
         given["page"] = arguments.page or (None if arguments.board else view.page)
+        scene = await in_picture(call, scene, given["page"], arguments.board)
         export = await EXPORTS.start(call.services, call.canvas, call.caller.user, scene, FilmOptions(**given))
     await export.wait(call.engine, arguments.wait_seconds)
     return export.status(call.services.url)
