@@ -7,11 +7,15 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 
-def launch(playwright):
-    """The system's Chromium if there is one, and otherwise Playwright's own."""
-    names = ("chromium", "chromium-browser", "google-chrome")
+def launch(playwright, *options):
+    """The system's Chromium if there is one, and otherwise Playwright's own, which is a headless shell too.
+
+    The whole browser spends over a second of CPU on the toolbar of each window that it opens.
+    """
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(executable_path=program, args=["--disable-quic", "--no-proxy-server"])
+    usual = ["--disable-quic", "--no-proxy-server", "--site-per-process"]  # The last is a desktop browser's default.
+    return playwright.chromium.launch(executable_path=program, args=[*usual, *options])
 
 
 class Tab:

@@ -43,7 +43,7 @@ class Client:
         self.doc.apply_update(update)
 
     def records(self):
-        return {root: entries.to_py() for root, entries in self.roots.items()}
+        return {root: json.loads(str(entries)) for root, entries in self.roots.items()}  # `to_py` is far slower.
 
     def made(self, edit):
         """Run an edit as one transaction, and give its update without sending it."""
