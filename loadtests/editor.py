@@ -1,4 +1,9 @@
-"""The editor beside Excalidraw's page, in one headless Chromium at 1360 by 820, on a grid of labelled boxes."""
+"""The editor beside Excalidraw's page, in one headless Chromium at 1360 by 820, on a grid of labelled boxes.
+
+Opening runs from navigation to the boxes' first paint, in a new profile with nothing cached. At the first opening
+our server has yet to make the canvas's Yjs document. Frames a second stop at 60, so each frame's cost is given too:
+the CPU time of all of the browser's processes.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,13 +13,20 @@ from typing import NamedTuple
 import httpx
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from loadtests.harness import ROUNDS, Row, excalidraw_server, impasto, spread
+from loadtests.harness import ROUNDS, Ratio, Row, excalidraw_server, impasto, spread
 from tests.support.browser import launch
 from tests.support.operations import box
 from tests.support.server import Server
 
 WIDTH, HEIGHT = 1360, 820
 SECONDS = 2
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+RATED = {
+    "open 10,000 boxes for the first time, ms": "Opening 10,000 elements for the first time",
+    "open 10,000 boxes again, ms": "Opening 10,000 elements again, nothing cached",
+    "pan 10,000 at 100%, CPU ms a frame": "Panning 10,000 elements at 100%, CPU a frame",
+    "pan 10,000 at 10%, CPU ms a frame": "Panning 10,000 elements at 10%, CPU a frame",
+}
 
 
 class Subject(NamedTuple):
@@ -60,7 +72,7 @@ _FRAME_RATE = """([seconds, drags]) => new Promise(done => {
     let [frames, last] = [0, [0, 0]];
     const frame = () => {
         const share = (performance.now() - started) / 1000 / seconds;
-        if (share >= 1) return done(frames / (share * seconds));
+        if (share >= 1) return done([frames, share * seconds]);
         const now = [400 * Math.sin(share * 2 * Math.PI), 150 * Math.sin(share * 4 * Math.PI)];
         const moved = { clientX: at.clientX + now[0] / 2, clientY: at.clientY + now[1], pointerId: 1, buttons: 1 };
         target.dispatchEvent(drags
@@ -99,47 +111,60 @@ def theirs(port: int, count: int) -> Subject:
 
 @contextmanager
 def opened(browser: Browser, subject: Subject) -> Iterator[tuple[Page, float]]:
-    """In a new profile, with nothing cached. Gives the milliseconds from navigation to the boxes' first paint."""
+    """Gives the milliseconds that it took."""
     with browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}, service_workers="block") as context:
-        context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
         page = context.new_page()
         page.goto(subject.url, wait_until="commit")
         yield page, page.evaluate(_TIME_WHEN.replace("IS_SHOWN", subject.is_shown))
 
 
-def frame_rate(page: Page, subject: Subject, zoom: float, drags: bool) -> float:
+def cpu_ms(browser: Browser) -> float:
+    session = browser.new_browser_cdp_session()
+    processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    session.detach()
+    return 1000 * sum(process["cpuTime"] for process in processes)
+
+
+def frames(browser: Browser, page: Page, subject: Subject, zoom: float, drags: bool) -> dict[str, float]:
     page.evaluate(subject.look_at, [zoom, 60, 30])
     page.wait_for_timeout(1000)
     page.mouse.move(WIDTH / 2, HEIGHT / 2)
     if drags:
         page.mouse.down()
         page.wait_for_timeout(500)
-    rate: float = page.evaluate(_FRAME_RATE, [SECONDS, drags])
+    before = cpu_ms(browser)
+    count, seconds = page.evaluate(_FRAME_RATE, [SECONDS, drags])
+    spent = cpu_ms(browser) - before
     if drags:
         page.mouse.up()
-    return rate
+    return {"frames/s": count / seconds, "CPU ms a frame": spent / max(1, count)}
 
 
 def figures(browser: Browser, subject: Subject, count: int) -> dict[str, float]:
-    with opened(browser, subject) as (page, milliseconds):
-        found = {f"open {count:,} boxes, ms": milliseconds}
-        if count > 1000:
-            for work, zoom, drags in (("pan", 1, False), ("pan", 0.1, False), ("drag one of", 1, True)):
-                found[f"{work} {count:,} at {zoom:.0%}, frames/s"] = frame_rate(page, subject, zoom, drags)
-        return found
+    with opened(browser, subject) as (_, first):
+        found = {f"open {count:,} boxes for the first time, ms": first}
+    with opened(browser, subject) as (page, again):
+        found[f"open {count:,} boxes again, ms"] = again
+        for work, zoom, drags in (("pan", 1, False), ("pan", 0.1, False), ("drag one of", 1, True)) * (count > 1000):
+            for unit, value in frames(browser, page, subject, zoom, drags).items():
+                found[f"{work} {count:,} at {zoom:.0%}, {unit}"] = value
+    return found
 
 
 def measure() -> Iterator[Row]:
     with impasto() as server, excalidraw_server() as (port, _), sync_playwright() as playwright:
-        browser = launch(playwright)
-        for count in (1000, 5000, 10_000):
+        browser = launch(playwright, LOOPBACK_ONLY)
+        for count in (1000, 10_000):
             runs = [
                 (figures(browser, ours(server, count), count), figures(browser, theirs(port, count), count))
                 for _ in range(ROUNDS)
             ]
             for work in runs[0][0]:
+                pairs = [(own[work], peer[work]) for own, peer in runs]
+                ratios = [own / peer if work.endswith("frames/s") else peer / own for own, peer in pairs]
                 yield {
                     "work": work,
-                    "Impasto": spread([run[0][work] for run in runs]),
-                    "Excalidraw": spread([run[1][work] for run in runs]),
+                    "Impasto": spread([own for own, _ in pairs]),
+                    "Excalidraw": spread([peer for _, peer in pairs]),
+                    "times as good": Ratio(RATED[work], "Excalidraw", ratios, 2) if work in RATED else spread(ratios),
                 }
