@@ -23,9 +23,17 @@ interface Options extends RequestInit {
   query?: Record<string, string | undefined>;
 }
 
+const ATTEMPTS = 20;
+
 async function send(path: string, { query, ...init }: Options): Promise<Response> {
   const parameters = Object.entries({ ...query, instance }).filter(([, value]) => value !== undefined);
-  return fetch(`${path}?${new URLSearchParams(parameters)}`, init);
+  for (let attempt = 1; ; attempt++) {
+    const response = await fetch(`${path}?${new URLSearchParams(parameters)}`, init);
+    // The server sets this only where it did nothing, as for a token over its rate, so any request can be sent again.
+    const seconds = Number(response.headers.get("retry-after"));
+    if (!seconds || attempt === ATTEMPTS) return response;
+    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds * (1 + Math.random())));
+  }
 }
 
 async function opened<Answer>(response: Response): Promise<Answer> {
