@@ -11,8 +11,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 class Grpc:
     """A client that knows only what reflection tells it."""
 
-    def __init__(self, user):
-        self.channel = grpc.insecure_channel(user.server.grpc, [("grpc.enable_http_proxy", 0)])
+    def __init__(self, user, channel=None):
+        self.channel = channel or grpc.insecure_channel(user.server.grpc, [("grpc.enable_http_proxy", 0)])
         pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(self.channel))
         self.service, self.user = pool.FindServiceByName("impasto.v1.Canvas"), user
 

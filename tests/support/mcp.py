@@ -36,9 +36,10 @@ def _session(make_server, **options):
         yield Mcp(portal, stack.enter_context(portal.wrap_async_context_manager(client)))
 
 
-def over_http(user, query="", **options):
+def over_http(user, query="", verify=True, **options):
     def transport(enter):
-        http = httpx2.AsyncClient(headers={"authorization": f"Bearer {user.token}"}, timeout=120, trust_env=False)
+        headers = {"authorization": f"Bearer {user.token}"}
+        http = httpx2.AsyncClient(headers=headers, timeout=120, verify=verify, trust_env=False)
         return streamable_http_client(f"{user.server.url}/mcp{query}", http_client=enter(http))
 
     return _session(transport, **options)
