@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -12,6 +13,16 @@ from structlog.typing import Processor
 
 def _to_json(fields: Any, **_: Any) -> bytes:
     return msgspec.json.encode(fields, enc_hook=repr)
+
+
+class _Lines(structlog.BytesLogger):
+    """A line that cannot be written is dropped. On a full disk, raising would stop whatever was being reported."""
+
+    def msg(self, message: bytes) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = critical = exception = msg
 
 
 def configure_logs() -> None:
@@ -27,9 +38,7 @@ def configure_logs() -> None:
     structlog.configure(
         processors=[*shared, console if readable else structlog.processors.JSONRenderer(_to_json)],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr)
-        if readable
-        else structlog.BytesLoggerFactory(sys.stderr.buffer),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr) if readable else lambda *_: _Lines(sys.stderr.buffer),
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()
