@@ -197,7 +197,7 @@ def test_a_response_ends_at_its_step_limit_on_stop_on_undo_and_with_its_token(se
         server.owner.request("DELETE", f"/api/tokens/{person.token_id}")
         gate.set()
         ended = f'"turn":"{turn}","outcome":"UNAUTHENTICATED"'
-        eventually(lambda: ended in server.log.read_text())
+        eventually(lambda: ended in (server.holder or server).log.read_text())
     assert set(server.owner.on(person).elements()) == {"stopped", "revoked"}
 
 
@@ -209,7 +209,9 @@ def test_a_response_under_way_leaves_no_chat_of_an_erased_canvas(server):
         eventually(lambda: mock.sent, 150)
         assert canvas.request("DELETE", f"/api/canvases/{canvas.id}", params={"confirm": canvas.id}).json()["ok"]
         gate.set()
-        eventually(lambda: f'"canvas":"{canvas.id}","cause":"UNKNOWN_CANVAS"' in server.log.read_text())
+        eventually(
+            lambda: f'"canvas":"{canvas.id}","cause":"UNKNOWN_CANVAS"' in (server.holder or server).log.read_text()
+        )
 
     async def kept():
         log = await EventLog.open(server.nats_url)

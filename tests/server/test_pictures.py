@@ -170,7 +170,7 @@ def test_edits_and_other_pictures_go_on_while_a_worker_hangs_and_then_dies(serve
     slow.edit(svg_image(f'<filter id="f">{blurs}</filter><rect width="99" height="99" filter="url(#f)"/>', width=1500))
 
     def busy_worker():
-        children = psutil.Process(server.process.pid).children()
+        children = psutil.Process((server.holder or server).process.pid).children()
         workers = [child for child in children if "process.py" in " ".join(child.cmdline())]
         return next((worker for worker in workers if worker.cpu_percent(0.5) > 5), None)
 

@@ -178,6 +178,8 @@ class Node(Cluster):
                 else:
                     await channel.send(await self._answerers[topic]((await channel.receive())[1]))
             except Refusal as refusal:
+                if isinstance(refusal, Moved):  # The asker may know better, so its next try is looked up afresh.
+                    self._claims.forget(refusal.canvas)
                 await refuse(channel, refusal)
             except BrokenError:
                 raise
