@@ -21,6 +21,7 @@ from impasto.projections.queries import REACH
 CLOCK_SECONDS = 5
 _OLDEST_NATS = (2, 10)
 _SECONDS = 5
+_PROJECTOR_SECONDS = 5
 _LAGGING_REPLICA = 1_000
 _NODE_CONNECTIONS = 12
 
@@ -30,6 +31,8 @@ async def check_stores(nats: str | None, postgres: str | None, *, is_serving: bo
     if postgres is not None:
         try:
             rows = await asyncio.wait_for(postgres_condition.look_at(postgres), 3 * _SECONDS)
+        except Refusal as refusal:
+            yield Finding("fault", "PostgreSQL", refusal.reason, refusal.hint)
         except (postgres_condition.Error, OSError, ValueError) as error:
             advice = (
                 "Start it, or correct --postgres. Meanwhile open canvases work, but lists, search and history do not."
@@ -156,7 +159,7 @@ def _check_clock(log: Copies) -> Finding:
 
 async def _check_projector(server: nats_condition.Condition, log: Copies, postgres: str, is_serving: bool) -> Finding:
     edition, before = await server.edition(), await postgres_condition.look_at(postgres)
-    has_caught_up = await server.mailbox.ask(REACH, b"%d" % log.last_sequence, _SECONDS) is not None
+    has_caught_up = await server.mailbox.ask(REACH, b"%d" % log.last_sequence, _PROJECTOR_SECONDS) is not None
     rows = await postgres_condition.look_at(postgres)
     lag = log.last_sequence - (rows.position if rows.log == edition else 0)
     if rows.log not in (None, edition):
