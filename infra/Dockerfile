@@ -4,7 +4,7 @@ FROM python:3.11-slim-trixie AS build
 RUN apt-get update && apt-get install -y --no-install-recommends nodejs npm && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY requirements.txt ./
-# This is the one step that fetches Python packages, and it checks each against its hash.
+# This is the one step that fetches Python packages. Each that goes into the image is checked against its hash.
 RUN pip wheel --no-cache-dir --require-hashes --no-deps --wheel-dir /wheels -r requirements.txt
 COPY pyproject.toml README.md ./
 COPY scripts scripts

@@ -30,7 +30,7 @@ class Copies:
     replicas: int
     is_on_disk: bool
     drops_old: bool
-    """Whether it has a limit of age, size or count."""
+    """Whether a limit of age, size or count makes it drop messages."""
     has_leader: bool
     offline: list[str]
     behind: dict[str, int]
@@ -79,7 +79,7 @@ class Condition:
             name,
             config["num_replicas"],
             config["storage"] == "file",
-            max(config["max_age"], config["max_bytes"], config["max_msgs"]) > 0,
+            config["max_age"] > 0 or (config["discard"] == "old" and max(config["max_bytes"], config["max_msgs"]) > 0),
             not others or bool(group.get("leader")),
             [other["name"] for other in others if other.get("offline") or other["active"] > 10e9],
             {other["name"]: other["lag"] for other in others if other.get("lag")},

@@ -136,9 +136,9 @@ def _check_replicas(streams: list[Copies], is_clustered: bool) -> Finding:
     if offline := sorted({name for stream in streams for name in stream.offline}):
         advice = "Start it again. Losing one more server may stop writes."
         return Finding("fault", "replicas", f"This NATS server is not answering: {', '.join(offline)}.", advice)
-    if is_clustered and (thin := [stream for stream in streams if stream.replicas < 3]):
-        found = f"NATS is a cluster, but {len(thin)} of the streams have fewer than three copies."
-        return Finding("warning", "replicas", found, f"For each: nats stream edit {thin[0].name} --replicas 3")
+    if is_clustered and (thin := sum(stream.replicas < 3 for stream in streams)):
+        found = f"NATS is a cluster, but {thin} of the streams have fewer than three copies."
+        return Finding("warning", "replicas", found, "Start a node with IMPASTO_NATS_REPLICAS unset. It adds them.")
     lag, name = max(((lag, name) for stream in streams for name, lag in stream.behind.items()), default=(0, ""))
     if lag > _LAGGING_REPLICA:
         advice = "After a restart this passes. If it stays, look at that server's disk and network."
