@@ -24,6 +24,10 @@ bench *names: setup
 faults *options: setup
     .venv/bin/python -m loadtests.faults {{ options }}
 
+# Fuzz the parsers, the Yjs update check and the HTTP routes for some minutes
+fuzz *options: setup
+    .venv/bin/python -m loadtests.fuzz {{ options }}
+
 # Write the generated types, reference pages and gRPC descriptors again
 generate: setup
     .venv/bin/python scripts/generate.py
