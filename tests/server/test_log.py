@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -78,6 +79,11 @@ def test_l3_nothing_is_answered_broadcast_or_readable_before_it_is_stored(own_se
     assert author.settle().notices[acknowledged]["type"] == "stored"
     for client in (author, watcher):
         client.disconnect()
+
+    # As on a full disk: after one failed write, NATS stores nothing until it is restarted.
+    server.child("nats").rlimit(resource.RLIMIT_FSIZE, (0, 0))
+    eventually(lambda: canvas.try_edit(box("c"), requestId="c")["ok"], 90)
+    assert set(canvas.elements()) == {"a", "b", "c"}
 
 
 def test_l4_events_that_arrive_meanwhile_share_an_append(agent):

@@ -9,12 +9,15 @@ import os
 import re
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import nats
 import pytest
 
 import impasto
 from impasto.canvas.refusal import Refusal
+from impasto.embedded.folder import DataFolder
+from impasto.embedded.nats_server import PrivateNats
 from impasto.eventlog.events import FORMAT_VERSION, Append, DocumentUpdate
 from impasto.eventlog.layout import BUCKETS
 from impasto.eventlog.locks import locked
@@ -195,17 +198,33 @@ def test_l4_an_append_whose_answer_is_lost_or_that_comes_late_is_stored_once(clu
     check(body)
 
 
-def test_at_its_limit_the_log_refuses_clearly_drops_nothing_and_goes_on_when_there_is_room(cluster, check):
+def test_at_its_limit_the_log_refuses_clearly_drops_nothing_and_goes_on_when_there_is_room(cluster, check, monkeypatch):
+    async def limit(size):
+        monkeypatch.setenv("IMPASTO_NATS_MAX_GB", f"{size / 1e9:.9f}")
+        await (await EventLog.open(cluster.url)).close()
+
     async def body(log, *_):
-        heads = await extend(log, "full", [])
-        async with stock_client(cluster) as jetstream:
-            info = await jetstream.stream_info("IMPASTO")
-            await jetstream.update_stream(info.config.evolve(max_bytes=info.state.bytes + 1_000))
-            with pytest.raises(Refusal) as refused:
-                await extend(log, "full", heads, size=5_000)
-            assert (refused.value.code, await heads_in(log, "full")) == ("LOG_FULL", heads)
-            await jetstream.update_stream(info.config)
-        assert await extend(log, "full", heads, size=5_000) == await heads_in(log, "full")
+        heads = await extend(log, "full", [], size=100_000)
+        await limit((await log.streams.about("IMPASTO")).bytes + 2_000_000)
+        with pytest.raises(Refusal) as refused:
+            await extend(log, "full", heads, 9, 600_000)
+        assert (refused.value.code, await heads_in(log, "full")) == ("LOG_FULL", heads)
+        await limit(0)
+        assert await extend(log, "full", heads, size=600_000) == await heads_in(log, "full")
+
+    check(body)
+
+
+def test_the_private_nats_is_kept_from_the_end_of_its_disk_and_erasing_goes_on(check, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_frsize=2**20, f_blocks=10_000, f_bavail=10))
+
+    async def body(log, *_):
+        log.look_after(PrivateNats(DataFolder(tmp_path)))
+        for write in (extend(log, "tight", []), log.blobs.put("tight", bytes(100), "a/b")):
+            with pytest.raises(Refusal, match="disk of the data folder is full"):
+                await write
+        await (await log.bucket("settings")).put("erasing", b"1")
+        assert await log.mark() > await log.last_sequence("tight") == 0
 
     check(body)
 

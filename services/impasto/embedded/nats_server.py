@@ -4,7 +4,6 @@ import os
 import secrets
 import signal
 import socket
-import time
 from contextlib import suppress
 from importlib.metadata import files
 
@@ -15,7 +14,6 @@ from impasto.embedded.children import Child, Children
 from impasto.embedded.folder import DataFolder
 
 _RESERVE, _LAST_RESERVE = 64 * 2**20, 256 * 2**10
-_SETTLING_SECONDS = 10
 
 _log = structlog.get_logger()
 
@@ -36,7 +34,7 @@ class PrivateNats:
         """The server's first process starts it again."""
         run = self._folder.run()
         with suppress(psutil.Error):
-            if run and (nats := run.children["nats"].find()) and time.time() - nats.create_time() > _SETTLING_SECONDS:
+            if run and (nats := run.children["nats"].find()):
                 _log.warning("nats_stores_nothing")
                 nats.send_signal(signal.SIGINT)
 

@@ -44,7 +44,7 @@ def _credentials() -> dict[str, Any]:
     """nats-py's own reader never returns from a file that lacks a JWT, and takes a carriage return for part of one."""
     if not (path := os.environ.get("IMPASTO_NATS_CREDS")):
         return {}
-    import nkeys
+    import nkeys  # type: ignore[import-untyped]
 
     def sign(nonce: str) -> bytes:
         return base64.b64encode(nkeys.from_seed(bytearray(find(_SEED))).sign(nonce.encode()))

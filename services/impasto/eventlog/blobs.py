@@ -74,7 +74,7 @@ class Blobs:
     async def media_type(self, canvas: str, content_hash: str) -> str | None:
         """None if the canvas has no such blob."""
         info = await self._info(f"{canvas}/{content_hash}")
-        return info and info.get("description")
+        return None if info is None else str(info.get("description", ""))
 
     async def get(self, canvas: str, content_hash: str) -> tuple[bytes, str] | None:
         """The content and its media type."""

@@ -62,7 +62,8 @@ class Client(nats.aio.client.Client):
             raise UnheardError("it is not reachable")
         inbox = f"{self._inbox}.{next(self._numbers)}"
         loop = asyncio.get_running_loop()
-        answer = self.awaited[key := inbox.encode()] = loop.create_future()
+        answer: asyncio.Future[bytes] = loop.create_future()
+        self.awaited[key := inbox.encode()] = answer
         timer = loop.call_later(seconds, _fail, answer, SilenceError, "it did not answer in time")
         try:
             await self.publish(subject, body, inbox, headers)

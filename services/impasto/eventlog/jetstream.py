@@ -29,6 +29,7 @@ _FULL = re.compile("no space left|quota exceeded|insufficient.* resources|limits
 _UNREACHABLE_SECONDS = 5
 _MOVE_SECONDS = 10
 _FORGET_SECONDS = 5
+_STUCK_SECONDS = 4
 _SMALL = 64
 """In bytes. The empty message with which an erasure ends is no larger."""
 
@@ -82,6 +83,8 @@ class JetStream:
         self.client = client
         self._away: dict[str, tuple[float, float]] = {}
         """When each stream that is in trouble first failed, and last."""
+        self._ignored: dict[str, float] = {}
+        """Since when each stream has left messages unanswered."""
         self._moved = 0.0
         self.own_server: OwnServer | None = None
 
@@ -204,18 +207,26 @@ class JetStream:
         return await self.persist(stream, partial(self._publish, stream, subject, body, headers))
 
     async def _publish(self, stream: str, subject: str, body: bytes, headers: dict[str, str], seconds: float) -> int:
-        """Once its disk has been full, a stream of NATS 2.15 answers questions and ignores messages until a restart."""
         own, is_content = self.own_server, len(body) > _SMALL and not stream.startswith("KV_")
         if own is not None and not own.has_room(len(body), is_content=is_content):
             raise _full("the disk of the data folder is full")
         try:
-            return int((await self.once(subject, body, seconds, headers))["seq"])
+            sequence = int((await self.once(subject, body, seconds, headers))["seq"])
         except SilenceError:
-            if own is not None and own.has_room(0, is_content=True):
-                with suppress(PassingError):  # One that is only slow is slow at this too.
-                    await self._ask_once("STREAM.INFO", stream, {}, 0, 0.5)
-                    own.restart()
+            if own is not None:
+                await self._restart_if_stuck(own, stream, time.monotonic() - seconds)
             raise
+        self._ignored.pop(stream, None)
+        return sequence
+
+    async def _restart_if_stuck(self, own: OwnServer, stream: str, sent: float) -> None:
+        """After a failed write to disk, a stream of NATS 2.15 answers questions but ignores messages."""
+        since = self._ignored.setdefault(stream, sent)
+        if time.monotonic() - since > _STUCK_SECONDS and own.has_room(0, is_content=True):
+            del self._ignored[stream]
+            with suppress(PassingError):  # One that is only slow is slow at this too.
+                await self._ask_once("STREAM.INFO", stream, {}, 0, 0.5)
+                own.restart()
 
 
 def _kept(answer: dict[str, Any] | None) -> Kept | None:

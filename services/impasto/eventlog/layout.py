@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from typing import Any
 
 import structlog
@@ -45,6 +46,10 @@ async def ensure(jetstream: JetStream, config: dict[str, Any]) -> None:
         "num_replicas": replicas,
         "discard": "new",
     }  # At a limit that an operator sets, it refuses and drops nothing.
+    if name in (LOG, f"OBJ_{BLOBS}") and (limit := os.environ.get("IMPASTO_NATS_MAX_GB", "").strip()):
+        if not re.fullmatch(r"\d{1,6}(\.\d*)?", limit):
+            raise invalid("BAD_SETTING", "IMPASTO_NATS_MAX_GB is not a number.", "Give gigabytes, or 0 for no limit.")
+        safe["max_bytes"] = round(float(limit) * 10**9) or -1
     while (info := await jetstream.ask("STREAM.INFO", name, {}, absent=NO_STREAM)) is None:
         try:
             wanted = config | safe | {"storage": "file"}

@@ -157,9 +157,11 @@ class EventLog:
 
     async def read(self, canvas: str, after: Head, until: int | None = None) -> AsyncGenerator[Stored, None]:
         """A canvas's appends after a known one, checked against the hash chain."""
-        if until is None and (until := await self.last_sequence(canvas)) < after.sequence:
-            await self._check_leader()
+        if until is None:
             until = await self.last_sequence(canvas)
+            if until < after.sequence:
+                await self._check_leader()
+                until = await self.last_sequence(canvas)
         if until == after.sequence:
             return
         async with aclosing(pull(self._jetstream, STREAM, _subject("canvas", canvas), after.sequence)) as pulls:

@@ -14,6 +14,7 @@ Connection = AsyncConnection[TupleRow]
 UnreachableError = OperationalError
 
 _MIGRATION_LOCK = 0x696D7061
+_UNENCODED = re.compile(r"\w+://[^?]*[@/][^?]*@")
 _NOT_YET = re.compile("the database system is|terminating connection")
 
 
@@ -37,7 +38,10 @@ CONNECTION_OPTIONS = options()
 async def connect(url: str, seconds: int = 5, **settings: str) -> Connection:
     try:
         return await AsyncConnection.connect(url, **options(seconds, **settings))
-    except ProgrammingError:  # Its words may quote the password.
+    except (ProgrammingError, OperationalError) as error:
+        # libpq's words would quote the password, or the piece of it that it took for a host or a port.
+        if isinstance(error, OperationalError) and not _UNENCODED.match(url):
+            raise
         hint = "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with the password percent-encoded."
         raise invalid("BAD_SETTING", "The URL of PostgreSQL cannot be read.", hint) from None
 

@@ -1,4 +1,4 @@
-"""Being let in to a NATS of one's own."""
+"""Being let in to stores of one's own."""
 
 import base64
 import datetime
@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from impasto.canvas.refusal import Refusal
 from impasto.eventlog.connection import NatsError, connect
 from impasto.eventlog.log import EventLog
+from impasto.projections import database
 from tests.support.cluster import NatsCluster
 from tests.support.server import run_async
 
@@ -50,6 +51,13 @@ def test_a_password_or_a_token_among_several_urls(tmp_path, user, authorization)
         assert "refused the credentials" in refusal(f"nats://{user}s3cret@{up}")
         for unreadable in (f"nats://{user}s3cret/@{up}", f"http://s3cret@{up}", " "):
             assert "cannot be read" in refusal(unreadable)
+
+
+def test_a_postgresql_url_that_cannot_be_read_is_not_repeated():
+    for url in ("postgresql://me:s3cret%@127.0.0.1/db", "postgresql://127.0.0.1:s3cret/@127.0.0.1/db"):
+        with pytest.raises(Refusal, match="cannot be read") as refused:
+            run_async(database.connect(url))
+        assert "s3cret" not in str(refused.value)
 
 
 def key_pair(prefix):
