@@ -3,24 +3,22 @@
 from collections.abc import Iterator
 
 from loadtests.harness import ROUNDS, Ratio, Row, spread
-from loadtests.rooms import edit_in, hocuspocus, ours
+from loadtests.rooms import Opener, edit_in, hocuspocus, ours
 
 LOAD = {"rate": 30, "seconds": 4, "warmUp": 1, "patience": 100}
 OURS, SHIPPED = "Impasto, durable", "Hocuspocus as it ships, in memory"
-SERVERS = {OURS: ours, SHIPPED: hocuspocus(), "Hocuspocus with a 16 ms flush, in memory": hocuspocus(16)}
+SERVERS = {OURS: ours, SHIPPED: hocuspocus()}
 MEDIAN_LIMIT = 3
 
 
-def measure() -> Iterator[Row]:
-    """With no cursors, which cost Hocuspocus more than they cost Impasto. `most_editors` has them."""
-    results = {}
+def compare(servers: dict[str, Opener], *, cursors: bool) -> Iterator[Row]:
+    results, also = {}, ", with cursors" if cursors else ""
     for editors in (10, 50, 200):
-        rounds = [
-            {name: edit_in(room, editors=editors, counts_cpu=True, **LOAD) for name, room in SERVERS.items()}
-            for _ in range(ROUNDS)
+        load = LOAD | {"editors": editors, "cursors": cursors}
+        rounds = results[editors] = [
+            {name: edit_in(room, counts_cpu=True, **load) for name, room in servers.items()} for _ in range(ROUNDS)
         ]
-        results[editors] = rounds
-        for name in SERVERS:
+        for name in servers:
             yield {
                 "editors": editors,
                 "server": name,
@@ -29,13 +27,17 @@ def measure() -> Iterator[Row]:
                 "CPU per edit, µs": spread([each[name]["cpu"] * 1e6 for each in rounds]),
             }
     medians = [MEDIAN_LIMIT / each[OURS]["p50"] for each in results[10]]
-    delays = [min(each[name]["p99"] for name in SERVERS if name != OURS) / each[OURS]["p99"] for each in results[200]]
+    delays = [min(each[name]["p99"] for name in servers if name != OURS) / each[OURS]["p99"] for each in results[200]]
     ratios = [
-        Ratio("median delay, 10 editors", f"a limit of {MEDIAN_LIMIT} ms", medians, 1),
-        Ratio("p99 delay, 200 editors", "Hocuspocus, the better setting", delays, 4),
+        Ratio(f"median delay, 10 editors{also}", f"a limit of {MEDIAN_LIMIT} ms", medians, 1),
+        Ratio(f"p99 delay, 200 editors{also}", "Hocuspocus", delays, 4),
     ]
     for editors in (50, 200):
         costs = [each[SHIPPED]["cpu"] / each[OURS]["cpu"] for each in results[editors]]
-        ratios.append(Ratio(f"CPU per edit, {editors} editors", "Hocuspocus as it ships", costs, 2))
+        ratios.append(Ratio(f"CPU per edit, {editors} editors{also}", "Hocuspocus as it ships", costs, 2))
     for ratio in ratios:
         yield {"work": ratio.work, "against": ratio.peer, "times as good": ratio}
+
+
+def measure() -> Iterator[Row]:
+    return compare(SERVERS | {"Hocuspocus with a 16 ms flush, in memory": hocuspocus(16)}, cursors=False)

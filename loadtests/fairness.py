@@ -1,13 +1,9 @@
 """How long a hand edit takes to reach another browser, while 20 agents send batches to its canvas without a pause."""
 
 import itertools
-import json
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-
-import httpx
+from concurrent.futures import ThreadPoolExecutor
 
 from impasto.canvas.limits import MAX_OPERATIONS
 from loadtests.harness import ROUNDS, Ratio, Row, milliseconds, spread
@@ -17,7 +13,7 @@ from tests.support.server import User
 
 AGENTS = 20
 LIMIT = 250
-PERSON = {"editors": 1, "rate": 30, "seconds": 8, "warmUp": 0, "patience": 60}
+PERSON = {"editors": 1, "rate": 30, "warmUp": 0, "patience": 60}
 
 Batch = Callable[[int, int], list[dict]]
 """The operations of an agent's call, from its number and the call's."""
@@ -62,51 +58,42 @@ def laying_out(size: int) -> Batch:
 
 
 WORK = {
-    "draw 300": drawing(300),
-    "move 1,000": moving(1_000),
-    f"draw {MAX_OPERATIONS:,}": drawing(MAX_OPERATIONS),
-    "lay out 300": laying_out(300),
-    "move 300 and the person's": crossing(300),
+    "draw 300": (drawing(300), 6),
+    "move 1,000": (moving(1_000), 8),
+    f"draw {MAX_OPERATIONS:,}": (drawing(MAX_OPERATIONS), 20),
+    "lay out 300": (laying_out(300), 8),
+    "move 300 and the person's": (crossing(300), 6),
 }
+"""Each with the seconds that it is timed for."""
 
 
-def keep_calling(agent: User, number: int, batch: Batch, done: threading.Event, answers: list[dict]) -> None:
-    with suppress(httpx.TransportError, json.JSONDecodeError):  # The server is stopped with calls still waiting.
-        for call in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
-            body = {"canvasId": agent.id, "operations": batch(number, call), "requestId": f"{call}"}
-            answers.append(agent.request("POST", "/api/tools/edit_canvas", content=json.dumps(body)).json())
+def run(batch: Batch, seconds: int) -> Result:
+    with ours() as room, seated(room, seconds=seconds, **PERSON) as move, ThreadPoolExecutor(AGENTS + 1) as pool:
+        done, answers, waits = threading.Event(), [], []
+        modest, *busy = (room.canvas.server.agent(f"Agent {n}").on(room.canvas) for n in range(AGENTS + 1))
 
+        def keep_calling(number: int, agent: User) -> None:
+            for call in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
+                answers.append(agent.try_edit(*batch(number, call), requestId=f"{call}"))
 
-def run(batch: Batch) -> Result:
-    with ours() as room, seated(room, **PERSON) as move:
-        server, done, answers, small = room.canvas.server, threading.Event(), [], []
-        modest, *busy = (server.agent(f"Agent {number}").on(room.canvas) for number in range(AGENTS + 1))
+        def call_now_and_then() -> None:
+            while not done.wait(0.1):
+                waits.append(milliseconds(lambda: modest.edit(box(f"m{len(waits)}", -500, len(waits) * 80))))
 
-        def one_at_a_time() -> None:
-            with suppress(httpx.TransportError):
-                while not done.wait(0.1):
-                    small.append(milliseconds(lambda: modest.edit(box(f"m{len(small)}", -500, len(small) * 80))))
-
-        threads = [threading.Thread(target=one_at_a_time)]
-        threads += [
-            threading.Thread(target=keep_calling, args=(a, n, batch, done, answers)) for n, a in enumerate(busy)
-        ]
-        started = time.monotonic()
-        for thread in threads:
-            thread.start()
-        result = move()
-        done.set()
-        result["calls"] = sum(answer["ok"] for answer in answers) / (time.monotonic() - started)
+        callers = [pool.submit(call_now_and_then), *(pool.submit(keep_calling, *each) for each in enumerate(busy))]
+        try:
+            result = move() | {"calls": sum(answer["ok"] for answer in answers) / seconds}
+        finally:
+            done.set()
+        for caller in callers:
+            caller.result()
         assert all(answer["ok"] or answer["code"] == "TOO_LARGE" for answer in answers), answers
-        threads[0].join()
-    for thread in threads:
-        thread.join()
-    return result | {"small": max(small)}
+    return result | {"small": max(waits)}
 
 
 def measure() -> Iterator[Row]:
-    for name, batch in WORK.items():
-        results = [run(batch) for _ in range(ROUNDS)]
+    for name, work in WORK.items():
+        results = [run(*work) for _ in range(ROUNDS)]
         margins = [LIMIT / result["p99"] for result in results]
         yield {
             "each call": name,

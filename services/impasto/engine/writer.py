@@ -155,6 +155,11 @@ class Writer:
             self._document = None
         return unloads
 
+    def turn_away(self, refusal: Refusal) -> None:
+        """Refuse the calls that it has not begun."""
+        while self._agenda.calls:
+            settle(self._agenda.calls.pop().answer, refusal)
+
     def stop(self, cause: BaseException | None = None) -> None:
         """Turn everyone away. Callers start again with a new writer, and clients reconnect to it."""
         self.stopped = True
