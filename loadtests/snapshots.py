@@ -21,14 +21,13 @@ from typing import Any
 from playwright.sync_api import Page, sync_playwright
 
 from loadtests.harness import HERE, ROUNDS, Ratio, Row, figure, impasto, milliseconds, node, spread
+from loadtests.seeded import FILLS, WORDS
 from tests.support.browser import launch
 from tests.support.operations import box, update
-from tests.support.server import Server, User
+from tests.support.server import User
 from tests.support.stores import eventually_projected
 
 PIXELS = 1600
-WORDS = ["Orders", "Billing", "Search", "Gateway", "Cache", "Queue", "Users", "Mailer", "Reports", "Storage"]
-FILLS = ["#a5d8ff", "#b2f2bb", "#ffec99", "#ffc9c9"]
 _PAGE = '<!doctype html><script>EXCALIDRAW_ASSET_PATH = "/"</script><script type="module" src="page.js"></script>'
 
 
@@ -70,14 +69,6 @@ def excalidraw() -> Iterator[Page]:
                 http.shutdown()
 
 
-def _drawn(server: Server, count: int) -> User:
-    canvas, operations = server.agent().create(), boxes(count)
-    for start in range(0, count, 5000):
-        canvas.edit(*operations[start : start + 5000])
-    eventually_projected(server)
-    return canvas
-
-
 def _ours(canvas: User, step: int) -> float:
     canvas.edit(update("b1", x=201 + step))
 
@@ -95,21 +86,18 @@ def _theirs(page: Page, step: int) -> float:
 
 
 def measure() -> Iterator[Row]:
-    with impasto() as server:
-        with excalidraw() as page:
-            for count in (100, 1000):
-                canvas = _drawn(server, count)
-                page.evaluate("boxes => load(boxes)", boxes(count))
-                pairs = [(_ours(canvas, step), _theirs(page, step)) for step in range(2 + 5 * ROUNDS)]
-                ours, theirs = zip(*pairs[2:], strict=True)
-                ratios = [other / own for own, other in pairs[2:]]
-                ratio = Ratio(f"Snapshot of {count:,} boxes", "Excalidraw's exportToBlob, warm", ratios, 2)
-                yield _row(count, spread(ours), spread(theirs), ratio, " and ".join(map(figure, pairs[0])))
-        for count in (10_000, 100_000):
-            canvas = _drawn(server, count)
-            yield _row(count, spread([_ours(canvas, step) for step in range(ROUNDS)]), "not run", "", "")
-
-
-def _row(count: int, *cells: object) -> Row:
-    names = ("Impasto", "Excalidraw", "times as fast", "first picture by each")
-    return {"boxes": f"{count:,}", **dict(zip(names, cells, strict=True))}
+    with impasto() as server, excalidraw() as page:
+        for count in (100, 1000):
+            (canvas := server.agent().create()).edit(*boxes(count))
+            eventually_projected(server)
+            page.evaluate("boxes => load(boxes)", boxes(count))
+            first, _, *pairs = [(_ours(canvas, step), _theirs(page, step)) for step in range(2 + 5 * ROUNDS)]
+            ours, theirs = zip(*pairs, strict=True)
+            ratios = [other / own for own, other in pairs]
+            yield {
+                "boxes": f"{count:,}",
+                "Impasto": spread(ours),
+                "Excalidraw": spread(theirs),
+                "times as fast": Ratio(f"Snapshot of {count:,} boxes", "Excalidraw's exportToBlob, warm", ratios, 2),
+                "first picture by each": " and ".join(map(figure, first)),
+            }

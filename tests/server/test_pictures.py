@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
-from PIL import Image
+from PIL import Image, ImageStat
 from pypdf import PdfReader
 
 from tests.support.lettering import SAMPLES
@@ -60,6 +60,14 @@ def test_a_snapshot_shows_a_page_a_board_or_a_region(deck):
     assert look(page="two", region={"x": 1010, "y": 10, "width": 50, "height": 30}) == ((50, 30), {YELLOW})
     assert deck.attempt("get_canvas_snapshot", board="cart")["near"] == ["card"]
     assert "is on page" in deck.attempt("get_canvas_snapshot", board="card", page="page1")["reason"]
+
+
+def test_specks_leave_about_the_colour_that_their_elements_would(canvas):
+    looks = [{"fill": "#ffc9c9"}, {"fill": "none", "strokeWidth": 8}, {"fill": "blue", "opacity": 0.5}]
+    canvas.edit(*(box(f"b{n}", n % 20 * 150, n // 20 * 90, text="A label", **looks[n % 3]) for n in range(200)))
+    near, far = (ImageStat.Stat(picture(canvas.call("get_canvas_snapshot", maxSize=side))).mean for side in (900, 140))
+    assert far == pytest.approx(near, abs=6)
+    assert min(near) < 220
 
 
 def test_an_export_takes_a_scale_a_size_and_transparency(server, deck):

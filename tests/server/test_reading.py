@@ -3,7 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.operations import box, connect, grid
+from tests.support.operations import box, connect, grid, update
 from tests.support.yjs import Client
 
 
@@ -51,13 +51,21 @@ def test_a6_paging_gives_each_element_once_in_bounded_replies(agent):
         assert size < 70 * 5000
     assert page["elements"][-1]["truncated"] == ["text"]
 
+    # A region's cursor holds while elements that were read already leave the region.
+    region = {"x": 0, "y": 0, "width": 3150, "height": 2950}
+    first = agent.call("read_canvas", region=region)
+    agent.edit(update("b0", x=-900), update("b4998", x=0, y=0, hidden=True))
+    rest = agent.call("read_canvas", region=region, cursor=first["nextCursor"])
+    seen = [line.split()[0] for page in (first, rest) for line in page["outline"].split("\n")[1:]]
+    assert sorted(seen) == sorted([*(f"b{n}" for n in range(3000) if n % 100 < 20), "b4998", "long"])
+
     seen, position = [], {"since": 1}
     while position:
         page = agent.call("get_changes", **position)
         assert len(json.dumps(page, ensure_ascii=False)) < 20_000
         seen += [change["id"] for change in page["changes"]]
         position = "nextCursor" in page and {"since": page["nextSince"], "cursor": page["nextCursor"]}
-    assert len(seen) == len(set(seen)) == 5000
+    assert (len(seen), len(set(seen))) == (5002, 5000)
 
 
 def test_an_agent_learns_three_hand_edits_in_a_few_hundred_characters(agent, person):

@@ -3,6 +3,7 @@
 Each is made when it is first asked for, and catches up when it is asked again. Until then a write pays nothing for it.
 """
 
+import threading
 import weakref
 from abc import ABC, abstractmethod
 from bisect import bisect_left, insort
@@ -37,14 +38,25 @@ def by_group(element: Record) -> Iterable[str]:
 class Index(ABC):
     def __init__(self, elements: dict[str, Record], filed_as: Earlier) -> None:
         self._elements, self._filed_as = elements, filed_as
+        self._lock = threading.Lock()
         filed_as.update(dict.fromkeys(reversed(elements)))
 
-    @property
-    def behind(self) -> int:
-        return len(self._filed_as)
+    def catch_up(self) -> None:
+        with self._lock:
+            self._file(len(self._filed_as))
 
-    def catch_up(self, most: int | None = None) -> None:
-        for _ in range(self.behind if most is None else min(most, self.behind)):
+    def step(self, most: int) -> bool:
+        """Catch up a little, unless another thread is doing so. Says whether it is up to date."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        try:
+            self._file(min(most, len(self._filed_as)))
+            return not self._filed_as
+        finally:
+            self._lock.release()
+
+    def _file(self, elements: int) -> None:
+        for _ in range(elements):
             key, before = self._filed_as.popitem()
             self._refile(key, before, self._elements[key])
         if not self._filed_as:
@@ -135,13 +147,14 @@ def _label_reach(element: Record) -> float:
 
 
 class Catalogue:
-    """Only the writer's task may use it, or a thread that the writer waits for."""
+    """Use it only while the canvas stands still: in a look, or in a decision. Those two may run at the same time."""
 
     def __init__(self, elements: dict[str, Record]) -> None:
         self.elements = elements
         self.watchers: list[weakref.ref[Earlier]] = []
         self._listings: dict[Headings, Listing] = {}
         self._places: dict[str, int] = {}
+        self._lock = threading.RLock()
 
     def note(self, key: str, before: Record | None) -> None:
         """Call it before an element is replaced."""
@@ -153,9 +166,10 @@ class Catalogue:
         return Frozen(self.elements, self._watch())
 
     def listing(self, headings: Headings) -> Listing:
-        if headings not in self._listings:
-            self._listings[headings] = Listing(self.elements, self._watch(), headings)
-        return self._listings[headings]
+        with self._lock:
+            if headings not in self._listings:
+                self._listings[headings] = Listing(self.elements, self._watch(), headings)
+            return self._listings[headings]
 
     @cached_property
     def regions(self) -> Regions:
@@ -164,10 +178,12 @@ class Catalogue:
     def places(self, ids: Iterable[str]) -> list[tuple[int, str]]:
         """The ids in the order of their making, each after its place in that order."""
         places, last = self._places, len(self.elements) - 1
-        places.update(zip(islice(reversed(self.elements), last + 1 - len(places)), count(last, -1), strict=False))
+        with self._lock:
+            places.update(zip(islice(reversed(self.elements), last + 1 - len(places)), count(last, -1), strict=False))
         return sorted((places[key], key) for key in ids)
 
     def _watch(self) -> Earlier:
         earlier = Earlier()
-        self.watchers = [*(watcher for watcher in self.watchers if watcher() is not None), weakref.ref(earlier)]
+        with self._lock:
+            self.watchers = [*(watcher for watcher in self.watchers if watcher() is not None), weakref.ref(earlier)]
         return earlier

@@ -1,9 +1,13 @@
 """Refusals for ids that name nothing, with the near matches."""
 
 from collections.abc import Mapping
+from itertools import islice
 
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record
+
+_SEARCHED = 20_000
+"""The newest records. A search of more would hold up other callers."""
 
 
 def near_matches(word: str, choices: list[str]) -> list[str]:
@@ -15,8 +19,9 @@ def near_matches(word: str, choices: list[str]) -> list[str]:
 
 def unknown_id(root: str, record_id: str, records: Mapping[str, Record]) -> Refusal:
     noun = root.removesuffix("s")
-    live = [key for key, record in records.items() if not record.get("removed")]
-    labelled = [key for key in live if record_id in (records[key].get("text"), records[key].get("name"))]
-    near = list(dict.fromkeys([*labelled[:3], *near_matches(record_id, live)]))
+    newest = islice(records.items(), max(0, len(records) - _SEARCHED), None)
+    live = {key: record for key, record in newest if not record.get("removed")}
+    labelled = [key for key, record in live.items() if record_id in (record.get("text"), record.get("name"))]
+    near = list(dict.fromkeys([*labelled[:3], *near_matches(record_id, list(live))]))
     hint = f"Did you mean {', '.join(map(repr, near))}?" if near else f"read_canvas lists the {root}."
     return invalid("UNKNOWN_ID", f"There is no {noun} {quoted(record_id)}.", hint, near=near)

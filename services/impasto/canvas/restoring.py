@@ -1,5 +1,7 @@
 """Making a canvas look as it did at an earlier revision, by new changes."""
 
+from collections.abc import Sequence
+
 from impasto.canvas.changes import Change
 from impasto.canvas.commands import Restore
 from impasto.canvas.comparing import differing
@@ -8,7 +10,8 @@ from impasto.canvas.geometry import route_of
 from impasto.canvas.kinds import KINDS, bound_ids, filled, schema_of
 from impasto.canvas.routing.router import Proposed
 from impasto.canvas.scene import Scene
-from impasto.canvas.schema import COMMENTS, ELEMENTS, SETTINGS
+from impasto.canvas.schema import COMMENTS, ELEMENTS, ROOTS, SETTINGS
+from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 
 
@@ -29,6 +32,25 @@ def plan(past: Scene, present: Scene) -> Restore:
         if wanted:
             fields.setdefault(root, {})[key] = wanted
     return Restore(past.revision, present.revision, fields)
+
+
+def rewound(canvas: Canvas, revision: int, since: Sequence[Change]) -> tuple[Scene, Scene]:
+    """The past and the present for `plan`, with only the records that have changed since.
+
+    A change does not say whether a field was unset before it or at its default. To a plan, those are the same.
+    """
+    ids = {root: [change.id for change in since if change.root == root] for root in ROOTS}
+    ids[ELEMENTS] = [key for _, key in canvas.catalogue.places(set(ids[ELEMENTS]))]
+    present = {root: {key: canvas.records[root][key] for key in keys} for root, keys in ids.items()}
+    past = {root: records.copy() for root, records in present.items()}
+    for change in reversed(since):
+        if change.before is None:
+            del past[change.root][change.id]
+        else:
+            back = [(position, inserted, removed) for position, removed, inserted in reversed(change.splices)]
+            records = past[change.root]
+            records[change.id] = Change(change.id, change.before, splices=back).applied_to(records[change.id])
+    return Scene(revision, past), Scene(canvas.revision, present)
 
 
 def restore(draft: Draft, command: Restore) -> list[Change]:

@@ -118,8 +118,8 @@ async def _once_caught_up(writer: Writer, index_in: Callable[[Catalogue], _I], a
     catalogue = writer.state.canvas.catalogue
 
     def step() -> tuple[bool, _T | None]:
-        (index := index_in(catalogue)).catch_up(_AT_ONCE)
-        return (False, None) if index.behind else (True, ask(index))
+        index = index_in(catalogue)
+        return (True, ask(index)) if index.step(_AT_ONCE) else (False, None)
 
     with suppress(ReloadError):
         # Writes may come faster than it catches up.

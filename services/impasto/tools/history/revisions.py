@@ -9,10 +9,12 @@ from msgspec import Meta
 from impasto.canvas.commands import NameRevision
 from impasto.canvas.reading import size_of
 from impasto.canvas.refusal import Refusal, invalid, quoted
-from impasto.canvas.restoring import plan
+from impasto.canvas.restoring import plan, rewound
+from impasto.canvas.scene import Scene
 from impasto.canvas.values import Name, Record
 from impasto.engine.engine import check_revision
 from impasto.engine.tape import recorded
+from impasto.engine.writer import Writer
 from impasto.projections import journal
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
@@ -20,6 +22,7 @@ from impasto.tools.core.canvases import copy_canvas
 from impasto.tools.registry import Arguments, Revision, WriteArguments, tool
 
 MAX_NAMES = 1_000
+_FEW_CHANGES = 500
 
 
 class RestoreRevision(WriteArguments, kw_only=True):
@@ -32,11 +35,28 @@ async def restore_revision(call: Call, arguments: RestoreRevision) -> Record:
 
     Comments stay as they are. If it would remove others' work, it waits for approval.
     """
-    past = await call.engine.scene(call.canvas, call.caller, arguments.revision)
-    command = await asyncio.to_thread(plan, past, await call.scene())
+    past, present = await _then_and_now(call, arguments.revision)
+    command = await asyncio.to_thread(plan, past, present)
     call.encoded = call.encoded or msgspec.json.encode(arguments)  # The log shows no label that was not sent.
     arguments.turn_label = arguments.turn_label or (None if arguments.turn_id else f"Restored revision {past.revision}")
     return await call.submit(command)
+
+
+async def _then_and_now(call: Call, revision: int) -> tuple[Scene, Scene]:
+    """Going back a few changes needs no other record than theirs."""
+
+    def read(writer: Writer) -> tuple[Scene | None, Scene]:
+        canvas, recent = writer.state.canvas, writer.recent
+        check_revision(revision, canvas.revision)
+        since = [change for event in recent.since_revision(revision) for change in event.changes]
+        if revision >= recent.floor_revision and len(since) <= _FEW_CHANGES:
+            return rewound(canvas, revision, since)
+        return None, writer.scene()
+
+    call.caller.check_editor("read a canvas's history")
+    past, present = await call.engine.read(call.canvas, call.caller, read)
+    call.show()
+    return past or await call.engine.scene(call.canvas, call.caller, revision), present
 
 
 class NameRevisionArguments(WriteArguments, kw_only=True):
