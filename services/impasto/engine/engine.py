@@ -267,6 +267,12 @@ class Engine:
         self.closing = True
         for writer in self._writers.values():
             writer.wake_readers()
+        # After a node has handed its canvases over, and before the transports cut their calls off with no answer.
+        asyncio.get_running_loop().call_later(_FINISH_SECONDS + 0.5, self._turn_away)
+
+    def _turn_away(self) -> None:
+        for writer in self._writers.values():
+            writer.turn_away(failed("SHUTTING_DOWN", "The server is stopping, and nothing was changed.", "Try again."))
 
     async def finish(self) -> None:
         """Close every canvas between two appends, so that no write is left in doubt. No new work must come."""
