@@ -18,13 +18,13 @@ _UNENCODED = re.compile(r"\w+://[^?]*[@/][^?]*@")
 _NOT_YET = re.compile("the database system is|terminating connection")
 
 
-def options(seconds: int = 5, **settings: str) -> dict[str, Any]:
-    """For psycopg's `connect`, which may take `seconds`."""
+def options(**settings: str) -> dict[str, Any]:
+    """For psycopg's `connect`."""
     # A commit that a crash loses takes the log position with it, so the projector simply does that work again.
     settings |= {"search_path": "impasto", "synchronous_commit": "off", "jit": "off"}
     return {
         "autocommit": True,
-        "connect_timeout": seconds,
+        "connect_timeout": 5,
         "options": " ".join(f"-c {name}={value}" for name, value in settings.items()),
         "client_encoding": "utf8",
         # So that a machine that has vanished is noticed in seconds, and not in hours.
@@ -35,9 +35,9 @@ def options(seconds: int = 5, **settings: str) -> dict[str, Any]:
 CONNECTION_OPTIONS = options()
 
 
-async def connect(url: str, seconds: int = 5, **settings: str) -> Connection:
+async def connect(url: str, **settings: str) -> Connection:
     try:
-        return await AsyncConnection.connect(url, **options(seconds, **settings))
+        return await AsyncConnection.connect(url, **options(**settings))
     except (ProgrammingError, OperationalError) as error:
         # libpq's words would quote the password, or the piece of it that it took for a host or a port.
         if isinstance(error, OperationalError) and not _UNENCODED.match(url):

@@ -17,7 +17,7 @@ from impasto.projections.database import Connection
 
 _LOOK_SECONDS = 0.25
 _SUSPECT_SECONDS = 1
-_AWAY_SECONDS = 3
+_LOOKS = 12
 
 _log = structlog.get_logger()
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It would warn of each try, where `postgres_away` does once.
@@ -93,17 +93,23 @@ class Pool:
             self._is_away = is_away
 
     async def _answers(self) -> bool:
-        deadline = time.monotonic() + _AWAY_SECONDS
-        while time.monotonic() < deadline:
+        """It counts looks and not seconds, or a stall of this process would be blamed on PostgreSQL."""
+        knocking = asyncio.create_task(self._knock())
+        try:
+            for _ in range(_LOOKS):
+                await asyncio.wait([knocking], timeout=_LOOK_SECONDS)
+            return knocking.done() and knocking.exception() is None
+        finally:
+            knocking.cancel()
+
+    async def _knock(self) -> None:
+        while True:
             try:
-                await (await database.connect(self._url, seconds=_AWAY_SECONDS)).close()
+                return await (await database.connect(self._url)).close()
             except database.UnreachableError as error:
                 if database.is_refusal(error):  # Such as too many clients. The connections that are open still work.
-                    return True
-                await asyncio.sleep(_LOOK_SECONDS)
-            else:
-                return True
-        return False
+                    return None
+            await asyncio.sleep(_LOOK_SECONDS)
 
 
 def _cut(connection: Connection) -> None:

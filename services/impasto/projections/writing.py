@@ -145,8 +145,8 @@ async def _copy(connection: Connection, table: LiteralString, types: str, rows: 
     cursor.adapters.register_dumper(bytes, BytesBinaryDumper)  # psycopg's own choice for the type is not compiled.
     async with cursor.copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(types.split())
-        for row in rows:
-            await copy.write_row(row)
+        for block in filter(None, map(copy.formatter.write_row, rows)):  # `write_row` would cost a coroutine a row.
+            await copy.writer.write(block)
 
 
 async def _project_names(connection: Connection, edits: list[tuple[str, Event]]) -> None:
