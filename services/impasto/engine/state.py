@@ -8,8 +8,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from impasto.canvas.actors import Origin
 from impasto.canvas.lock import Lock
-from impasto.canvas.state import Canvas, Origins, Records
+from impasto.canvas.packing import unpacked
+from impasto.canvas.state import Canvas
+from impasto.canvas.values import Record
 from impasto.canvas.views import View
 from impasto.engine.receipt_filter import ReceiptFilter
 from impasto.eventlog.events import Decision, Event, Proposal
@@ -23,12 +26,13 @@ SNAPSHOT_VERSION = 3
 
 _DECISIONS_KEPT = 50
 _VIEWS_KEPT = 200
+_NONE = msgspec.Raw(msgspec.msgpack.encode({}))
 
 
 class _Saved(Struct, array_like=True):
     revision: int
-    records: Records
-    origins: Origins
+    records: msgspec.Raw
+    origins: msgspec.Raw
     owner: str | None
     proposals: dict[str, Proposal]
     decisions: list[tuple[int, Decision]]
@@ -39,9 +43,9 @@ class _Saved(Struct, array_like=True):
 
 class CanvasState:
     def __init__(self, head: Head | None = None, snapshot: bytes | None = None) -> None:
-        saved = msgspec.msgpack.decode(snapshot, type=_Saved) if snapshot else _Saved(0, {}, {}, None, {}, [])
+        saved = msgspec.msgpack.decode(snapshot, type=_Saved) if snapshot else _Saved(0, _NONE, _NONE, None, {}, [])
         self.head = head or Head()
-        self.canvas = Canvas(saved.revision, saved.records, saved.origins)
+        self.canvas = Canvas(saved.revision, unpacked(saved.records, Record), unpacked(saved.origins, Origin))
         self.owner = saved.owner
         """None until the canvas is created."""
         self.proposals = saved.proposals
@@ -57,8 +61,8 @@ class CanvasState:
         canvas = self.canvas
         saved = _Saved(
             canvas.revision,
-            canvas.records,
-            canvas.origins,
+            msgspec.Raw(msgspec.msgpack.encode(canvas.records)),
+            msgspec.Raw(msgspec.msgpack.encode(canvas.origins)),
             self.owner,
             self.proposals,
             self.decisions,

@@ -7,9 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from impasto.canvas.changes import Change
+from impasto.canvas.packing import unpacked
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ROOTS
 from impasto.canvas.state import Records
+from impasto.canvas.values import Record
 from impasto.projections.database import Connection
 from impasto.projections.queries import View
 from impasto.projections.writing import MovedError
@@ -85,7 +87,7 @@ async def scene_at(view: View, canvas: str, revision: int, known: Scene | None) 
     records: Records = {root: {} for root in ROOTS}
     if found:
         reached = found[0][0]
-        records |= await asyncio.to_thread(lambda: msgspec.msgpack.decode(zlib.decompress(found[0][1])))
+        records |= await asyncio.to_thread(lambda: unpacked(zlib.decompress(found[0][1]), Record))
     elif known:
         reached, records = known.revision, known.copied()
     while reached < revision:
