@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from loadtests.harness import ROUNDS, Ratio, Row, figure, impasto, spread
 from loadtests.mcp_calls import PEER, own_program, peer_program
@@ -74,19 +74,21 @@ class Tally:
         return text
 
 
-def by_mermaid(tally: Tally) -> None:
-    tally.call("create_from_mermaid", mermaidDiagram=MERMAID)
+def by_mermaid(tally: Tally, page: Page) -> None:
+    """It answers before its tab has drawn anything. A model's own delay would cover that, so it is not counted."""
+    with page.expect_console_message(lambda message: "converted successfully" in message.text, timeout=120_000):
+        tally.call("create_from_mermaid", mermaidDiagram=MERMAID)
     tally.call("get_canvas_screenshot")
 
 
-def by_elements(tally: Tally) -> None:
+def by_elements(tally: Tally, _: Page) -> None:
     tally.call("read_diagram_guide")
     tally.call("batch_create_elements", elements=ELEMENTS)
     tally.call("describe_scene")
     tally.call("get_canvas_screenshot")
 
 
-def theirs(way: Callable[[Tally], None]) -> Tally:
+def theirs(way: Callable[[Tally, Page], None]) -> Tally:
     with (
         peer_program() as (url, program),
         over_stdio(**program) as mcp,
@@ -96,11 +98,15 @@ def theirs(way: Callable[[Tally], None]) -> Tally:
         for _ in ("to warm up", "to count"):
             mcp.result("clear_canvas")
             with browser.new_page() as page:
-                page.route(lambda address: not address.startswith(url), lambda route: route.abort())
+                # It looks for its fonts on the web. Playwright's own routes would stall while a call waits.
+                devtools = page.context.new_cdp_session(page)
+                devtools.send("Network.enable")
+                devtools.send("Network.setBlockedURLs", {"urls": ["https://*"]})
                 page.goto(url)
                 page.get_by_text("Connected", exact=True).wait_for()
                 tally = Tally(mcp)
-                way(tally)
+                way(tally, page)
+        assert min(tally.picture.size) > 200
         return tally
 
 

@@ -18,7 +18,8 @@ async def submit_operations(call: Call, operations: list[Record], **extras: Unpa
 
 async def _with_images(call: Call, operations: list[Record]) -> list[Record]:
     """Each src becomes a hash, and a new image gets its natural proportions."""
-    prepared, stored = list(operations), dict[str, StoredImage]()
+    prepared = list(operations)
+    stored: dict[str, StoredImage] = {}
     for index, operation in enumerate(operations):
         src = operation.get("src")
         if not isinstance(src, str) or (not src and operation.get("kind") != "image"):

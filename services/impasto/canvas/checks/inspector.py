@@ -109,7 +109,8 @@ class Inspector:
                     yield issue
 
     def _overlap(self, upper_id: str, lower_id: str) -> Issue | None:
-        upper, lower = (self._nearby.shown(self._nearby.element(key)) for key in (upper_id, lower_id))
+        nearby = self._nearby
+        upper, lower = nearby.shown(nearby.element(upper_id)), nearby.shown(nearby.element(lower_id))
         above, below = ink_of(upper, self._typeset), ink_of(lower, self._typeset)
         if above != below:
             if lower["kind"] in ("shape", "image") and below.grown(_SLACK).encloses(above):

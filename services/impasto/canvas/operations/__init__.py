@@ -70,4 +70,5 @@ def _run(editor: Editor, given: Record) -> None:
     elif "removed" in given:
         raise invalid("INVALID_FIELD", "`removed` cannot be set.", "Use a remove operation, or undo_turn.")
     else:
-        operation.run_with(editor, {key: value for key, value in given.items() if key not in _OWN_KEYS[name]})
+        own = _OWN_KEYS[name]
+        operation.run_with(editor, {key: value for key, value in given.items() if key not in own})
