@@ -34,6 +34,7 @@ x-impasto: &impasto
   command: [serve, --host, 0.0.0.0, --public-url, "${IMPASTO_PUBLIC_URL:?Run infra/configure first.}", --no-link]
   environment:
     IMPASTO_NATS: "nats://impasto:${NATS_PASSWORD}@nats1:4222,nats://impasto:${NATS_PASSWORD}@nats2:4222,nats://impasto:${NATS_PASSWORD}@nats3:4222"
+    IMPASTO_NATS_MAX_GB: ${IMPASTO_NATS_MAX_GB:?Run infra/configure first.}
     IMPASTO_NATS_MONITOR: http://nats1:8222 http://nats2:8222 http://nats3:8222 # For `impasto doctor`.
     IMPASTO_POSTGRES: "postgresql://impasto:${POSTGRES_PASSWORD}@postgres:5432/postgres"
     IMPASTO_SECRET_KEY: ${IMPASTO_SECRET_KEY:?Run infra/configure first.}

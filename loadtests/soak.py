@@ -19,7 +19,7 @@ from loadtests.harness import Row, family, figure
 from tests.support.cluster import NatsCluster, Postgres
 from tests.support.mcp import over_http
 from tests.support.operations import box, connect, grid, update
-from tests.support.server import Server, User, cli
+from tests.support.server import Server, User, cli, eventually
 
 _ACTIVE, _BOXES = 12, 40
 _ROWS, _SAMPLE_SECONDS = 10, 5
@@ -156,6 +156,11 @@ def measure() -> Iterator[Row]:
                     yield {"minute": figure(row * minutes / _ROWS), **sizes}
             finally:
                 load.stopping.set()
+        eventually(lambda: not any(node.owner.get("/api/status")["openCanvases"] for node in nodes), 120)
+        time.sleep(_SAMPLE_SECONDS)
+        yield {"minute": "canvases closed"} | {
+            f"{name}, MB": figure(size) for name, size in _sample(nodes, nats).items()
+        }
         yield from (_trend(name, [sample[name] for sample in samples]) for name in samples[0])
         yield {name.replace("_", " "): f"{count:,}" for name, count in sorted(load.done.items())}
         verified = cli(nodes[0].path, "verify")

@@ -110,7 +110,8 @@ def test_the_compose_file_has_no_default_secret_and_nats_takes_its_configuration
     runs = [[HERE / "configure", "https://canvas.example.com/", file] for file in (*files, files[0])]
     assert [subprocess.run(command, capture_output=True, check=False).returncode for command in runs] == [0, 0, 1]
     first, second = (dict(line.split("=") for line in file.read_text().split()) for file in files)
-    assert {name for name in first if first[name] == second[name]} == {"IMPASTO_PUBLIC_URL", "NATS_MAX_STORE"}
+    same = {name for name in first if first[name] == second[name]}
+    assert same == {"IMPASTO_PUBLIC_URL", "IMPASTO_NATS_MAX_GB", "NATS_MAX_STORE"}
     assert files[0].stat().st_mode & 0o077 == 0
 
     # NATS would take this password for a number, if it were not quoted.
