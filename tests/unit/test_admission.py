@@ -9,7 +9,7 @@ from impasto.canvas.refusal import Refusal
 from impasto.canvas.state import Canvas
 from impasto.sync.document import Document
 from impasto.sync.update import decode_update
-from impasto.sync.wire import block
+from impasto.sync.wire import block, number
 from tests.fuzz.replicas import Pycrdt, Room, forged
 from tests.support.server import run_async
 from tests.support.yjs import Client
@@ -35,6 +35,14 @@ def test_rivals_that_would_take_pycrdt_minutes_to_order_are_refused():
     room.receive(forged(5, 0, [(first[None], None, "x")] * 2_000))
     with pytest.raises(Refusal, match="rival inserts"):
         room.receive(forged(6, 0, [(first[None], None, "y")] * 2_000))
+
+
+def test_counts_that_would_exhaust_memory_or_hold_the_loop_are_refused_unread():
+    for update in (b"\1" + number(10**7), b"\0\1\7" + number(10**7), b"\1\1\7\0\x88\0\1\1\x75" + number(10**8)):
+        with pytest.raises(Refusal, match="more items and values"):
+            decode_update(update)
+    with pytest.raises(Refusal, match="250,000 clients"):
+        Document().diff(number(250_001))
 
 
 def test_deep_nesting_never_reaches_pycrdt():

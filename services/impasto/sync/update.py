@@ -1,10 +1,11 @@
 """Decoding a Yjs update (encoding 1) without applying it. pycrdt can neither preview nor roll back."""
 
+from math import inf
 from typing import Any
 
 from msgspec import Struct
 
-from impasto.sync.wire import Reader, damaged
+from impasto.sync.wire import ITEM_BYTES, VALUE_BYTES, Reader, damaged
 
 DELETED, STRING, TYPE, VALUES, SKIP = 1, 4, 7, 8, 10
 MAP_TYPE, TEXT_TYPE = 1, 2
@@ -12,6 +13,9 @@ MAP_TYPE, TEXT_TYPE = 1, 2
 _FOREIGN = {0: "collected content", 5: "an embed", 6: "text formatting", 9: "a subdocument"}
 _HELD = (VALUES, DELETED, STRING, TYPE)
 _MAX_CLOCK = 2**31
+_MAX_CLIENTS = 250_000
+_ROOM = 512 * 2**20
+"""For one update once it is decoded. 100,000 elements with 20 fields each fit."""
 
 Id = tuple[int, int]
 """A Yjs client id and a tick of its clock."""
@@ -31,8 +35,8 @@ class Update(Struct, gc=False):
     deletions: Deletions
 
 
-def decode_update(data: bytes) -> Update:
-    reader = Reader(data)
+def decode_update(data: bytes, room: float = _ROOM) -> Update:
+    reader = Reader(data, 0, room)
     try:
         update = Update(_items(reader), _deletions(reader))
     except IndexError:
@@ -40,6 +44,11 @@ def decode_update(data: bytes) -> Update:
     if reader.position != len(data):
         raise damaged("The update has bytes after its end.")
     return update
+
+
+def decode_stored(data: bytes) -> Update:
+    """An append may hold several updates of the largest size."""
+    return decode_update(data, inf)
 
 
 def decode_deletions(data: bytes) -> Deletions:
@@ -50,8 +59,8 @@ def decode_deletions(data: bytes) -> Deletions:
 def _items(reader: Reader) -> dict[int, list[Item]]:
     number = reader.number
     by_client: dict[int, list[Item]] = {}
-    for _ in range(number()):
-        count, client, clock = number(), number(), number()
+    for _ in range(reader.count(ITEM_BYTES)):
+        count, client, clock = reader.count(ITEM_BYTES), number(), number()
         if client in by_client or client >= 2**53:
             raise damaged("The update has a repeated or oversized client id.")
         items = by_client[client] = []
@@ -95,12 +104,12 @@ def _items(reader: Reader) -> dict[int, list[Item]]:
 def _deletions(reader: Reader) -> Deletions:
     number = reader.number
     by_client: Deletions = {}
-    for _ in range(number()):
+    for _ in range(reader.count(ITEM_BYTES)):
         client = number()
         if client in by_client:
             raise damaged("The update has a repeated client id.")
         ranges = by_client[client] = []
-        for _ in range(number()):
+        for _ in range(reader.count(ITEM_BYTES)):
             start = number()
             ranges.append((start, start + number()))
         ranges.sort()
@@ -115,7 +124,9 @@ def _deletions(reader: Reader) -> Deletions:
 def check_state_vector(data: bytes) -> None:
     reader = Reader(data)
     try:
-        for _ in range(reader.number()):
+        if (clients := reader.number()) > _MAX_CLIENTS:
+            raise damaged(f"A state vector names at most {_MAX_CLIENTS:,} clients.")
+        for _ in range(clients):
             if reader.number() >= 2**53 or reader.number() >= _MAX_CLOCK:
                 raise damaged("The state vector has an impossible client id or clock.")
     except IndexError:

@@ -1,11 +1,13 @@
 """lib0's encoding, which Yjs updates and the y-websocket protocol are written in."""
 
 import struct
+from math import inf
 from typing import Any
 
 from impasto.canvas.refusal import Refusal, invalid
 
 _MAX_DEPTH = 4  # pycrdt overflows its stack on deep nesting. No field needs more than a list of pairs.
+ITEM_BYTES, VALUE_BYTES = 160, 48
 _FLOAT32, _FLOAT64 = struct.Struct(">f"), struct.Struct(">d")
 _CONSTANTS = {126: None, 121: False, 120: True}
 
@@ -17,11 +19,13 @@ def damaged(reason: str) -> Refusal:
 class Reader:
     """Reading past the end raises IndexError."""
 
-    __slots__ = ("data", "position")
+    __slots__ = ("data", "position", "room")
 
-    def __init__(self, data: bytes, position: int = 0) -> None:
+    def __init__(self, data: bytes, position: int = 0, room: float = inf) -> None:
         self.data = data
         self.position = position
+        self.room = room
+        """Bytes of memory that what is still to be read may take."""
 
     def byte(self) -> int:
         self.position += 1
@@ -44,6 +48,14 @@ class Reader:
         if scale == 2**56:
             raise damaged("The update has a number of more than 56 bits.")
         raise IndexError
+
+    def count(self, bytes_each: int) -> int:
+        """The number of things that follow. Two bytes can stand for one that takes a hundred in memory."""
+        count = self.number()
+        self.room -= count * bytes_each
+        if self.room < 0:
+            raise damaged("The update has more items and values than the largest canvas. Split it.")
+        return count
 
     def take(self, length: int) -> bytes:
         start = self.position
@@ -70,7 +82,7 @@ class Reader:
             magnitude = signed >> 7 << 6 | signed & 63
             return -magnitude if signed & 64 else magnitude
         if tag == 117 and depth < _MAX_DEPTH:
-            return [self.value(depth + 1) for _ in range(self.number())]
+            return [self.value(depth + 1) for _ in range(self.count(VALUE_BYTES))]
         if tag == 119:
             return self.string()
         if tag in (124, 123):
@@ -82,7 +94,7 @@ class Reader:
         if depth == _MAX_DEPTH:
             raise damaged(f"The update has a value nested more than {_MAX_DEPTH} deep.")
         if tag == 118:
-            return {self.string(): self.value(depth + 1) for _ in range(self.number())}
+            return {self.string(): self.value(depth + 1) for _ in range(self.count(ITEM_BYTES))}
         raise damaged("The update has a value that is not JSON, such as undefined, a BigInt or bytes.")
 
 
