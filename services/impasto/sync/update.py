@@ -83,7 +83,7 @@ def _items(reader: Reader) -> dict[int, list[Item]]:
                 key = reader.string() if info & 32 else None
             content: Any = None
             if content_type == VALUES:
-                length = number()
+                length = reader.count(VALUE_BYTES)
                 content = [reader.value()] if length == 1 else [reader.value() for _ in range(length)]
             elif content_type == STRING:
                 content = reader.string()
