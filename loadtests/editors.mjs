@@ -8,11 +8,12 @@ import { dialects } from "./dialects.mjs";
 
 const { url, server, editors, cursors, rate, window, seconds, warmUp, patience, mostMoves } = JSON.parse(process.argv[2]);
 const dialect = dialects[server]();
+let result;
 
 async function join(on = {}) {
   const socket = new WebSocket(url, { perMessageDeflate: false });
   socket.on("close", (code) => {
-    throw new Error(`The server hung up with ${code}.`);
+    if (!result) throw new Error(`The server hung up with ${code}.`);
   });
   await once(socket, "open");
   await new Promise((joined) => {
@@ -105,6 +106,7 @@ async function ready() {
 }
 
 const boxes = dialect.boxes(editors);
-console.log(JSON.stringify(await (rate ? paced() : flatOut())));
+result = await (rate ? paced() : flatOut());
+console.log(JSON.stringify(result));
 await once(process.stdin, "end"); // Leaving is work for the server, which must not count.
 process.exit();
