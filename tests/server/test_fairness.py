@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect as open_socket
 
 from impasto.canvas.actors import Actor
+from impasto.canvas.limits import MAX_TEXT
 from impasto.canvas.refusal import Refusal
 from impasto.engine.jobs import Calls, CommandJob
 from impasto.sync.wire import block, number
@@ -71,6 +72,19 @@ def test_typing_merges_with_a_change_that_the_document_has_yet_to_get(agent, per
     agent.edit(*(update(f"b{i}", text=f"Box {i}!") for i in range(1_500)))
     client.send(UPDATE, typed)
     assert str(client.settle().disconnect().elements["b1499"]["text"]) == "My Box 1499!"
+
+
+def test_edits_that_share_an_append_are_judged_one_after_another(agent, person):
+    agent.edit(box("a", text="x " * (MAX_TEXT // 2 - 3), overflow=True), box("b", 400))
+    paster, mover, *typists = clients = [Client(person).connect() for _ in range(4)]
+    updates = [paster.made(lambda: [paster.put(f"p{i}") for i in range(300)])]  # The others queue behind it.
+    updates += [mover.made(lambda: mover.elements["b"].update({"pos": [7, 7]}))]
+    updates += [each.made(partial(each.elements["a"]["text"].insert, 0, "four")) for each in typists]
+    for client, made in zip(clients, updates, strict=True):
+        client.send(UPDATE, made)
+    assert sorted(len(client.settle().disconnect().denials) for client in clients) == [0, 0, 0, 1]
+    elements = agent.elements()
+    assert (len(elements["a"]["text"]), elements["b"]["x"]) == (MAX_TEXT - 2, 7)
 
 
 def test_a_client_that_never_reads_is_dropped_and_catches_up(agent, person):

@@ -8,11 +8,12 @@ from impasto.engine.aside import Aside
 from impasto.engine.batch import Batch
 from impasto.engine.hand_edits import HandEdits
 from impasto.engine.jobs import Calls, CommandJob, UpdateJob
-from impasto.engine.sizing import MOST_UNFILED, is_large_on
+from impasto.engine.sizing import LARGE_BYTES, MOST_UNFILED, is_large_on
 from impasto.pacing import Pacer
 from impasto.sync.document import Document
 
 FILED_AT_ONCE = 100
+_UPDATES_AT_ONCE = 32
 _MAX_BATCH_WEIGHT, _MAX_BATCH_SECONDS = 2_000, 0.05
 
 
@@ -57,12 +58,14 @@ class Agenda:
     async def _take_updates(self, batch: Batch) -> None:
         edits = HandEdits(batch, self.aside)
         # Only those that are here now, or a steady stream would keep the first from ever being stored.
-        for _ in range(len(self.updates)):
-            await edits.take(self.updates.popleft())
-            if batch.weight > _MAX_BATCH_WEIGHT:
-                break
-            if batch.pacer.is_due():
-                await batch.pacer.pause()
+        left = len(self.updates)
+        while left and batch.weight <= _MAX_BATCH_WEIGHT:
+            jobs = [self.updates.popleft()]
+            while len(jobs) < min(left, _UPDATES_AT_ONCE) and len(jobs[-1].update) <= LARGE_BYTES:
+                jobs.append(self.updates.popleft())
+            left -= len(jobs)
+            await edits.take(jobs)
+            await batch.pacer.pause()
 
     async def _take_calls(self, batch: Batch) -> None:
         if self.aside is not None and not await self._go_on_aside(self.aside, batch):

@@ -6,7 +6,7 @@ from impasto.canvas.changes import Change
 from impasto.canvas.draft import Draft
 from impasto.canvas.grid import is_cell
 from impasto.canvas.refusal import Refusal
-from impasto.canvas.schema import ELEMENTS, PAGES
+from impasto.canvas.schema import ELEMENTS, PAGES, Key
 from impasto.canvas.values import Record
 from impasto.engine.aside import Aside
 from impasto.engine.batch import Batch
@@ -15,9 +15,11 @@ from impasto.engine.sizing import LARGE_BYTES, MOST_UNFILED, is_costly
 from impasto.eventlog.events import FORMAT_VERSION, Event
 from impasto.pacing import urgently
 from impasto.sync import protocol
+from impasto.sync.document import UnsettledError
 from impasto.sync.index import GapError, Reading
 from impasto.sync.merge import Merge
 from impasto.sync.peer import Peer
+from impasto.sync.update import Update, decode_update
 
 _TYPING_PAUSE_SECONDS = 2
 
@@ -25,24 +27,39 @@ _log = structlog.get_logger()
 
 
 class HandEdits:
-    """Those of one batch."""
+    """Those of one batch. It decodes several, then admits them, then merges them, as far as they are independent.
+
+    The whole path is too long for the processor's caches, so that is a fifth quicker than taking each in turn.
+    """
 
     def __init__(self, batch: Batch, aside: Aside | None) -> None:
         assert batch.document is not None
         if aside is not None:
             aside.make_way()
         self._batch, self._document, self._aside, self._canvas = batch, batch.document, aside, batch.state.canvas
+        self._admitted: dict[Peer, tuple[bytes, Reading]] = {}
+        self._touched: set[Key] = set()
 
-    async def take(self, job: UpdateJob) -> None:
-        batch, peer, update = self._batch, job.peer, job.update
+    async def take(self, jobs: list[UpdateJob]) -> None:
+        self._batch.updates += jobs
+        for job, update in [(job, _decoded_if_small(job.update)) for job in jobs]:
+            if job.peer in self._admitted:
+                await self._merge_admitted()
+            try:
+                await self._admit(job, update)
+            except UnsettledError:
+                await self._merge_admitted()
+                await self._admit(job, update)
+        await self._merge_admitted()
+
+    async def _admit(self, job: UpdateJob, update: Update | bytes) -> None:
+        batch, peer, admit = self._batch, job.peer, self._document.admit
         batch.sender = peer
-        batch.updates.append(job)
         if peer.refused:
             return
-        large, admit = len(update) > LARGE_BYTES, self._document.admit
-        arguments = update, peer.actor.user if peer.can_write else None, self._canvas
+        arguments = update, peer.actor.user if peer.can_write else None, self._canvas, self._touched
         try:
-            reading = await urgently(admit, *arguments) if large else admit(*arguments)
+            reading = await urgently(admit, *arguments) if len(job.update) > LARGE_BYTES else admit(*arguments)
         except Refusal as refusal:
             _log.info("update_refused", actor=peer.actor.label, code=refusal.code, reason=refusal.reason)
             peer.refused = True
@@ -53,13 +70,24 @@ class HandEdits:
             return
         if job.is_resync:
             peer.awaiting_resync, peer.resyncs = False, 0
-        if reading.touches:
-            await self._merge(job, reading, large or self._is_costly(reading))
         peer.handled += 1
         batch.authors.add(peer)
+        if reading.touches:
+            self._admitted[peer] = job.update, reading
+            self._touched.update(reading.touches)
+            if reading.adds_or_removes():  # The next may name its records, or be refused for their number.
+                await self._merge_admitted()
 
-    def _is_costly(self, reading: Reading) -> bool:
-        return len(self._canvas.unfiled) > MOST_UNFILED or is_costly(self._canvas, reading.touches)
+    async def _merge_admitted(self) -> None:
+        canvas, pacer = self._canvas, self._batch.pacer
+        for peer, (update, reading) in self._admitted.items():
+            self._batch.sender = peer
+            large = len(update) > LARGE_BYTES or len(canvas.unfiled) > MOST_UNFILED
+            await self._merge(peer, update, reading, large or is_costly(canvas, reading.touches))
+            if pacer.is_due():
+                await pacer.pause()
+        self._admitted.clear()
+        self._touched.clear()
 
     def _ask_for_resync(self, job: UpdateJob) -> None:
         batch, peer = self._batch, job.peer
@@ -72,14 +100,14 @@ class HandEdits:
             peer.awaiting_resync = True
             batch.resyncs.append(peer)
 
-    async def _merge(self, job: UpdateJob, reading: Reading, large: bool) -> None:
-        batch, document, canvas, peer = self._batch, self._document, self._canvas, job.peer
+    async def _merge(self, peer: Peer, update: bytes, reading: Reading, large: bool) -> None:
+        batch, document, canvas = self._batch, self._document, self._canvas
         # The edit must merge with what the canvas holds now, or it would undo what the document still lacks.
         for key in reading.touches if document.behind else ():
             if key in document.behind:
                 document.catch_up(key, canvas)
                 await batch.pacer.pause()
-        document.apply(job.update)
+        document.apply(update)
         merge = Merge(document, Draft(canvas, batch.world.typeset))
         for key, touch in reading.touches.items():
             merge.read(key, touch)
@@ -121,7 +149,7 @@ class HandEdits:
             lost = [{"root": lost.root, "id": lost.id, "fields": lost.fields} for lost in event.superseded]
             self._batch.later(peer.notify, "restorable", cause="superseded", records=lost)
         records = self._canvas.records
-        removed: dict[tuple[str, str], Record] = {}
+        removed: dict[Key, Record] = {}
         for change in event.changes:
             if change.root == ELEMENTS and "removed" not in change.after:
                 for root, key in (ELEMENTS, change.id), (PAGES, records[ELEMENTS][change.id]["page"]):
@@ -129,3 +157,10 @@ class HandEdits:
                         removed[root, key] = {"root": root, "id": key, "fields": {"removed": False}}
         if removed:
             self._batch.later(peer.notify, "restorable", cause="removed", records=list(removed.values()))
+
+
+def _decoded_if_small(update: bytes) -> Update | bytes:
+    try:
+        return update if len(update) > LARGE_BYTES else decode_update(update)
+    except Refusal:
+        return update  # It is refused in its turn.

@@ -1,7 +1,7 @@
 """A canvas's Yjs document. Only its writer touches it, and always from the event loop's thread."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,7 @@ from impasto.pacing import compute
 from impasto.sync.admission import check_values
 from impasto.sync.index import Index, Reading
 from impasto.sync.layout import to_document
-from impasto.sync.update import check_state_vector, decode_deletions, decode_update
+from impasto.sync.update import Update, check_state_vector, decode_deletions, decode_update
 from impasto.sync.wire import damaged
 
 SERVER_CLIENT = 0
@@ -26,6 +26,10 @@ SERVER_CLIENT = 0
 
 _ABSENT: Any = object()
 _LARGE_BYTES = 16_000
+
+
+class UnsettledError(Exception):
+    """The update cannot be judged until the canvas has taken those before it."""
 
 
 class SavedDocument(Struct, array_like=True):
@@ -99,11 +103,13 @@ class Document:
         self._new_users, self._last_diff = {}, None
         return update
 
-    def admit(self, update: bytes, user: str | None, canvas: Canvas) -> Reading:
+    def admit(
+        self, update: bytes | Update, user: str | None, canvas: Canvas, unsettled: Set[Key] = frozenset()
+    ) -> Reading:
         """Check an update from a user, or from someone who may only read. It must then be applied.
 
         Raises a Refusal or a GapError and changes nothing if it cannot be. This leaves pycrdt alone, so it may run
-        in a thread.
+        in a thread. `unsettled` has the records of updates that were admitted, and that the canvas has yet to take.
         """
 
         def judge(reading: Reading) -> None:
@@ -112,9 +118,11 @@ class Document:
             for client in reading.writers:
                 if client == SERVER_CLIENT or self._users.get(client, user) != user:
                     raise damaged("The update has new items under a client id that belongs to someone else.")
+            if not unsettled.isdisjoint(reading.touches):
+                raise UnsettledError
             check_values(reading, canvas)
 
-        reading = self._index.add(decode_update(update), judge)
+        reading = self._index.add(decode_update(update) if isinstance(update, bytes) else update, judge)
         for client in reading.writers:
             if user is not None and client not in self._users:
                 self._users[client] = self._new_users[client] = user

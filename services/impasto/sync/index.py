@@ -49,6 +49,12 @@ class Reading(Struct, gc=False):
     latest: dict[int, tuple[Id, int]] = {}
     """By slot, a field's last item so far, and how many of its items did not follow the one before."""
 
+    def adds_or_removes(self) -> bool:
+        for touch in self.touches.values():  # noqa: SIM110 - a generator costs more, and this runs for every edit.
+            if touch.created or "removed" in touch.fields:
+                return True
+        return False
+
 
 class _Clock:
     """One client's ticks: runs of equal slots, and a flag for each deleted tick."""
