@@ -13,7 +13,7 @@ from itertools import count, islice
 
 from impasto.canvas.effects import reach_of
 from impasto.canvas.frozen import Earlier, Frozen
-from impasto.canvas.geometry import Box
+from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.limits import MAX_COORDINATE
 from impasto.canvas.space import Space
@@ -24,7 +24,7 @@ Level = tuple[str, str]
 Headings = Callable[[Record], Iterable[Hashable]]
 """Says what an element is listed under."""
 
-_CELL = 1024
+_CELL, _COLUMN = 1024, 64
 
 
 def by_page(element: Record) -> Iterable[str]:
@@ -33,6 +33,11 @@ def by_page(element: Record) -> Iterable[str]:
 
 def by_group(element: Record) -> Iterable[str]:
     return tuple(element.get("groups", ()))
+
+
+def by_right_edge(element: Record) -> Iterable[tuple[str, float]]:
+    """Its page, and roughly how far right it reaches."""
+    return ((element["page"], bounds(element).right // _COLUMN),)
 
 
 class Index(ABC):

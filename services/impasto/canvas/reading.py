@@ -57,8 +57,12 @@ def find(
     elements = scene.records[ELEMENTS]
     for position, element_id in places:
         element = elements[element_id]
-        if not element.get("removed") and all(test(element) for test in tests):
-            yield position, element_id, element
+        for test in tests:
+            if not test(element):
+                break
+        else:
+            if not element.get("removed"):
+                yield position, element_id, element
 
 
 def _words(element: Record) -> str:

@@ -121,7 +121,7 @@ def _paletted(picture: Image.Image) -> Image.Image:
     """The quick quantiser, which photographs need, would turn a pale fill white."""
     if (counted := picture.getcolors(_FLAT_COLORS)) is None:
         return picture.quantize(256, Image.Quantize.FASTOCTREE)
-    colors = [bytes(color) for _, color in sorted(counted, reverse=True)]  # type: ignore[arg-type]
+    colors = [bytes(color) for _, color in sorted(counted, reverse=True)]  # type: ignore[call-overload]
     # The commonest colours are kept exactly, or a redrawn part would show. The others are cut from a list of them all,
     # which is far shorter than the picture.
     listed = Image.frombytes("RGB", (len(colors), 1), b"".join(colors))

@@ -42,6 +42,14 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
         at = snapped(place_of({"x": 0, "y": 0}, region, scale).around(board))
         if area := window(at, size):
             compose.paint(surface.image, backdrop, board, at, area)
+    draw_over(surface, frame, images)
+    return surface
+
+
+def draw_over(surface: "Surface", frame: Frame, images: Mapping[str, File]) -> None:
+    """A frame's boards and elements, on what is there already."""
+    region = frame.region
+    scale = max(surface.size) / max(region.width, region.height)
     for board in frame.boards:
         surface.paint(board_layer(board), place_of(board, region, scale))
 
@@ -57,7 +65,6 @@ def draw_pixels(frame: Frame, images: Mapping[str, File], size: Size) -> "Surfac
             else:
                 for box, fill in drawn:
                     surface.fill_box(box, fill, place)
-    return surface
 
 
 class Surface:

@@ -5,13 +5,13 @@ the whole where they are very many, and for a scene that the catalogue does not 
 """
 
 import asyncio
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from operator import attrgetter, methodcaller
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from impasto.canvas.catalogue import Catalogue, Headings, Index, Level, Listing, Regions
+from impasto.canvas.catalogue import Catalogue, Headings, Index, Level, Listing, Regions, by_right_edge
 from impasto.canvas.frozen import Earlier, Frozen
 from impasto.canvas.geometry import Box
 from impasto.canvas.order import Order
@@ -36,6 +36,19 @@ async def near(call: Call, scene: Scene, page: str, *regions: Box) -> Scene:
 async def under(call: Call, scene: Scene, headings: Headings, wanted: Iterable[Hashable] | None = None) -> Scene:
     """With the elements under some headings, by default any."""
     return _narrowed(scene, await places_under(call, scene, headings, wanted))
+
+
+async def furthest_right(call: Call, scene: Scene, page: str) -> Scene:
+    """With the element of a page that reaches furthest to the right."""
+
+    def find(listing: Listing) -> Iterator[str]:
+        columns = [column for column in cast("list[tuple[str, float]]", listing.headings()) if column[0] == page]
+        return (key for _, key in listing.under(max(columns, default=None)))
+
+    def places(catalogue: Catalogue, listing: Listing, earlier: Earlier) -> Places | None:
+        return None if earlier else catalogue.places(find(listing))
+
+    return _narrowed(scene, await _consult(call, scene, methodcaller("listing", by_right_edge), places))
 
 
 def joined(scene: Scene, *parts: Scene) -> Scene:

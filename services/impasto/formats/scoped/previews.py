@@ -6,11 +6,9 @@ from impasto.canvas.geometry import union
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import is_faint
 from impasto.render.framing import frame, size_of
-from impasto.render.hatching import seen_at
-from impasto.render.layers import File, layers
+from impasto.render.layers import File
 from impasto.render.pictures import encoded
-from impasto.render.placing import place_of
-from impasto.render.raster import draw_pixels
+from impasto.render.raster import draw_over, draw_pixels
 
 SIDE = 2048
 
@@ -23,8 +21,7 @@ def previews(before: Scene, after: Scene, images: Mapping[str, File]) -> list[by
         shown._replace(region=region, background="white" if is_faint(background) else background) for shown in frames
     ]
     size = size_of(region, "png", None, SIDE)
-    scale = max(size) / max(region.width, region.height)
-    first, second = frames = [seen_at(shown, scale) for shown in frames]
+    first, second = frames
     boards = first.boards if first.boards == second.boards else []
     pairs = list(zip(first.elements, second.elements, strict=False)) if first.boards == second.boards else []
     shared = next((index for index, (one, other) in enumerate(pairs) if one != other), len(pairs))
@@ -32,9 +29,6 @@ def previews(before: Scene, after: Scene, images: Mapping[str, File]) -> list[by
     under, pngs = bytes(surface.memory), []
     for shown in frames:
         surface.memory[:] = under
-        for layer in layers(
-            shown._replace(boards=shown.boards[len(boards) :], elements=shown.elements[shared:]), images
-        ):
-            surface.paint(layer, place_of(layer.record, region, scale))
+        draw_over(surface, shown._replace(boards=shown.boards[len(boards) :], elements=shown.elements[shared:]), images)
         pngs.append(encoded(surface, shown, "png", is_flat=not images))
     return pngs

@@ -6,7 +6,6 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from impasto.canvas.geometry import Box, bounds
-from impasto.canvas.limits import MAX_COORDINATE
 from impasto.canvas.paper import PRESETS, preset_named
 from impasto.canvas.refusal import quoted
 from impasto.canvas.values import Color, Record, rounded
@@ -17,9 +16,10 @@ from impasto.tools.editor.arguments import Position, Title, Write, bad_input
 from impasto.tools.editor.desk import USUAL_BOARD, Desk
 from impasto.tools.editor.items import bounds_of, configuration, page_width
 from impasto.tools.editor.writing import begin, finish, new_id
+from impasto.tools.lookups import furthest_right
 from impasto.tools.registry import tool
 
-_BOARD_GAP, _FAR = 100, 10 * MAX_COORDINATE
+_BOARD_GAP = 100
 _BoardSide = Annotated[float, Meta(ge=1, le=100_000)]
 _Divisions = Annotated[int, Meta(ge=1, le=1000)]
 
@@ -56,10 +56,12 @@ async def add_board(call: Call, arguments: AddBoard) -> Record:
 
 
 async def _right_of_all(call: Call, desk: Desk, main: Box) -> float:
-    edge = max([main.right, *(bounds(board).right for board in desk.boards.values())])
-    desk = await desk.within(call, Box(edge, -_FAR, 2 * _FAR, 2 * _FAR))
-    beyond = await compute(desk.is_large, lambda: max((bounds(e).right for e in desk.shown.values()), default=edge))
-    return rounded(max(edge, beyond) + _BOARD_GAP)
+    desk = Desk(desk.scene, desk.view, await furthest_right(call, desk.scene, desk.page))
+
+    def edge() -> float:
+        return max([main.right, *(bounds(record).right for record in (*desk.boards.values(), *desk.shown.values()))])
+
+    return rounded(await compute(desk.is_large, edge) + _BOARD_GAP)
 
 
 class ConfigureCanvas(Write, kw_only=True):

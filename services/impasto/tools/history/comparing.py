@@ -1,6 +1,7 @@
 """Comparing two revisions."""
 
 import asyncio
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, field
@@ -12,6 +13,7 @@ from impasto.canvas.schema import ELEMENTS, ROOTS
 from impasto.canvas.values import Record
 from impasto.engine.engine import Engine
 from impasto.engine.rights import Caller
+from impasto.engine.writer import Writer
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
 from impasto.tools.registry import Arguments, Revision, tool
@@ -51,9 +53,21 @@ async def compare(
     nothing = Scene(0, {root: {} for root in ROOTS})
     other = nothing if end == 0 else await engine.scene(canvas, caller, end)
     one = nothing if start == 0 and end != 0 else await engine.scene(canvas, caller, start)
+    since = min(one.revision, other.revision)
+    if (ids := await engine.read(canvas, caller, partial(_changed_since, since))) is not None:
+        one, other = (scene.keeping(filter(scene.records[ELEMENTS].__contains__, ids)) for scene in (one, other))
     found = await asyncio.to_thread(lambda: list(differences(one, other)))
     counts = {kind: sum(difference.change == kind for difference in found) for kind in _KINDS_OF_CHANGE}
     return {"from": one.revision, "to": other.revision, **counts}, found
+
+
+def _changed_since(revision: int, writer: Writer) -> list[str] | None:
+    """The elements, in the order of their making. None unless the events are all in memory."""
+    if revision < writer.recent.floor_revision:
+        return None
+    changes = (change for event in writer.recent.since_revision(revision) for change in event.changes)
+    ids = {change.id for change in changes if change.root == ELEMENTS}
+    return [key for _, key in writer.state.canvas.catalogue.places(ids)]
 
 
 def told(difference: Difference) -> Record:

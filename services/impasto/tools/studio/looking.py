@@ -1,5 +1,6 @@
 """Reading a composition, and moving the caller's own selection and playhead."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated
 
@@ -101,13 +102,14 @@ async def _history(call: Call) -> Record:
 
 def _listed(scene: Scene, order: Order, composition: Composition, arguments: Look, budget: int) -> Record:
     needle, first, elements = arguments.filter.strip().casefold(), int(arguments.cursor), scene.records[ELEMENTS]
-    count, found = len(order), iter(enumerate(order.starting_at(first), first))
+    found: Iterable[tuple[int, str]] = enumerate(order.starting_at(first), first)
+    count = len(order)
     if needle:
         every = enumerate(order.starting_at(0))
         named = [
             pair for pair in every if any(needle in name.casefold() for name in _names(pair[1], elements[pair[1]]))
         ]
-        count, found = len(named), iter(named[first:])
+        count, found = len(named), named[first:]
     rows: list[Record] = []
     for depth, key in islice(found, arguments.limit):
         element = elements[key]

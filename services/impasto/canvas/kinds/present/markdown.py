@@ -17,7 +17,7 @@ class Markdown(Component):
         return state | {"content": element["text"]}
 
     def height_of(self, element: Record, typeset: Typesetter) -> int:
-        return _height(self, element["name"], element["text"], element["width"], typeset)
+        return _height(self, element["name"], element["text"], element["width"], typeset)  # type: ignore[arg-type]
 
     def paint(self, card: Card, element: Record) -> None:
         from impasto.canvas.prose import blocks  # The parser is loaded only by a process that needs it.
