@@ -27,7 +27,11 @@ _SECONDS = 7
 """A scrape is given up after 10 by default."""
 
 
-@get("/metrics", summary="Figures for Prometheus. It takes IMPASTO_METRICS_TOKEN, or the owner's token")
+@get(
+    "/metrics",
+    summary="Figures for Prometheus. It takes IMPASTO_METRICS_TOKEN, or the owner's token",
+    gives=["text/plain"],
+)
 async def scrape(request: AnyRequest) -> Response[bytes]:
     gateway, secret = gateway_of(request.scope), bearer(request.headers.get("authorization", ""))
     if not _is_scrapers(secret) and gateway.tokens.authenticate(secret).user != FIRST_USER:
