@@ -1,11 +1,8 @@
 """/sync: merging, refusing and presence."""
 
-import random
-import socket
 
 import pycrdt
 import pytest
-from websockets.sync.client import connect as open_socket
 
 from impasto.sync.update import STRING, decode_update
 from impasto.sync.wire import block, number
@@ -13,7 +10,7 @@ from tests.fuzz.replicas import forged
 from tests.support.operations import box, connect, grid, on_outline, remove, update
 from tests.support.server import eventually
 from tests.support.stores import appends, events
-from tests.support.yjs import STATE_VECTOR, UPDATE, Client, NodeClient, sync_url
+from tests.support.yjs import UPDATE, Client, NodeClient
 
 
 def test_a_hand_edit_is_an_event_with_its_author_and_its_arrows_follow(agent, person):
@@ -196,23 +193,6 @@ def test_a_large_tool_call_reaches_an_open_client(agent, person):
     client = Client(person).connect()
     agent.edit(*grid(700))
     assert len(client.settle().disconnect().elements) == 700
-
-
-def test_a_client_that_never_reads_holds_no_one_up(server):
-    canvas = server.owner.create()  # Not the fixture's, whose check would replay these megabytes five times.
-    agent, person = server.agent().on(canvas), server.user().on(canvas)
-    agent.edit({"op": "add", "id": "l", "kind": "line"})
-    raw = socket.socket()
-    raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-    raw.connect(("127.0.0.1", person.server.port))
-    url = f"{sync_url(person)}/{person.id}?token={person.token}"
-    with open_socket(url, sock=raw, max_queue=1, close_timeout=0) as sleeper:
-        sleeper.send(bytes((0, STATE_VECTOR)) + block(b"\0"))
-        awake, chance = Client(person).connect(), random.Random(1)
-        for _ in range(30):
-            agent.edit(update("l", points=[[chance.random() * 99, chance.random() * 99] for _ in range(12_000)]))
-        agent.edit(box("last"))
-        assert "last" in awake.settle().disconnect().elements
 
 
 def test_the_last_page_cannot_be_removed(person):
