@@ -26,6 +26,8 @@ class Agent:
     canvas: str
     random: Random
     transport: Callable[..., Envelope] = over_http
+    images: float = 0
+    """The share of its writes that add an image, which goes to the object store first."""
 
     def write_once(self, nodes: Sequence[Server], seconds: float = 20) -> Envelope:
         """With no `requestId`, so it must not be repeated."""
@@ -44,7 +46,7 @@ class Agent:
         """The server chooses the id, so nothing but the `requestId` keeps a repeat from making a second element."""
         x, y = self.random.randrange(10**5), self.random.randrange(10**5)
         operation = {"op": "add", "kind": "shape", "name": write.mark, "x": x, "y": y, "width": 120, "height": 60}
-        if self.random.random() < 0.05:  # This goes to the object store first.
+        if self.random.random() < self.images:
             operation |= {"kind": "image", "src": data_url(png(f"#{self.random.randrange(2**24):06x}"))}
         return {"canvasId": self.canvas, "operations": [operation]}
 

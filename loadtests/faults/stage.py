@@ -102,10 +102,10 @@ class Stage:
     def _start_clients(self) -> None:
         old, new, _ = self.canvases
         for number, (canvas, transport) in enumerate([(old, over_http), (new, over_http), (old, over_grpc)]):
-            careful = self._agent_on(canvas, f"careful {number}", transport=transport)
+            careful = self._agent_on(canvas, f"careful {number}", transport=transport, images=0.05)
             self._repeat(0.5, partial(careful.write_until_stored, self.nodes))
         for number, (canvas, transport) in enumerate([(old, over_http), (new, over_http), (new, over_grpc)]):
-            careless = self._agent_on(canvas, f"careless {number}", transport=transport)
+            careless = self._agent_on(canvas, f"careless {number}", transport=transport, images=0.05)
             self._repeat(0.5, partial(careless.write_once, self.nodes))
         self._repeat(20, partial(self._agent_on(new, "creator").create_canvas, self.nodes))
         self._repeat(30, self._hold_lock)
