@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection
 from typing import Annotated, Any, LiteralString, NamedTuple
 
+import msgspec
 from msgspec import Meta, Struct
 
 from impasto.canvas.schema import ROOTS
@@ -80,11 +81,20 @@ def _conditions(canvas: str, wanted: Filter) -> tuple[LiteralString, list[Any]]:
     return conditions, parameters
 
 
-async def events_at(view: View, canvas: str, revisions: Collection[int]) -> dict[int, Event]:
+async def events_at(
+    view: View, canvas: str, revisions: Collection[int], *, with_changes: bool = True
+) -> dict[int, Event]:
     rows = await view.rows(
         "SELECT revision, body FROM events WHERE canvas = %s AND revision = ANY(%s)", canvas, list(revisions)
     )
-    return await asyncio.to_thread(lambda: {revision: decode_event(body) for revision, body in rows})
+    decode = decode_event if with_changes else _without_changes
+    return await asyncio.to_thread(lambda: {revision: decode(body) for revision, body in rows})
+
+
+def _without_changes(body: str) -> Event:
+    """An import has a change for each element, and skipping those is several times as quick as decoding them."""
+    fields = msgspec.json.decode(body, type=dict[str, msgspec.Raw])
+    return decode_event(encode(fields | {"changes": []}))
 
 
 async def calls_after(view: View, canvas: str, revision: int, limit: int) -> list[Event]:
