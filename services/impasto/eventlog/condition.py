@@ -35,6 +35,8 @@ class Copies:
     offline: list[str]
     behind: dict[str, int]
     bytes: int
+    max_bytes: int
+    """Below zero for no limit."""
     last_sequence: int
     lost: int
     clock_ahead: float
@@ -84,6 +86,7 @@ class Condition:
             [other["name"] for other in others if other.get("offline") or other["active"] > 10e9],
             {other["name"]: other["lag"] for other in others if other.get("lag")},
             state["bytes"],
+            config["max_bytes"],
             state["last_seq"],
             len(state.get("lost", {}).get("msgs") or ()),
             stamped - min(max(stamped, asked), time.time()),

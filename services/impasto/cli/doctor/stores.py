@@ -23,6 +23,7 @@ _OLDEST_NATS = (2, 10)
 _SECONDS = 5
 _PROJECTOR_SECONDS = 5
 _LAGGING_REPLICA = 1_000
+_NEARLY_FULL = 0.8
 _NODE_CONNECTIONS = 12
 
 
@@ -125,6 +126,10 @@ def _check_log(log: Copies, streams: list[Copies]) -> Finding:
         return Finding("fault", "JetStream", f"{lossy[0]} is set up to forget messages.", advice)
     if lost := sum(stream.lost for stream in streams):
         return Finding("fault", "JetStream", f"NATS has dropped {lost:,} damaged messages.", "Run `impasto verify`.")
+    if full := next((stream for stream in streams if 0 < _NEARLY_FULL * stream.max_bytes < stream.bytes), None):
+        found = f"{full.name} holds {decimal(full.bytes)}, and refuses writes at {decimal(full.max_bytes)}."
+        advice = "Erase canvases, or raise max_file_store in NATS and then IMPASTO_NATS_MAX_GB."
+        return Finding("fault" if full.max_bytes - full.bytes < 1e6 else "warning", "JetStream", found, advice)
     size = decimal(sum(stream.bytes for stream in streams))
     return Finding("ok", "JetStream", f"The log is at sequence {log.last_sequence:,}. All streams hold {size}.")
 
