@@ -3,6 +3,7 @@
 import os
 import random
 import statistics
+import subprocess
 import tempfile
 import threading
 import time
@@ -19,7 +20,7 @@ from loadtests.harness import Row, family, figure
 from tests.support.cluster import NatsCluster, Postgres
 from tests.support.mcp import over_http
 from tests.support.operations import box, connect, grid, update
-from tests.support.server import Server, User, cli, eventually
+from tests.support.server import COMMAND, Server, User, eventually
 
 _ACTIVE, _BOXES = 12, 40
 _ROWS, _SAMPLE_SECONDS = 10, 5
@@ -39,7 +40,8 @@ class Load:
 
     def paces(self) -> list[tuple[Callable[[random.Random], None], float]]:
         agents = [(self.edit, 0.15), (self.draw_and_undo, 1), (self.read, 1), (self.call_over_mcp, 10)]
-        return [*agents, *[(self.visit, 0.5)] * 3, (self.picture, 3), (self.start_canvas, 3), (self.come_back, 3)]
+        people = [(self.visit, 0.5)] * 3 + [(self.stay, 1)] * 8
+        return [*agents, *people, (self.picture, 3), (self.start_canvas, 3), (self.come_back, 3)]
 
     def repeat(self, seed: int, work: Callable[[random.Random], None], pause: float) -> None:
         chance = random.Random(seed)
@@ -84,6 +86,11 @@ class Load:
 
     def picture(self, chance: random.Random) -> None:
         self._user(chance).call("get_canvas_snapshot", maxSize=800)
+
+    def stay(self, chance: random.Random) -> None:
+        client = arrive(self._user(chance, is_agent=False))
+        self.stopping.wait(chance.uniform(20, 100))
+        client.settle().disconnect()
 
     def visit(self, chance: random.Random) -> None:
         client = arrive(self._user(chance, is_agent=False))
@@ -163,7 +170,9 @@ def measure() -> Iterator[Row]:
         }
         yield from (_trend(name, [sample[name] for sample in samples]) for name in samples[0])
         yield {name.replace("_", " "): f"{count:,}" for name, count in sorted(load.done.items())}
-        verified = cli(nodes[0].path, "verify")
+        verified = subprocess.run(
+            [*COMMAND, "verify", "--data", nodes[0].path], capture_output=True, text=True, check=False
+        )
         errors = [error for node in nodes for error in node.errors()]
         yield {"impasto verify": (verified.stdout or verified.stderr).strip(), "errors logged": len(errors)}
         assert verified.returncode == 0
