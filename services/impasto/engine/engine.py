@@ -27,7 +27,7 @@ from impasto.engine.state import Loader
 from impasto.engine.writer import ReloadError, Writer
 from impasto.eventlog.events import Event
 from impasto.eventlog.log import CANVAS_ID, EventLog
-from impasto.memory import release_memory
+from impasto.memory import OldGarbage, release_memory
 from impasto.projections.checkpoints import scene_at
 from impasto.projections.queries import ReadModels, View
 from impasto.sync.protocol import RECONNECT
@@ -234,7 +234,7 @@ class Engine:
         await self.wait(canvas_id, caller, lambda writer: writer.state.canvas.revision > revision, seconds)
 
     async def unload_idle(self) -> None:
-        written = self.log.last_written
+        written, garbage = self.log.last_written, OldGarbage()
         while True:
             await asyncio.sleep(min(5, self._idle_seconds / 2))
             now = time.monotonic()
@@ -251,6 +251,7 @@ class Engine:
             has_written, written = written != self.log.last_written, self.log.last_written
             if self._unload(now - self._idle_seconds) or freed or has_written:
                 await asyncio.sleep(0.1)  # The cancelled tasks still hold their canvases.
+                garbage.collect_if_due()
                 await asyncio.to_thread(release_memory)
             await self.cluster.release_unused(self._writers.keys() | self._loading.keys())
 
