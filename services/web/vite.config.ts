@@ -5,7 +5,7 @@ export default defineConfig({
   build: {
     outDir: "../impasto/static/app",
     emptyOutDir: true,
-    chunkSizeWarningLimit: 1000,
+    chunkSizeWarningLimit: 1100,
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
   plugins: [

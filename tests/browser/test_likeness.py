@@ -52,7 +52,7 @@ def unlike_cells(one, other):
 def screenshot(tab):
     tab.page.wait_for_function("() => document.fonts.status === 'loaded'")
     x, y = tab.at(0, 0)
-    only_the_sheet = ".editor > :not(.stage) { display: none }"
+    only_the_sheet = ".editor > :not(.stage), .overlay { display: none }"
     content = tab.page.screenshot(clip=REGION | {"x": x, "y": y}, style=only_the_sheet)
     return Image.open(io.BytesIO(content)).convert("RGB")
 
@@ -96,3 +96,20 @@ def test_a_font_that_loads_late_changes_no_stored_size(open_tab, person):
     tab.page.wait_for_function("() => document.fonts.status === 'loaded'")
     tab.wait_for("saved")
     assert (person.elements(), person.revision()) == (before, revision)
+
+
+def test_a_large_drag_shows_what_its_end_leaves(open_tab, person):
+    crowd = [box(f"b{i}", i % 26 * 18, i // 26 * 12, width=12, height=8, radius=0, fill="teal") for i in range(650)]
+    person.edit(*crowd, box("post", 560, 20, width=40, locked=True))
+    person.edit(connect("along", "b0", "b649", avoid=False), connect("tether", "b25", "post", avoid=False))
+    tab = open_tab(person)
+    tab.press("Control+a")
+    before = screenshot(tab)
+    with tab.holding("Control"):
+        tab.press_and_move(tab.at(60, 40), (30, 70))
+        assert eventually(lambda: unlike_cells(before, screenshot(tab)))
+        during = screenshot(tab)
+        tab.page.mouse.up()
+    tab.wait_for("saved")
+    assert [person.elements()["b649"][axis] for axis in "xy"] == [crowd[649]["x"] + 30, crowd[649]["y"] + 70]
+    assert eventually(lambda: not unlike_cells(during, screenshot(tab)))

@@ -2,19 +2,16 @@ import { Tooltip } from "radix-ui";
 import { useEffect, useState } from "react";
 import { Toaster } from "sonner";
 import { AgentsPage } from "./access/AgentsPage";
+import { canvasId, signingIn } from "./api/arrival";
 import { Refusal, messageOf } from "./api/http";
-import { type Session, signIn } from "./api/session";
+import type { Session } from "./api/session";
 import { EditorPage } from "./editor/EditorPage";
 import { Home } from "./home/Home";
 import { CrashNotice, Loading, Notice, ReloadButton } from "./ui/Notice";
 import { pageAt } from "./ui/pages";
 import { useTheme } from "./ui/theme";
 
-const canvasId = /^\/c\/([\w-]+)/.exec(location.pathname)?.[1];
 const Other = pageAt(location.pathname);
-const signingIn = signIn(canvasId);
-// It may fail before the first render, which is what shows the failure.
-signingIn.catch(() => undefined);
 
 export function App() {
   const [session, setSession] = useState<Session>();

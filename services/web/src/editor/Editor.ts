@@ -2,12 +2,14 @@ import { toast } from "sonner";
 import { createStore } from "zustand";
 import { shallow } from "zustand/shallow";
 import { type Session, canEdit } from "../api/session";
-import { Sheet } from "../model/Sheet";
+import { type Awaited, Sheet } from "../model/Sheet";
 import { type Element, inOrder } from "../model/records";
 import { bindValues } from "../model/variables";
+import type { Unsaved } from "../sync/Cache";
 import { Connection, type Status } from "../sync/Connection";
 import { Presence } from "../sync/Presence";
 import { Replica } from "../sync/Replica";
+import type { Link } from "../sync/early";
 import type { Edit } from "../sync/edits";
 import { Hands } from "./Hands";
 import { Uploads } from "./Uploads";
@@ -16,11 +18,12 @@ import { rememberStyle } from "./styles";
 
 /** Fields that the server derives nothing from. */
 const INERT = new Set(["fill", "stroke", "color", "opacity", "z", "name", "locked", "groups", "strokeStyle"]);
+const PLACING = new Set([...INERT, "x", "y", "rotation"]);
 
 /** One open canvas. It joins the replica, the connection and presence to the state that components read. */
 export class Editor {
   readonly store = createStore(initialState);
-  readonly replica = new Replica();
+  readonly replica: Replica;
   readonly sheet = new Sheet();
   readonly connection: Connection;
   readonly presence: Presence;
@@ -30,13 +33,18 @@ export class Editor {
   /** A press that began before a lock may still end in an edit (rule P1). */
   isInGesture = false;
   private connectionStatus: Status = "connecting";
+  private pageRead: string | undefined;
+  private lastSelected: { from: unknown[]; elements: Element[] } = { from: [], elements: [] };
 
+  /** Without a link it has an empty replica, and never connects. */
   constructor(
     readonly canvasId: string,
     readonly session: Session,
+    link?: Link,
   ) {
+    this.replica = link?.replica ?? new Replica();
     this.canEdit = canEdit(session);
-    const connection = (this.connection = new Connection(canvasId, this.replica));
+    const connection = (this.connection = link?.connection ?? new Connection(canvasId, this.replica));
     const presence = (this.presence = new Presence(
       (update) => connection.sendPresence(update),
       (others) => this.set({ others }),
@@ -49,15 +57,17 @@ export class Editor {
     connection.on("opened", () => (presence.connected(), void this.uploads.sendWaiting()));
     connection.on("closed", () => presence.disconnected());
     connection.on("history", historyChanged);
-    this.replica.on("records", () => (this.refresh(), historyChanged()));
-    this.replica.on("unsaved", () => (this.refresh(), historyChanged()));
+    this.replica.on("records", (touched) => (this.refresh(touched), historyChanged()));
+    this.replica.on("unsaved", () => (this.refresh([]), historyChanged()));
     this.store.subscribe((state, before) => this.follow(state, before));
     presence.set({ name: session.name });
   }
 
+  /** Call it once all listeners are in place. */
   async start(): Promise<void> {
-    await Promise.all([this.replica.load(`impasto/${this.session.user}/${this.canvasId}`), this.uploads.load()]);
-    this.connection.start();
+    await this.uploads.load();
+    this.replica.releaseEvents();
+    this.connection.releaseEvents();
   }
 
   get state(): EditorState {
@@ -73,8 +83,13 @@ export class Editor {
     return this.sheet.get(id);
   }
 
+  /** Each command asks for it to say whether it is enabled, so it is worked out once. */
   selected(): Element[] {
-    return this.state.selection.flatMap((id) => this.element(id) ?? []);
+    const { selection } = this.state;
+    const from = [selection, this.sheet.ordered, this.sheet.live];
+    if (from.some((part, index) => part !== this.lastSelected.from[index]))
+      this.lastSelected = { from, elements: selection.map((id) => this.element(id)).filter((one) => !!one) };
+    return this.lastSelected.elements;
   }
 
   /** The part of the selection that may be changed. */
@@ -103,7 +118,7 @@ export class Editor {
   commit(edits: Edit[]): void {
     if (this.canEdit && edits.length && !this.holdsOff()) this.replica.edit(edits);
     rememberStyle(this.element(this.state.selection[0] ?? ""), edits);
-    if (this.state.preview.size) this.set({ preview: new Map() });
+    if (this.state.preview.size || this.state.lifted) this.set({ preview: new Map(), lifted: null });
   }
 
   /** An edit is not saved while the image that it shows is still on its way. */
@@ -121,27 +136,27 @@ export class Editor {
     if (page !== before.page || selection !== before.selection) this.presence.set({ page, selection });
     if (page !== before.page && state.editing) this.set({ editing: null });
     if (cropping && (state.tool !== "select" || !shallow(selection, [cropping]))) this.set({ cropping: null });
-    if (page !== before.page || state.editing !== before.editing) this.refresh();
+    if (page !== before.page || state.editing !== before.editing)
+      this.refresh([state.editing, before.editing].filter((id) => id !== null));
     else if (preview !== before.preview || others !== before.others) this.set({ live: this.withGestures() });
   }
 
-  private refresh(): void {
+  /** `touched` names the only elements that may have changed. */
+  private refresh(touched?: string[]): void {
     const { records, unsaved } = this.replica;
     const settings = records.settings.get("canvas");
-    if (!settings) return;
+    if (!settings) return void (this.pageRead = undefined);
     const pages = inOrder([...records.pages.values()].filter(({ removed }) => !removed));
     const page = pages.find(({ id }) => id === this.state.page)?.id ?? pages[0]?.id ?? "page1";
     const boards = [...records.boards.values()].filter((board) => board.page === page && !board.removed);
     const { editing } = this.state;
 
-    const reshaping = unsaved
-      .flatMap(({ edits }) => edits)
-      .filter((edit) => edit.type !== "set" || Object.keys(edit.fields).some((name) => !INERT.has(name)));
     // Someone who is typing keeps their element, even if another removes it. They are then offered Restore.
     const isShown = (element: Element) =>
       element.page === page && !element.hidden && (!element.removed || element.id === editing);
-    bindValues(records);
-    this.sheet.read(records.elements, isShown, new Set(reshaping.map(({ id }) => id)));
+    const changed = bindValues(records, page === this.pageRead ? touched : undefined);
+    this.pageRead = page;
+    this.sheet.read(records.elements, isShown, awaitedBy(unsaved), changed);
 
     this.set({
       loaded: true,
@@ -155,14 +170,25 @@ export class Editor {
   }
 
   private withGestures(): Map<string, Element> {
-    const { preview, others } = this.state;
+    const { preview, others, lifted } = this.state;
     const gestures = new Map<string, Element>();
     for (const entry of others.flatMap(({ gesture }) => gesture)) {
       const element = this.sheet.atRest(entry.id);
       if (element) gestures.set(entry.id, { ...element, ...entry } as Element);
     }
     for (const [id, element] of preview) gestures.set(id, element);
-    this.sheet.overlay(gestures);
+    this.sheet.overlay(gestures, lifted);
     return this.sheet.live;
   }
+}
+
+function awaitedBy(unsaved: Unsaved[]): Map<string, Awaited> {
+  const awaited = new Map<string, Awaited>();
+  for (const edit of unsaved.flatMap(({ edits }) => edits)) {
+    const setsOnly = (names: Set<string>) =>
+      edit.type === "set" && Object.keys(edit.fields).every((name) => names.has(name));
+    if (!setsOnly(PLACING)) awaited.set(edit.id, "size");
+    else if (!setsOnly(INERT) && !awaited.has(edit.id)) awaited.set(edit.id, "routes");
+  }
+  return awaited;
 }

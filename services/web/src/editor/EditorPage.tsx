@@ -1,6 +1,7 @@
 import { useEffect, useMemo } from "react";
 import { ShareDialog } from "../access/ShareDialog";
 import type { Session } from "../api/session";
+import { linkTo } from "../sync/early";
 import { Loading, Notice } from "../ui/Notice";
 import { isDarkColor } from "../ui/color";
 import { Editor } from "./Editor";
@@ -31,7 +32,7 @@ let opened: Editor | undefined;
 
 function open(canvasId: string, session: Session): Editor {
   if (opened) return opened;
-  const editor = (opened = new Editor(canvasId, session));
+  const editor = (opened = new Editor(canvasId, session, linkTo(canvasId, session)));
   showNotices(editor);
   startLayout(editor);
   joinOthers(editor);

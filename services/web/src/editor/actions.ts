@@ -49,12 +49,15 @@ export function newElement(editor: Editor, kind: KindName, fields: Fields): Elem
   } as Element;
 }
 
-export function creation({ id, ...element }: Element): Edit {
-  const defaults: Fields = { ...DEFAULTS[element.kind] };
-  const isDefault = (name: string, value: unknown) =>
-    value === defaults[name] || (Array.isArray(value) && `${value}` === `${defaults[name]}`);
-  const stored = Object.entries(element).filter(([name, value]) => ALWAYS_STORED.has(name) || !isDefault(name, value));
-  return { type: "create", root: "elements", id, fields: Object.fromEntries(stored) };
+export function creation(element: Element): Edit {
+  const [values, defaults] = [element, DEFAULTS[element.kind]] as unknown as [Fields, Fields];
+  const fields: Fields = {};
+  for (const name in values) {
+    const value = values[name];
+    const isDefault = value === defaults[name] || (Array.isArray(value) && `${value}` === `${defaults[name]}`);
+    if (isDefault ? ALWAYS_STORED.has(name) : name !== "id") fields[name] = value;
+  }
+  return { type: "create", root: "elements", id: element.id, fields };
 }
 
 /** Make new elements, as one event, and select them. */

@@ -14,7 +14,7 @@ export interface SidePanel {
 
 /** A part of the editor that lives in a folder of its own, as the default export of features/NAME/feature.tsx. */
 export interface Feature {
-  /** Called once, before the editor connects. */
+  /** Called once, before the editor hears of the canvas. */
   start?(editor: Editor): void;
   /** Drawn in page units, over the boards and under the elements. */
   Under?: ComponentType;

@@ -36,8 +36,10 @@ export function withContents(editor: Editor, elements: Element[]): Element[] {
   return [...all.values()];
 }
 
+const isGrouped = ({ groups }: Element) => groups.length;
+
 export const membersOf = (editor: Editor, group: string) =>
-  editor.state.elements.filter(({ groups }) => groups.includes(group));
+  editor.sheet.those(isGrouped).filter(({ groups }) => groups.includes(group));
 
 /** The groups that the selection lies inside without being all of them. A click there picks a part, not the whole. */
 export function enteredGroups(editor: Editor): string[] {
@@ -57,7 +59,7 @@ export const groupOf = (element: Element, entered: string[]) =>
 export function withGroups(editor: Editor, elements: Element[], entered: string[] = []): string[] {
   const groups = new Set(elements.flatMap((element) => groupOf(element, entered) ?? []));
   const members = groups.size
-    ? editor.state.elements.filter((element) => element.groups.some((group) => groups.has(group)))
+    ? editor.sheet.those(isGrouped).filter((element) => element.groups.some((group) => groups.has(group)))
     : [];
   return [...new Set([...elements, ...members].map(({ id }) => id))];
 }
@@ -66,4 +68,15 @@ export function withGroups(editor: Editor, elements: Element[], entered: string[
 export function unitsOf(editor: Editor, elements: Element[]): Element[][] {
   const entered = enteredGroups(editor);
   return [...Map.groupBy(elements, (element) => groupOf(element, entered) ?? element).values()];
+}
+
+/** Whether the unlocked selected elements that pass a test make this many units. It looks no further than it must. */
+export function hasUnits(editor: Editor, least: number, test: (element: Element) => unknown): boolean {
+  const [entered, units] = [enteredGroups(editor), new Set<unknown>()];
+  if (!editor.canEdit || editor.isFrozen) return false;
+  return editor
+    .selected()
+    .some(
+      (element) => !element.locked && test(element) && units.add(groupOf(element, entered) ?? element).size >= least,
+    );
 }

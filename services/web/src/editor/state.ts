@@ -1,5 +1,6 @@
 import type { Actor } from "../api/history";
 import { DEFAULTS } from "../generated/model";
+import type { Lifted } from "../model/Sheet";
 import type { Box } from "../model/geometry";
 import type { Element, Filled } from "../model/records";
 import type { Guide } from "../model/snapping";
@@ -35,6 +36,8 @@ export interface EditorState {
   cropping: string | null;
   /** Elements as this person's gesture has them. Nothing is written until it ends. */
   preview: Map<string, Element>;
+  /** What a large drag moves in place of previewing it. It changes only together with `preview`. */
+  lifted: Lifted | null;
   marquee: Box | null;
   guides: Guide[];
   /** Elements to point out: the one that an arrow would bind to, or those that a proposal would remove. */
@@ -68,6 +71,7 @@ export const initialState = (): EditorState => ({
   editing: null,
   cropping: null,
   preview: new Map(),
+  lifted: null,
   marquee: null,
   guides: [],
   marked: null,

@@ -28,14 +28,17 @@ const radians = (degrees: number) => (degrees * Math.PI) / 180;
 /** Whether a kind has corners to round, by its own drawing or by being clipped. */
 export const hasCorners = (kind: Element["kind"]) => !("points" in DEFAULTS[kind] || SCHEMAS[kind]?.radius?.internal);
 
+const isAltered = (element: Element, name: (typeof FILTERS)[number][0]) => element[name] !== DEFAULTS.image[name];
+const isShadowed = ({ shadowX, shadowY, shadowBlur, shadowColor }: Element) =>
+  !!(shadowX || shadowY || shadowBlur) && !isClear(shadowColor);
+
 function filterOf(element: Element): string {
-  const steps = FILTERS.filter(([name]) => element[name] !== DEFAULTS.image[name]).map(
+  const steps = FILTERS.filter(([name]) => isAltered(element, name)).map(
     ([name, css, unit]) => `${css}(${element[name]}${unit})`,
   );
   const { shadowX, shadowY, shadowBlur, shadowColor } = element;
   // Unlike box-shadow, drop-shadow takes the blur's standard deviation, which is half its radius.
-  if ((shadowX || shadowY || shadowBlur) && !isClear(shadowColor))
-    steps.push(`drop-shadow(${shadowX}px ${shadowY}px ${shadowBlur / 2}px ${shadowColor})`);
+  if (isShadowed(element)) steps.push(`drop-shadow(${shadowX}px ${shadowY}px ${shadowBlur / 2}px ${shadowColor})`);
   return steps.join(" ");
 }
 
@@ -53,16 +56,14 @@ function cutOf({ kind, clip, radius }: Element): string {
     : "";
 }
 
-const treated = new WeakMap<Element, boolean>();
-
-/** A crowded view asks this of every element on each change. */
-export function hasEffects(element: Element): boolean {
-  if (!treated.has(element)) treated.set(element, Boolean(effectsOf(element)));
-  return treated.get(element)!;
-}
+/** A crowded view asks this of every element, so it builds nothing. */
+export const hasEffects = (element: Element) =>
+  isShadowed(element) ||
+  FILTERS.some((filter) => isAltered(element, filter[0])) ||
+  !!(transformOf(element) || cutOf(element));
 
 /** The filters go on a box outside the one that is cut and flipped, so that a shadow is neither. */
 export function effectsOf(element: Element): [outer: CSSProperties, inner: CSSProperties] | undefined {
-  const [filter, transform, clipPath] = [filterOf(element), transformOf(element), cutOf(element)];
-  return filter || transform || clipPath ? [{ filter }, { transform, clipPath }] : undefined;
+  if (!hasEffects(element)) return undefined;
+  return [{ filter: filterOf(element) }, { transform: transformOf(element), clipPath: cutOf(element) }];
 }

@@ -22,21 +22,24 @@ export const touches = (a: Box, b: Box) =>
 export const encloses = (a: Box, b: Box) =>
   a.x <= b.x && a.y <= b.y && b.x + b.width <= a.x + a.width && b.y + b.height <= a.y + a.height;
 
-export function boxAround(points: Iterable<Point>): Box {
+export const boxAround = (points: Point[]) => union(points.map(([x, y]) => ({ x, y, width: 0, height: 0 })));
+
+export function union(boxes: Box[]): Box {
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const [x, y] of points) {
-    [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
+  for (const { x, y, width, height } of boxes) {
+    left = Math.min(left, x, x + width);
+    top = Math.min(top, y, y + height);
+    right = Math.max(right, x, x + width);
+    bottom = Math.max(bottom, y, y + height);
   }
   return { x: left, y: top, width: right - left, height: bottom - top };
 }
 
-export const union = (boxes: Box[]) =>
-  boxAround(
-    boxes.flatMap((box): Point[] => [
-      [box.x, box.y],
-      [box.x + box.width, box.y + box.height],
-    ]),
-  );
+export const shifted = <Item extends Box>(box: Item, by: Point): Item => ({
+  ...box,
+  x: box.x + by[0],
+  y: box.y + by[1],
+});
 
 export function rotated([x, y]: Point, [cx, cy]: Point, degrees: number): Point {
   const [sin, cos] = [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];

@@ -13,7 +13,7 @@ import {
 import { arrowLabelWidth, isLettered, labelOf } from "./lettering";
 import type { Element, Point } from "./records";
 
-export const isClear = (color: string) => /^(none|transparent)$/i.test(color);
+export const isClear = (color: string) => color[0] !== "#" && /^(none|transparent)$/i.test(color);
 
 const strokeWidthOf = (element: Element) => ("strokeWidth" in element ? element.strokeWidth : 0);
 

@@ -1,5 +1,6 @@
 import { ARROW, AUTO_SIZE, LABEL_ROOMS } from "../generated/model";
 import { fontStack, weightOf } from "../ui/fonts";
+import { remembered } from "../ui/remembered";
 import { onCurve } from "./curves";
 import { type Box, along, curves, grown, localPoints, midpoint } from "./geometry";
 import type { Element, Filled, Point } from "./records";
@@ -21,7 +22,21 @@ const SHARES = { left: 0, top: 0, center: 0.5, middle: 0.5, right: 1, bottom: 1 
 /** A line may break after each of these. */
 const WORDS =
   /[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}]\s*|[^\s\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}]+\s*|\s+/gu;
-const ruler = new OffscreenCanvas(1, 1).getContext("2d")!;
+const ruler = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })!;
+
+/** By letter spacing and font. A gesture or an animation measures the same words in every frame. */
+function measurers() {
+  return remembered((style) => {
+    const [spacing, font] = [style.slice(0, style.indexOf(" ")), style.slice(style.indexOf(" ") + 1)];
+    return remembered((text) => {
+      if (rulerStyle !== style) [ruler.font, ruler.letterSpacing, rulerStyle] = [font, spacing, style];
+      return ruler.measureText(text).width;
+    }, 20_000);
+  }, 50);
+}
+
+let [measurerFor, rulerStyle] = [measurers(), ""];
+document.fonts.addEventListener("loadingdone", () => ([measurerFor, rulerStyle] = [measurers(), ""]));
 
 export const isLettered = (element: Element): element is Lettered => ["shape", "text", "arrow"].includes(element.kind);
 
@@ -45,22 +60,24 @@ export function labelRoom(shape: Filled<"shape">): Box {
 
 /** `roughly` guesses widths from the number of characters, which is far quicker. */
 function typeset(element: Lettered, limit: number, roughly = false) {
-  if (!roughly) [ruler.font, ruler.letterSpacing] = [fontOf(element), `${element.letterSpacing}px`];
+  const measure = roughly ? undefined : measurerFor(`${element.letterSpacing}px ${fontOf(element)}`);
   const widthOf = (text: string) =>
-    roughly ? text.trimEnd().length * element.fontSize * 0.53 : ruler.measureText(text.trimEnd()).width;
-  const lines = withValues(element)
-    .text.split("\n")
-    .flatMap((paragraph) => {
-      if (widthOf(paragraph) <= limit) return paragraph;
-      const filled = [""];
-      for (const word of paragraph.match(WORDS) ?? []) {
-        for (const piece of widthOf(word) > limit ? word : [word]) {
-          if (filled.at(-1) && widthOf(filled.at(-1) + piece) > limit) filled.push("");
-          filled[filled.length - 1] += piece;
-        }
+    measure ? measure(text.trimEnd()) : text.trimEnd().length * element.fontSize * 0.53;
+  const lines: string[] = [];
+  for (const paragraph of withValues(element).text.split("\n")) {
+    if (widthOf(paragraph) <= limit) {
+      lines.push(paragraph);
+      continue;
+    }
+    const filled = [""];
+    for (const word of paragraph.match(WORDS) ?? []) {
+      for (const piece of widthOf(word) > limit ? word : [word]) {
+        if (filled.at(-1) && widthOf(filled.at(-1) + piece) > limit) filled.push("");
+        filled[filled.length - 1] += piece;
       }
-      return filled.map((line) => line.trimEnd());
-    });
+    }
+    for (const line of filled) lines.push(line.trimEnd());
+  }
   const width = lines.reduce((widest, line) => Math.max(widest, widthOf(line)), 0);
   return { lines, width, height: lines.length * element.fontSize * element.lineHeight };
 }
@@ -76,7 +93,7 @@ export function labelOf(element: Lettered, roughly = false): Block {
   const block = typeset(element, !isShape && element.autoSize ? Infinity : room.width, roughly);
   const x = room.x + (room.width - block.width) * SHARES[element.align];
   const y = room.y + (room.height - block.height) * (isShape ? SHARES[element.verticalAlign] : 0);
-  return { ...block, x, y, align: element.align };
+  return { x, y, width: block.width, height: block.height, lines: block.lines, align: element.align };
 }
 
 /** A stand-in for the size that the server gives to text, shown until the edit is stored. */

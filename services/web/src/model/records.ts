@@ -18,9 +18,11 @@ export const ROOTS = [
   "elements",
 ] as Root[];
 
-export function inOrder<Item extends { id: string; z: string }>(items: Item[]): Item[] {
-  return items.sort((a, b) => (a.z === b.z ? (a.id < b.id ? -1 : 1) : a.z < b.z ? -1 : 1));
-}
+type Stacked = { id: string; z: string };
+
+export const isBehind = (a: Stacked, b: Stacked) => (a.z === b.z ? a.id < b.id : a.z < b.z);
+
+export const inOrder = <Item extends Stacked>(items: Item[]) => items.sort((a, b) => (isBehind(a, b) ? -1 : 1));
 
 export const titleOf = (element: Element) =>
   element.text.split("\n")[0]?.slice(0, 40) ||

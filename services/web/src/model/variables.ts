@@ -27,16 +27,23 @@ export function shownValue({ kind, value, format }: Variable): string {
   return format === "iso" ? iso : date.toLocaleDateString("en-US", { dateStyle: format, timeZone: "UTC" });
 }
 
-/** Hand the values to the elements that ask for some. One whose values change is replaced, and so drawn again. */
-export function bindValues(records: Records): void {
-  if (!records.variables.size && !latest.has(records)) return;
+/**
+ * Hand the values to the elements that ask for some. One whose values change is replaced, and so drawn again.
+ * `touched` names the elements that are new since the last call. Gives it back, or nothing if others have changed too.
+ */
+export function bindValues(records: Records, touched?: string[]): string[] | undefined {
+  if (!records.variables.size && !latest.has(records)) return touched;
   const live = [...records.variables.values()].filter(({ removed }) => !removed);
   const [next, last] = [new Map(live.map((one) => [one.id, shownValue(one)])), latest.get(records)];
   const values = last?.size === next.size && [...next].every(([name, value]) => last.get(name) === value) ? last : next;
   latest.set(records, values);
-  for (const [id, element] of records.elements)
-    if (valuesOf(element) !== values && templates(element).length)
+  const ids = values === last ? touched : undefined;
+  for (const id of ids ?? records.elements.keys()) {
+    const element = records.elements.get(id);
+    if (element && valuesOf(element) !== values && templates(element).length)
       records.elements.set(id, Object.assign({ ...element }, { [VALUES]: values }));
+  }
+  return ids;
 }
 
 function templates(element: Element): [string, string][] {

@@ -1,7 +1,7 @@
-import { ObservableV2 } from "lib0/observable";
 import { Refusal, instance } from "../api/http";
 import { currentSession } from "../api/session";
 import { type Unsaved, timeOf } from "./Cache";
+import { Patient } from "./Patient";
 import type { Replica } from "./Replica";
 import { alias } from "./alias";
 import { type AgentNotice, type Binary, type Message, type Restorable, decode, encode } from "./protocol";
@@ -33,7 +33,7 @@ interface Events {
 }
 
 /** Keeps a replica in step with the server over /sync, and says truthfully whether its edits are stored. */
-export class Connection extends ObservableV2<Events> {
+export class Connection extends Patient<Events> {
   private socket: WebSocket | undefined;
   private phase: "connecting" | "restarting" | "loading" | "live" | "offline" | "ended" = "connecting";
   private mustRestart = false;

@@ -1,16 +1,17 @@
-import { ObservableV2 } from "lib0/observable";
 import * as Y from "yjs";
 import { DEFAULTS } from "../generated/model";
 import { type Fields, type Filled, ROOTS, type Records, type Root } from "../model/records";
 import { Cache, type RedoStack, type Unsaved, timeOf } from "./Cache";
+import { Patient } from "./Patient";
 import { type Edit, type Entry, applyEdit, entriesOf, readRecord, storedFields } from "./edits";
+import { applyUpdate } from "./updates";
 
 const CACHE_DELAY_MS = 500;
 const COMPACT_AT = 20_000;
 
 interface Events {
-  /** Records changed, by a local edit or a remote one. */
-  records: () => void;
+  /** Records changed, by a local edit or a remote one. It names the elements among them, unless any may have. */
+  records: (elements?: string[]) => void;
   /** The list of unsaved edits changed. */
   unsaved: () => void;
   comments: () => void;
@@ -18,7 +19,7 @@ interface Events {
 }
 
 /** This browser's copy of a canvas: the Yjs document, its records as plain objects, and the edits not yet stored. */
-export class Replica extends ObservableV2<Events> {
+export class Replica extends Patient<Events> {
   readonly records = Object.fromEntries(ROOTS.map((root) => [root, new Map()])) as Records;
   /** Only the server writes these. */
   readonly comments = new Map<string, Filled<"comments">>();
@@ -43,7 +44,7 @@ export class Replica extends ObservableV2<Events> {
     } catch {
       this.emit("cacheFailed", []);
     }
-    for (const { update } of this.unsaved) Y.applyUpdate(this.doc, update);
+    for (const { update } of this.unsaved) applyUpdate(this.doc, update);
     this.adopt(this.doc);
   }
 
@@ -55,7 +56,7 @@ export class Replica extends ObservableV2<Events> {
     if (!left.length) return;
     this.unsaved = [...this.unsaved, ...left];
     this.made = Math.max(this.made, timeOf(left.at(-1)!));
-    for (const { update } of left) Y.applyUpdate(this.doc, update);
+    for (const { update } of left) applyUpdate(this.doc, update);
     this.emit("unsaved", []);
   }
 
@@ -82,7 +83,7 @@ export class Replica extends ObservableV2<Events> {
   }
 
   receive(update: Uint8Array): void {
-    Y.applyUpdate(this.doc, update);
+    applyUpdate(this.doc, update);
     this.keep(update);
     if (this.received.length > COMPACT_AT && !this.unsaved.length) this.received = [Y.encodeStateAsUpdate(this.doc)];
   }
@@ -109,7 +110,7 @@ export class Replica extends ObservableV2<Events> {
   withdraw(start: number, end: number): void {
     const [old, doc, outdated] = [this.doc, new Y.Doc(), this.unsaved.slice(start)];
     const kept = this.unsaved.slice(0, start);
-    doc.transact(() => [...this.received, ...kept.map(({ update }) => update)].forEach((u) => Y.applyUpdate(doc, u)));
+    doc.transact(() => [...this.received, ...kept.map(({ update }) => update)].forEach((u) => applyUpdate(doc, u)));
     const remade = this.unsaved.slice(end).flatMap(({ key, edits }) => make(doc, key, edits) ?? []);
     this.unsaved = [...kept, ...remade];
     this.inCache(this.cache?.write({ dropped: outdated.map(({ key }) => key), added: remade }));
@@ -137,7 +138,7 @@ export class Replica extends ObservableV2<Events> {
    */
   restart(epoch: string, document: Uint8Array): void {
     const [old, doc] = [this.doc, new Y.Doc()];
-    Y.applyUpdate(doc, document);
+    applyUpdate(doc, document);
     const outdated = this.unsaved;
     const isNewEpoch = epoch !== this.epoch;
     this.unsaved = outdated
@@ -165,11 +166,12 @@ export class Replica extends ObservableV2<Events> {
       for (const id of ids ?? []) if (!entries.has(id)) this.records[root].delete(id);
       this.read(root, ids?.filter((id) => entries.has(id)) ?? entries.keys());
       entries.observeDeep((events) => {
-        this.read(root, changedIds(events));
-        this.emit("records", []);
+        const changed = changedIds(events);
+        this.read(root, changed);
+        this.emit("records", [root === "elements" ? changed : []]);
       });
     }
-    this.emit("records", []);
+    this.emit("records", [differing?.map(({ id }) => id)]);
     const comments = doc.getMap<Entry>("comments");
     const readComments = (ids: Iterable<string>) => {
       for (const id of ids) this.comments.set(id, { ...DEFAULTS.comments, ...storedFields(comments.get(id)!), id });
@@ -199,8 +201,9 @@ function make(doc: Y.Doc, key: string, edits: Edit[]): Unsaved | undefined {
   return update && { key, update, edits };
 }
 
-const changedIds = (events: Y.YEvent<Y.AbstractType<unknown>>[]) =>
-  new Set(events.flatMap((event) => (event.path.length ? [`${event.path[0]}`] : [...event.keys.keys()])));
+const changedIds = (events: Y.YEvent<Y.AbstractType<unknown>>[]) => [
+  ...new Set(events.flatMap((event) => (event.path.length ? `${event.path[0]}` : [...event.keys.keys()]))),
+];
 
 /** Whether the server stored an update whose acknowledgement never arrived. */
 function holds(doc: Y.Doc, update: Uint8Array): boolean {

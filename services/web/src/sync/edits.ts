@@ -1,7 +1,7 @@
 import { simpleDiffString } from "lib0/diff";
 import * as Y from "yjs";
 import { DEFAULTS, type KindName } from "../generated/model";
-import type { Fields, Root } from "../model/records";
+import type { Fields, Point, Root } from "../model/records";
 
 /** An edit in terms of fields. Unlike a Yjs update, it can be made again on another document. */
 export type Edit =
@@ -13,14 +13,21 @@ export type Entry = Y.Map<unknown>;
 
 export const entriesOf = (doc: Y.Doc, root: Root) => doc.getMap<Entry>(root);
 
-export function storedFields(entry: Entry): Fields {
-  const { pos, ...fields } = entry.toJSON();
-  return pos ? { ...fields, x: pos[0], y: pos[1] } : fields;
+export function storedFields(entry: Entry, fields: Fields = {}): Fields {
+  entry.forEach((value, name) => {
+    if (name !== "pos") fields[name] = value instanceof Y.AbstractType ? value.toJSON() : value;
+    else if (value) {
+      fields.x = (value as Point)[0];
+      fields.y = (value as Point)[1];
+    }
+  });
+  return fields;
 }
 
 export function readRecord(root: Root, id: string, entry: Entry): Fields {
-  const fields = storedFields(entry);
-  return { ...DEFAULTS[root === "elements" ? (fields.kind as KindName) : root], ...fields, id };
+  const record = storedFields(entry, { ...DEFAULTS[root === "elements" ? (entry.get("kind") as KindName) : root] });
+  record.id = id;
+  return record;
 }
 
 export function applyEdit(doc: Y.Doc, edit: Edit): void {

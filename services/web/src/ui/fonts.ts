@@ -1,5 +1,6 @@
 import BUNDLED from "../../../impasto/render/bundled_fonts.json";
 import { EMOJI_FONT, FONT_RANGES, FONT_STACKS, HAN_FONTS } from "../generated/model";
+import { remembered } from "./remembered";
 
 /** One file of a family. */
 export interface Cut {
@@ -10,6 +11,7 @@ export interface Cut {
 
 const FIRST_HAN_FONT = "Noto Sans SC";
 const ASK_AGAIN_MS = 3000;
+const MOST_FAMILIES = 1000;
 const hanFonts = Object.entries(HAN_FONTS).map(([family, sign]) => ({ family, sign: new RegExp(sign) }));
 const GENERIC = new Map([
   ...["", "sans", "sansserif", "systemui"].map((name) => [name, "inter"] as const),
@@ -18,10 +20,10 @@ const GENERIC = new Map([
 ]);
 
 /** The same however a family is typed, as on the server. */
-export function keyOf(family: string): string {
+export const keyOf = remembered((family) => {
   const key = family.toLowerCase().replace(/,.*|[^a-z0-9]/g, "");
   return GENERIC.get(key) ?? key;
-}
+}, MOST_FAMILIES);
 
 const bundledNames = new Map(Object.keys(BUNDLED).map((family) => [keyOf(family), family]));
 
@@ -67,10 +69,13 @@ export function fontStack(family: string, text = ""): string {
   const key = keyOf(family);
   if (!declared.has(key) && Date.now() - (asked.get(key) ?? 0) > ASK_AGAIN_MS) void findFamily(family);
   const hanFont = hanFonts.find(({ sign }) => sign.test(text))?.family ?? FIRST_HAN_FONT;
-  const others = FONT_STACKS.sans.flatMap((name) => (name === FIRST_HAN_FONT ? [hanFont, name] : [name]));
-  const names = new Set([faceName(family), ...others.map((name) => faceName(name, true))]);
-  return [...[...names].map((name) => `"${name}"`), "sans-serif"].join(", ");
+  return `"${faceName(family)}", ${fallbacks(hanFont)}`;
 }
+
+const fallbacks = remembered((hanFont) => {
+  const others = FONT_STACKS.sans.flatMap((name) => (name === FIRST_HAN_FONT ? [hanFont, name] : [name]));
+  return [...new Set(others.map((name) => `"${faceName(name, true)}"`)), "sans-serif"].join(", ");
+}, MOST_FAMILIES);
 
 export const weightOf = ({ bold, fontWeight }: { bold: boolean; fontWeight: number }) =>
   bold ? Math.max(700, fontWeight) : fontWeight;

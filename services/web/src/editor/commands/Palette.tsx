@@ -34,14 +34,15 @@ export function Palette({ isConnecting }: { isConnecting: boolean }) {
     .sort((a, b) => startsWell(b) - startsWell(a));
 
   const { pages, elements, selection } = editor.state;
-  const candidates = isConnecting
-    ? elements.filter((element) => isBindable(element) && !selection.includes(element.id))
-    : [...editor.replica.records.elements.values()].filter(
-        ({ removed, hidden, page }) => wanted.length && !removed && !hidden && pages.some(({ id }) => id === page),
-      );
-  const found = candidates
-    .filter((element) => matches(`${wordsOf(element)} ${element.name} ${isConnecting ? titleOf(element) : ""}`))
-    .slice(0, MOST_FOUND);
+  const isOffered = (element: Element) =>
+    isConnecting
+      ? isBindable(element) && !selection.includes(element.id)
+      : !element.removed && !element.hidden && pages.some(({ id }) => id === element.page);
+  const found: Element[] = [];
+  for (const element of isConnecting ? elements : wanted.length ? editor.replica.records.elements.values() : []) {
+    const words = `${wordsOf(element)} ${element.name} ${isConnecting ? titleOf(element) : ""}`;
+    if (matches(words) && isOffered(element) && found.push(element) === MOST_FOUND) break;
+  }
 
   function chosen(element: Element) {
     if (isConnecting) return connect(editor, [...editor.selected().filter(isBindable), element]);

@@ -22,7 +22,7 @@ import { type Element, inOrder, newId } from "../../model/records";
 import { frameOf, isBound, moved, turned } from "../../model/transforms";
 import type { Editor } from "../Editor";
 import { change, set } from "../actions";
-import { enteredGroups, groupOf, unitsOf } from "../picking";
+import { enteredGroups, groupOf, hasUnits, unitsOf } from "../picking";
 import type { Command } from "./registry";
 
 type Axis = 0 | 1;
@@ -30,7 +30,8 @@ type Unit = { elements: Element[]; start: number; length: number };
 
 const MAX_GROUP_DEPTH = 32;
 
-export const hasUnlocked = (editor: Editor) => editor.unlocked().length > 0;
+export const hasUnlocked = (editor: Editor) => hasUnits(editor, 1, () => true);
+const isFree = (element: Element) => !isBound(element);
 const spanOf = (box: Box, axis: Axis) =>
   axis ? { start: box.y, length: box.height } : { start: box.x, length: box.width };
 
@@ -38,7 +39,7 @@ const spanOf = (box: Box, axis: Axis) =>
 function units(editor: Editor, axis: Axis): Unit[] {
   return unitsOf(editor, editor.unlocked())
     .filter((elements) => !elements.every(isBound))
-    .map((elements) => ({ elements, ...spanOf(union(elements.filter((each) => !isBound(each)).map(bounds)), axis) }));
+    .map((elements) => ({ elements, ...spanOf(union(elements.filter(isFree).map(bounds)), axis) }));
 }
 
 function arrange(
@@ -91,7 +92,12 @@ function group(editor: Editor): void {
 
 function groupsSelected(editor: Editor): Set<string> {
   const entered = enteredGroups(editor);
-  return new Set(editor.unlocked().flatMap((element) => groupOf(element, entered) ?? []));
+  return new Set(
+    editor
+      .unlocked()
+      .map((element) => groupOf(element, entered))
+      .filter((group) => group !== undefined),
+  );
 }
 
 function ungroup(editor: Editor): void {
@@ -135,8 +141,7 @@ export const ARRANGE: Command[] = [
     keys: ["Mod+G"],
     place: "menu",
     enabled: (editor) =>
-      unitsOf(editor, editor.unlocked()).length > 1 &&
-      editor.unlocked().every(({ groups }) => groups.length < MAX_GROUP_DEPTH),
+      hasUnits(editor, 2, () => true) && editor.unlocked().every(({ groups }) => groups.length < MAX_GROUP_DEPTH),
     run: group,
   },
   {
@@ -179,7 +184,7 @@ export const ARRANGE: Command[] = [
     label: `Align ${words}`,
     icon,
     keys: [keys],
-    enabled: (editor) => units(editor, 0).length > 1,
+    enabled: (editor) => hasUnits(editor, 2, isFree),
     run: (editor) =>
       arrange(editor, index < 3 ? 0 : 1, ({ length }, _, first, room) => first + ((room - length) * (index % 3)) / 2),
   })),
@@ -189,7 +194,7 @@ export const ARRANGE: Command[] = [
     label: `Distribute ${way}ly`,
     icon: axis ? AlignVerticalSpaceBetween : AlignHorizontalSpaceBetween,
     keys: [axis ? "Alt+Shift+V" : "Alt+Shift+H"],
-    enabled: (editor) => units(editor, 0).length > 2,
+    enabled: (editor) => hasUnits(editor, 3, isFree),
     run: (editor) => distribute(editor, axis as Axis),
   })),
 ];

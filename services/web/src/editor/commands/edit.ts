@@ -34,7 +34,8 @@ const hiddenHere = (editor: Editor) =>
   [...editor.replica.records.elements.values()].filter(
     ({ hidden, removed, page }) => hidden && !removed && page === editor.state.page,
   );
-const lockedHere = (editor: Editor) => editor.state.elements.filter(({ locked }) => locked);
+const isLocked = ({ locked }: Element) => locked;
+const lockedHere = (editor: Editor) => editor.sheet.those(isLocked);
 
 function theOne(editor: Editor): Element | undefined {
   const [only, other] = editor.state.tool === "select" ? editor.selected() : [];

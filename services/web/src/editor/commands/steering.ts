@@ -1,5 +1,5 @@
 import { slid, trimmed } from "../../model/cropping";
-import { between, centreOf, distance, encloses } from "../../model/geometry";
+import { centreOf, encloses } from "../../model/geometry";
 import type { Element, Point } from "../../model/records";
 import { GRID } from "../../model/snapping";
 import { frameOf, moved, resized, stretched } from "../../model/transforms";
@@ -76,16 +76,19 @@ function pick(editor: Editor, element: Element | undefined, adds = false): void 
 
 function selectNeighbour(editor: Editor, [ux, uy]: Point, adds: boolean): void {
   const [last, selected] = [editor.selected().at(-1), new Set(editor.state.selection)];
-  const origin = last ? centreOf(last) : middleOfView(editor);
+  const [x, y] = last ? centreOf(last) : middleOfView(editor);
   const cost = (element: Element) => {
-    const [dx, dy] = between(origin, centreOf(element));
-    const [ahead, aside] = [dx * ux + dy * uy, Math.abs(dx * uy - dy * ux)];
-    return !last ? distance(origin, centreOf(element)) : ahead > 0 ? ahead + 2 * aside : Infinity;
+    const dx = element.x + element.width / 2 - x;
+    const dy = element.y + element.height / 2 - y;
+    const ahead = dx * ux + dy * uy;
+    return !last ? dx * dx + dy * dy : ahead > 0 ? ahead + 2 * Math.abs(dx * uy - dy * ux) : Infinity;
   };
-  const others = editor.state.elements.filter(
-    (element) => !selected.has(element.id) && element.kind !== "arrow" && cost(element) < Infinity,
-  );
-  pick(editor, others.sort((a, b) => cost(a) - cost(b))[0], adds);
+  let [best, least]: [Element | undefined, number] = [undefined, Infinity];
+  for (const element of editor.state.elements) {
+    const own = cost(element);
+    if (own < least && element.kind !== "arrow" && !selected.has(element.id)) [best, least] = [element, own];
+  }
+  pick(editor, best, adds);
 }
 
 /** One by one from back to front, which reaches arrows, locked elements and the parts of groups too. */

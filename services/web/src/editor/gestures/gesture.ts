@@ -1,3 +1,4 @@
+import type { Lifted } from "../../model/Sheet";
 import { type Box, bounds, centreOf, distance, plus } from "../../model/geometry";
 import { paperGuides } from "../../model/paper";
 import type { Element, Fields, Point } from "../../model/records";
@@ -30,9 +31,13 @@ export interface Gesture {
   scrolls?: boolean;
 }
 
-export function show(editor: Editor, elements: Element[]): void {
-  editor.set({ preview: new Map(elements.map((element) => [element.id, element])) });
+export function show(editor: Editor, elements: Element[], lifted: Lifted | null = null): void {
+  editor.set({ preview: new Map(elements.map((element) => [element.id, element])), lifted });
 }
+
+/** From each element as it is now, so that what others do to it meanwhile still shows. */
+export const withFields = (editor: Editor, elements: Element[], fields: (element: Element) => Fields) =>
+  elements.map((element) => ({ ...(editor.sheet.atRest(element.id) ?? element), ...fields(element) }));
 
 /** A gesture that sets fields of existing elements: a preview while it lasts, and one event at its end (rule P5). */
 export function reshaping(
@@ -42,20 +47,27 @@ export function reshaping(
 ): Gesture {
   return {
     scrolls: true,
-    move(pointer) {
-      const fields = plan(pointer);
-      // From the element as it is now, so that what others do to it meanwhile still shows.
-      show(
-        editor,
-        elements.map((element) => ({ ...(editor.sheet.atRest(element.id) ?? element), ...fields(element) })),
-      );
-    },
+    move: (pointer) => show(editor, withFields(editor, elements, plan(pointer))),
     end: (pointer, hasMoved) => (hasMoved ? change(editor, elements, plan(pointer)) : editor.commit([])),
   };
 }
 
 const SNAP_PIXELS = 6;
 const [MOST_MAGNETS, MOST_GUIDES] = [60, 200];
+
+function nearest(boxes: Box[], [x, y]: Point): Box[] {
+  let found: { box: Box; far: number }[] = [];
+  let limit = Infinity;
+  const trimmed = () => found.sort((a, b) => a.far - b.far).slice(0, MOST_MAGNETS);
+  for (const box of boxes) {
+    const far = (box.x + box.width / 2 - x) ** 2 + (box.y + box.height / 2 - y) ** 2;
+    // In batches, so that most boxes are turned away by one comparison and never sorted.
+    if (far >= limit || found.push({ box, far }) < 4 * MOST_MAGNETS) continue;
+    found = trimmed();
+    limit = found.at(-1)!.far;
+  }
+  return trimmed().map(({ box }) => box);
+}
 
 /** Gives how far a box or a point should shift to snap, and shows the guides. Holding Ctrl turns it off. */
 export function snapper(editor: Editor, moving: Element[] = []) {
@@ -66,17 +78,13 @@ export function snapper(editor: Editor, moving: Element[] = []) {
     const [{ camera, boards, settings }, preferences] = [editor.state, usePreferences.getState()];
     if (seen?.camera !== camera) {
       const others = editor.sheet
-        .within(inView(camera))
+        .grounded(inView(camera))
         .filter(({ id, kind }) => !own.has(id) && editor.sheet.atRest(id) && kind !== "arrow" && kind !== "freehand");
       const primary =
         settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
       seen = { camera, boxes: preferences.snap ? [...others.map(bounds), ...boards, ...primary] : [] };
     }
-    const centre = centreOf(placed);
-    const nearest = seen.boxes
-      .map((other) => ({ other, far: distance(centre, centreOf(other)) }))
-      .sort((a, b) => a.far - b.far);
-    const boxes = nearest.slice(0, MOST_MAGNETS).map(({ other }) => other);
+    const boxes = nearest(seen.boxes, centreOf(placed));
     if (preferences.snap) {
       const { x, y, width, height } = inView(camera);
       boxes.push(...settings.verticalGuides.map((at) => ({ x: at, y: y - height, width: 0, height: 4 * height })));

@@ -17,11 +17,14 @@ import { isPaintable } from "./painting";
 /** With more elements than this near the window, they are painted on tiles, and get no nodes of their own. */
 export const CROWD = 600;
 
+const isUnpaintable = (element: Element) => !isPaintable(element);
+
 /** The elements near the window. One renders again only when it changes. */
 export function Elements() {
   const editor = useEditor();
   const elements = useEditorState((state) => state.elements);
-  const live = useEditorState((state) => state.live);
+  useEditorState((state) => state.live);
+  const lifted = useEditorState((state) => state.lifted?.ids);
   const editing = useEditorState((state) => state.editing);
   const poses = useSyncExternalStore(
     useCallback((changed) => (editor.sheet.on("posed", changed), () => editor.sheet.off("posed", changed)), [editor]),
@@ -29,16 +32,14 @@ export function Elements() {
   );
   const region = useEditorState(useShallow((state) => nearView(state.camera)));
   const isCrowded = useMemo(
-    () => elements.length > CROWD && editor.sheet.countWithin(region) > CROWD,
+    () => elements.length > CROWD && editor.sheet.hasMoreThan(CROWD, region),
     [editor, elements, region],
   );
-  const unpaintable = useMemo(() => elements.filter((element) => !isPaintable(element)), [elements]);
 
   const near = isCrowded
-    ? unpaintable
-        .flatMap((element) =>
-          poses.has(element.id) ? (poses.get(element.id) ?? []) : (live.get(element.id) ?? element),
-        )
+    ? editor.sheet
+        .those(isUnpaintable)
+        .flatMap(({ id }) => (poses.has(id) ? poses.get(id) : editor.element(id)) ?? [])
         .filter((element) => touches(region, bounds(element)))
     : editor.sheet.drawn(region);
   const edited = editor.element(editing ?? "");
@@ -46,21 +47,26 @@ export function Elements() {
   return (
     <>
       {isCrowded && <Overview />}
+      {isCrowded && lifted && <Overview isLifted />}
       {shown.map((element) => (
-        <ElementView key={element.id} element={element} isEditing={element.id === editing} />
+        <ElementView
+          key={element.id}
+          element={lifted?.has(element.id) ? { ...element, look: editor.sheet.atRest(element.id) } : element}
+          isEditing={element.id === editing}
+        />
       ))}
     </>
   );
 }
 
-function Overview() {
+function Overview({ isLifted = false }) {
   const editor = useEditor();
   const holder = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const tiles = new Tiles(editor, holder.current!);
+    const tiles = new Tiles(editor, holder.current!, isLifted);
     return () => tiles.stop();
-  }, [editor]);
-  return <div ref={holder} className="tiles" aria-hidden />;
+  }, [editor, isLifted]);
+  return <div ref={holder} className="tiles" data-lifted={isLifted || undefined} aria-hidden />;
 }
 
 export const ElementView = memo(function ElementView({ element, isEditing }: { element: Posed; isEditing: boolean }) {

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import { OUTLINES } from "../../generated/model";
 import { polyline } from "../../kinds/marks";
-import { type Placed, courseOf, onPage } from "../../model/geometry";
+import { type Placed, courseOf, onPage, shifted } from "../../model/geometry";
 import { PORTS } from "../../model/paths";
 import type { Element } from "../../model/records";
 import type { Guide } from "../../model/snapping";
@@ -13,28 +13,31 @@ import { Handles } from "./Handles";
 const MAX_OUTLINES = 300;
 
 /** The selected elements as they now look, and the frame around them. */
-export function useSelection(): { selected: Element[]; frame: Placed | undefined } {
-  const editor = useEditor();
-  const [selection, elements, live] = [
-    useEditorState((state) => state.selection),
-    useEditorState((state) => state.elements),
-    useEditorState((state) => state.live),
-  ];
-  return useMemo(() => {
-    const selected = elements.length || live.size ? selection.flatMap((id) => editor.element(id) ?? []) : [];
-    return { selected, frame: selected.length ? frameOf(selected) : undefined };
-  }, [editor, selection, elements, live]);
+export function useSelection(): { selected: Element[]; frame: Placed | undefined; isLocked: boolean } {
+  const { sheet } = useEditor();
+  const { selection, elements, live, lifted } = useEditorState((state) => state);
+  // While they are lifted, the frame is not measured again but moved.
+  const gestures = lifted ? undefined : live;
+  const found = useMemo(() => {
+    const ids = elements.length || gestures?.size ? selection : [];
+    const selected = ids.map((id) => gestures?.get(id) ?? sheet.atRest(id)).filter((element) => !!element);
+    const isLocked = selected.some(({ locked }) => locked);
+    return { selected, isLocked, frame: selected.length ? frameOf(selected) : undefined };
+  }, [sheet, selection, elements, gestures]);
+  if (!lifted || !found.frame) return found;
+  // A few containers may have brought the rest along.
+  const selected = selection.length > MAX_OUTLINES ? found.selected : found.selected.map((one) => sheet.get(one.id)!);
+  return { ...found, selected, frame: shifted(found.frame, lifted.by) };
 }
 
 /** The selection, its handles and the guides. They are drawn in screen pixels, so they keep their size at any zoom. */
 export function Overlay() {
   const editor = useEditor();
-  const { camera, editing, marquee, marked, guides, tool, preview } = useEditorState((state) => state);
-  const { selected, frame } = useSelection();
+  const { camera, editing, marquee, marked, guides, tool, preview, lifted } = useEditorState((state) => state);
+  const { selected, frame, isLocked } = useSelection();
   const outlines = (elements: Element[]) =>
     elements.length > MAX_OUTLINES ? "" : elements.map((element) => outline(element, camera)).join("");
   const pointedOut = marked?.ids.slice(0, MAX_OUTLINES).flatMap((id) => editor.element(id) ?? []) ?? [];
-  const isLocked = selected.some(({ locked }) => locked);
   const hasHandles =
     frame &&
     editor.canEdit &&
@@ -43,6 +46,7 @@ export function Overlay() {
     !isLocked &&
     !editing &&
     !marquee &&
+    !lifted &&
     !(preview.size > 1);
   if (!frame && !marked && !marquee && !guides.length) return null;
   return (

@@ -1,4 +1,4 @@
-import { type Box, grown, touches, union } from "../../model/geometry";
+import { type Box, grown, shifted, touches, union } from "../../model/geometry";
 import { reachOf } from "../../model/hits";
 import type { Element } from "../../model/records";
 import { useTheme } from "../../ui/theme";
@@ -11,6 +11,8 @@ import { type Easel, isPaintable, paintElement } from "./painting";
 const SIDE = 256;
 /** How long the zoom must rest before the tiles are painted for it. Until then they are stretched. */
 const SETTLE_MS = 120;
+/** How long a frame may paint for a new zoom. What is left waits for the next, behind the stretched tiles. */
+const FRAME_MS = 12;
 /** Past this many changes at once, it is quicker to paint all tiles than to find out which. */
 const MANY = 400;
 
@@ -23,7 +25,7 @@ interface Tile {
 
 /**
  * Paints a crowded view on a grid of bitmaps. Panning only moves them, and a change repaints only the part of a tile
- * that it touches.
+ * that it touches. What a large drag has lifted is painted on tiles of its own, which the drag only moves.
  */
 export class Tiles {
   private readonly tiles = new Map<string, Tile>();
@@ -32,21 +34,29 @@ export class Tiles {
   private scale = 0;
   private zoomedAt = 0;
   private frame = 0;
+  private hasLetters = false;
+  /** The page still shows the tiles of another scale. */
+  private isRescaling = false;
+  /** Since the last frame, so that what it shows will not do for another. */
+  private isChanged = false;
 
   constructor(
     private readonly editor: Editor,
     private readonly holder: HTMLElement,
+    private readonly isLifted: boolean,
   ) {
-    const [changed, repaint] = [(elements: Element[]) => this.changed(elements), () => this.outdate()];
-    editor.sheet.on("changed", changed);
-    document.fonts.addEventListener("loadingdone", repaint);
+    const changed = (elements: Element[]) => this.changed(elements);
+    const reletter = () => this.hasLetters && this.outdate();
+    if (!isLifted) editor.sheet.on("changed", changed);
+    document.fonts.addEventListener("loadingdone", reletter);
     this.stops = [
       () => editor.sheet.off("changed", changed),
-      () => document.fonts.removeEventListener("loadingdone", repaint),
-      useTheme.subscribe(repaint),
-      editor.store.subscribe(({ camera, editing, settings }, before) => {
+      () => document.fonts.removeEventListener("loadingdone", reletter),
+      useTheme.subscribe(() => this.images.size && this.outdate()),
+      editor.store.subscribe(({ camera, editing, settings, elements, lifted }, before) => {
+        if (isLifted ? elements !== before.elements : lifted?.ids !== before.lifted?.ids) this.outdate();
         if (camera.zoom !== before.camera.zoom) this.zoomedAt = performance.now();
-        if (camera !== before.camera) this.soon();
+        if (camera !== before.camera || lifted !== before.lifted) this.soon();
         if (settings.background !== before.settings.background) this.outdate();
         if (editing !== before.editing)
           this.changed([editing, before.editing].flatMap((id) => editor.element(id ?? "") ?? []));
@@ -68,6 +78,7 @@ export class Tiles {
   }
 
   private outdate(region?: Box): void {
+    this.isChanged = true;
     for (const tile of this.tiles.values())
       if (!region || touches(region, tile.box))
         tile.stale = union([region ?? tile.box, tile.stale ?? region ?? tile.box]);
@@ -79,14 +90,16 @@ export class Tiles {
   }
 
   private update(): void {
-    const { camera } = this.editor.state;
+    const { camera, lifted } = this.editor.state;
+    const [dx, dy] = (this.isLifted && lifted?.by) || [0, 0];
+    if (this.isLifted) this.holder.style.translate = `${dx}px ${dy}px`;
     const wanted = camera.zoom * devicePixelRatio;
     if (wanted !== this.scale) {
       const isZooming = performance.now() - this.zoomedAt < SETTLE_MS && wanted / this.scale > 0.6;
       if (isZooming && this.tiles.size) this.soon();
       else this.rescale(wanted);
     }
-    const [view, side] = [inView(camera), SIDE / this.scale];
+    const [view, side] = [shifted(inView(camera), [-dx, -dy]), SIDE / this.scale];
     for (const [key, tile] of this.tiles) {
       if (touches(grown(view, 3 * side), tile.box)) continue;
       tile.canvas.remove();
@@ -95,19 +108,26 @@ export class Tiles {
     // All that shows is painted now, and of the ring around it one tile a frame, ready for a pan.
     const stale = this.covering(grown(view, side)).filter((tile) => tile.stale);
     const shown = stale.filter(({ box }) => touches(view, box));
-    const now = shown.length ? shown : stale.slice(0, 1);
-    if (now.length) {
-      const easel = this.easel();
-      for (const tile of now) this.paint(tile, easel);
+    const isHurried = this.isChanged || !this.isRescaling;
+    const [easel, until] = [stale.length ? this.easel() : undefined, performance.now() + FRAME_MS];
+    this.isChanged = false;
+    for (const tile of shown.length ? shown : stale.slice(0, 1)) {
+      this.paint(tile, easel!);
+      if (!isHurried && performance.now() > until) break;
     }
-    if (stale.length > now.length) this.soon();
+    this.hasLetters ||= !!easel?.hasLetters;
+    if (stale.some((tile) => tile.stale)) this.soon();
+    if (!this.isRescaling || shown.some((tile) => tile.stale)) return;
+    this.isRescaling = false;
+    this.holder.replaceChildren(...Array.from(this.tiles.values(), ({ canvas }) => canvas));
+    this.holder.style.scale = `${1 / this.scale}`;
   }
 
   private rescale(scale: number): void {
-    this.scale = scale;
+    // After a leap, the old tiles would cover little of the window, or be a blur.
+    this.isChanged ||= !(scale / this.scale > 0.5 && scale / this.scale < 2);
+    [this.scale, this.isRescaling] = [scale, true];
     this.tiles.clear();
-    this.holder.replaceChildren();
-    this.holder.style.scale = `${1 / scale}`;
   }
 
   private covering({ x, y, width, height }: Box): Tile[] {
@@ -119,7 +139,8 @@ export class Tiles {
           const canvas = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
           canvas.style.translate = `${column * SIDE}px ${row * SIDE}px`;
           const box = { x: column * side, y: row * side, width: side, height: side };
-          this.tiles.set(key, { canvas: this.holder.appendChild(canvas), box, stale: box });
+          this.tiles.set(key, { canvas, box, stale: box });
+          if (!this.isRescaling) this.holder.append(canvas);
         }
         found.push(this.tiles.get(key)!);
       }
@@ -144,9 +165,14 @@ export class Tiles {
     pen.setTransform(scale, 0, 0, scale, -box.x * scale, -box.y * scale);
     pen.lineCap = pen.lineJoin = "round";
     const region = { x: box.x + left / scale, y: box.y + top / scale, width: width / scale, height: height / scale };
-    for (const element of this.editor.sheet.drawn(grown(region, 1 / scale)))
+    for (const element of this.elementsIn(grown(region, 1 / scale)))
       if (isPaintable(element) && element.id !== this.editor.state.editing) paintElement(pen, element, easel);
     pen.restore();
+  }
+
+  private elementsIn(region: Box): Element[] {
+    const { sheet } = this.editor;
+    return this.isLifted ? sheet.liftedFrom(region) : sheet.lifted ? sheet.grounded(region) : sheet.drawn(region);
   }
 
   private easel(): Easel {

@@ -4,28 +4,36 @@ import { freehandMarks } from "../../kinds/Freehand";
 import { lineMarks } from "../../kinds/Line";
 import { shapeMarks } from "../../kinds/Shape";
 import { type Mark, filled } from "../../kinds/marks";
+import { isSketched } from "../../kinds/sketch";
 import { cropOf } from "../../model/cropping";
 import { hasEffects } from "../../model/effects";
 import { isFitted } from "../../model/fitting";
 import { isClear } from "../../model/hits";
 import { type Block, type Lettered, fontOf, isLettered, labelOf } from "../../model/lettering";
-import type { Element } from "../../model/records";
+import type { Element, Filled } from "../../model/records";
+import { remembered } from "../../ui/remembered";
 
 export interface Easel {
   /** Device pixels for each page unit. */
   scale: number;
   paper: string;
   photoFilter: string;
+  /** Set once letters are painted, which a font that loads later makes out of date. */
+  hasLetters?: boolean;
   /** Nothing until it has loaded. */
   image(src: string): HTMLImageElement | undefined;
 }
 
 /** Letters smaller than this many pixels cannot be read, and are drawn as bars. */
 const LEGIBLE = 4;
+/** In pixels. A corner that is no rounder, or a shape that is no larger, cannot be told from a plain rectangle's. */
+const [SHARP, SPECK] = [1, 4];
 const ANCHORS = { left: 0, center: 0.5, right: 1 };
 
 const MARKS = { shape: shapeMarks, arrow: arrowMarks, line: lineMarks, freehand: freehandMarks };
-const traced = new WeakMap<Element, (Mark & { path: Path2D })[]>();
+const traced = new WeakMap<Element, { mark: Mark; path: Path2D }[]>();
+/** A path takes longer to make than to paint, and outlasts a move, a new style or a copy. */
+const pathOf = remembered((data) => new Path2D(data), 20_000);
 
 export function isPaintable(element: Element): boolean {
   const isPlain = element.kind === "image" ? !isFitted(element) : element.kind in MARKS || element.kind === "text";
@@ -41,9 +49,11 @@ function marksOf(element: Element): Mark[] {
 /** Paint an element as its view shows it. The context is in page coordinates. */
 export function paintElement(pen: CanvasRenderingContext2D, element: Element, easel: Easel): void {
   const { x, y, width, height, rotation } = element;
+  const { scale = 1 } = element as { scale?: number };
+  if (element.kind === "shape" && !rotation && scale === 1 && isPlainBox(element, easel.scale))
+    return paintBox(pen, element, easel);
   pen.save();
   pen.globalAlpha = element.opacity;
-  const { scale = 1 } = element as { scale?: number };
   if (rotation || scale !== 1) {
     pen.translate(x + width / 2, y + height / 2);
     pen.scale(scale, scale);
@@ -54,17 +64,17 @@ export function paintElement(pen: CanvasRenderingContext2D, element: Element, ea
   if (!traced.has(element))
     traced.set(
       element,
-      marksOf(element).map((mark) => ({ ...mark, path: new Path2D(mark.data) })),
+      marksOf(element).map((mark) => ({ mark, path: pathOf(mark.data) })),
     );
-  for (const mark of traced.get(element)!) {
+  for (const { mark, path } of traced.get(element)!) {
     if (mark.fill !== "none") {
       pen.fillStyle = mark.fill;
-      pen.fill(mark.path);
+      pen.fill(path);
     }
     if (mark.stroke !== "none") {
       [pen.strokeStyle, pen.lineWidth] = [mark.stroke, mark.width];
       pen.setLineDash(mark.dashes);
-      pen.stroke(mark.path);
+      pen.stroke(path);
     }
   }
   const image = element.kind === "image" && easel.image(element.src);
@@ -76,13 +86,40 @@ export function paintElement(pen: CanvasRenderingContext2D, element: Element, ea
     pen.filter = easel.photoFilter;
     pen.drawImage(image, (-left * width) / across, (-top * height) / down, width / across, height / down);
   }
-  if (isLettered(element) && element.text && !isClear(element.color)) paintLabel(pen, element, easel);
+  if (isLettered(element)) paintLabel(pen, element, easel);
   pen.restore();
 }
 
-function paintLabel(pen: CanvasRenderingContext2D, element: Lettered, easel: Easel): void {
+function isPlainBox(shape: Filled<"shape">, scale: number): boolean {
+  const isSquared = shape.shape === "rectangle" && shape.radius * scale <= SHARP;
+  const isSpeck = Math.max(shape.width, shape.height) * scale <= SPECK;
+  return (isSquared || isSpeck) && shape.strokeStyle === "solid" && !isSketched(shape);
+}
+
+/** Most of a crowd that is seen from afar. It needs no path, and no state to be saved. */
+function paintBox(pen: CanvasRenderingContext2D, shape: Filled<"shape">, easel: Easel): void {
+  const { x, y, width, height, fill, stroke, strokeWidth } = shape;
+  pen.globalAlpha = shape.opacity;
+  if (!isClear(fill)) {
+    pen.fillStyle = fill;
+    pen.fillRect(x, y, width, height);
+  }
+  if (strokeWidth && !isClear(stroke)) {
+    pen.strokeStyle = stroke;
+    pen.lineWidth = strokeWidth;
+    pen.strokeRect(x, y, width, height);
+  }
+  paintLabel(pen, shape, easel, x, y);
+  pen.globalAlpha = 1;
+}
+
+/** `left` and `top` are where the element's corner lies for the pen. */
+function paintLabel(pen: CanvasRenderingContext2D, element: Lettered, easel: Easel, left = 0, top = 0): void {
+  if (!element.text || isClear(element.color)) return;
   const isTiny = element.fontSize * easel.scale < LEGIBLE;
   const block = labelOf(element, isTiny);
+  block.x += left;
+  block.y += top;
   const pitch = element.fontSize * element.lineHeight;
   if (element.kind === "arrow" && !isClear(easel.paper)) {
     const margin = ARROW.labelPadding;
@@ -91,6 +128,7 @@ function paintLabel(pen: CanvasRenderingContext2D, element: Lettered, easel: Eas
   }
   pen.fillStyle = element.color;
   if (isTiny) return paintBars(pen, block, pitch);
+  easel.hasLetters = true;
   [pen.font, pen.textAlign, pen.textRendering] = [fontOf(element), block.align, "geometricPrecision"];
   pen.letterSpacing = `${element.letterSpacing}px`;
   const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = pen.measureText("");

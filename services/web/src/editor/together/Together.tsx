@@ -12,7 +12,7 @@ import { follow, sharePresence, watchAgents, watchColors, watchFollowed } from "
 import { useTogether } from "./store";
 import { watchWithdrawn } from "./undo";
 
-/** Call it once, before the editor connects. */
+/** Call it once, before the editor hears of the canvas. */
 export function joinOthers(editor: Editor): void {
   const watchers = [watchColors, watchAgents, watchFollowed, watchFirstDrawing, watchComments, watchWithdrawn];
   for (const start of [sharePresence, watchLeftovers, ...watchers]) start(editor);

@@ -44,13 +44,19 @@ function showName(editor: Editor): void {
 /** Elements that exist travel as boxes. New ones, and a line that is being reshaped, travel as outlines. */
 function gestureOf(editor: Editor): Pick<PresenceState, "gesture" | "sketch"> {
   const [gesture, drawn]: [PresenceState["gesture"], Element[]] = [[], []];
-  const { preview } = editor.state;
-  for (const previewed of preview.values()) {
-    const element = editor.element(previewed.id) ?? previewed; // With its route, if it is an arrow.
+  const { preview, lifted } = editor.state;
+  for (const moving of lifted?.ids ?? preview.keys()) {
+    const element = editor.element(moving) ?? preview.get(moving); // With its route, if it is an arrow.
+    if (!element) continue;
     const { id, x, y, width, height, rotation } = element;
     const record = editor.replica.records.elements.get(id);
     const isReshaped =
-      preview.size === 1 && "points" in element && record && "points" in record && record.points !== element.points;
+      !lifted &&
+      preview.size === 1 &&
+      "points" in element &&
+      record &&
+      "points" in record &&
+      record.points !== element.points;
     if (!record || isReshaped) drawn.push(element);
     else gesture.push({ id, x, y, width, height, rotation });
     if (gesture.length + drawn.length === MAX_LISTED) break;

@@ -34,6 +34,7 @@ export class Screen {
   show(poses: Poses): boolean {
     const { elements, editing, preview, camera } = this.editor.state;
     if (poses.size < MANY_POSES || elements.length > MOST_ELEMENTS || editing || preview.size) return false;
+    this.sprites.startFrame();
     const scale = camera.zoom * devicePixelRatio;
     const view = scaled(inView(camera), scale);
     const largest = (elements.length > CROWD ? LARGEST_IN_A_CROWD : LARGEST_SPRITE) * devicePixelRatio ** 2;

@@ -11,6 +11,8 @@ import { withValues } from "../../model/variables";
 
 const STEP = 1.5;
 const [UNSEEN_LEVELS, UNSEEN_PIXELS] = [6, 0.75];
+/** Once a frame has painted for this long, a size may lag by this many pixels, so that the motion stays smooth. */
+const [PAINTING_MS, HURRIED_PIXELS] = [2, 4];
 const COLORS = ["color", "fill", "stroke"];
 const UNFILTERED = { shadowColor: "none", blur: 0 };
 
@@ -33,9 +35,14 @@ interface Kept {
 export class Sprites {
   private readonly kept = new Map<string, Kept>();
   private readonly images = new Map<string, HTMLImageElement>();
+  private spent = 0;
 
   constructor(private readonly editor: Editor) {
     document.fonts.addEventListener("loadingdone", () => this.clear());
+  }
+
+  startFrame(): void {
+    this.spent = 0;
   }
 
   clear(): void {
@@ -46,7 +53,9 @@ export class Sprites {
   of(resting: Element, pose: Posed, scale: number, largest: number): Sprite | undefined {
     const [kept, needed] = [this.kept.get(pose.id), scale * (pose.scale ?? 1)];
     const isSharp = kept !== undefined && needed <= kept.sprite.density && needed > kept.sprite.density / 2.5;
-    if (isSharp && kept.resting === resting && looksAlike(kept.pose, pose, needed)) return kept.sprite;
+    const slack = (this.spent > PAINTING_MS ? HURRIED_PIXELS : UNSEEN_PIXELS) / needed;
+    if (isSharp && kept.resting === resting && looksAlike(kept.pose, pose, slack)) return kept.sprite;
+    const started = performance.now();
     // In steps, so that a growing element is seldom painted again, and at sizes whose letters the browser has at hand.
     const density = isSharp
       ? kept.sprite.density
@@ -67,6 +76,7 @@ export class Sprites {
     if (hasEffects(resting)) filter(pen, effectsOf(resting)![0].filter!, density);
     const sprite = { pen, density, x, y, width, height };
     this.kept.set(pose.id, { resting, pose, sprite });
+    this.spent += performance.now() - started;
     return sprite;
   }
 
@@ -115,11 +125,11 @@ function isNear(one: unknown, other: unknown): boolean {
   return [0, 8, 16, 24].every((shift) => Math.abs(((a >>> shift) & 255) - ((b >>> shift) & 255)) <= UNSEEN_LEVELS);
 }
 
-function looksAlike(one: Posed, other: Posed, scale: number): boolean {
+function looksAlike(one: Posed, other: Posed, slack: number): boolean {
   if ((one.look ?? one) === (other.look ?? other)) return true;
   const [a, b] = [one, other] as unknown as [Fields, Fields];
   return (
-    Math.max(Math.abs(one.width - other.width), Math.abs(one.height - other.height)) * scale < UNSEEN_PIXELS &&
+    Math.max(Math.abs(one.width - other.width), Math.abs(one.height - other.height)) < slack &&
     a.fontSize === b.fontSize &&
     a.points === b.points &&
     COLORS.every((name) => isNear(a[name], b[name]))

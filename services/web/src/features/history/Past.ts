@@ -61,7 +61,7 @@ export class Past {
           readStep(canvasId, wanted),
         ]);
         for (const root of ROOTS) take(replica.records[root], root, patch[root] ?? {});
-        replica.emit("records", []);
+        replica.emit("records", [Object.keys(patch.elements ?? {})]);
         this.store.setState({ shown: { revision: wanted, details } });
       } catch (error) {
         return this.store.setState({ failure: messageOf(error) });

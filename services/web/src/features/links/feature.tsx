@@ -1,7 +1,6 @@
 import { ExternalLink } from "lucide-react";
-import { useMemo } from "react";
 import { toScreen } from "../../editor/camera";
-import { useEditorState } from "../../editor/context";
+import { useEditor, useEditorState } from "../../editor/context";
 import type { Feature } from "../../editor/features";
 import { bounds } from "../../model/geometry";
 import type { Element } from "../../model/records";
@@ -13,19 +12,22 @@ const SMALLEST_ZOOM = 0.25;
 /** Only these are followed. Any other address, such as a path in a repository, is shown and no more. */
 const isSafe = (link: string) => /^(https?:\/\/|mailto:)/i.test(link);
 
+const isLinked = ({ link }: Element) => link;
+
 function Links() {
-  const elements = useEditorState((state) => state.elements);
-  const linked = useMemo(() => elements.filter(({ link, hidden }) => link && !hidden), [elements]);
+  const { sheet } = useEditor();
+  const linked = useEditorState(() => sheet.those(isLinked));
   return linked.length > 0 && <Badges linked={linked} />;
 }
 
 function Badges({ linked }: { linked: Element[] }) {
   const camera = useEditorState((state) => state.camera);
-  const live = useEditorState((state) => state.live);
+  const editor = useEditor();
+  useEditorState((state) => state.live);
   if (camera.zoom < SMALLEST_ZOOM) return null;
   return linked
     .map((element) => {
-      const box = bounds(live.get(element.id) ?? element);
+      const box = bounds(editor.element(element.id) ?? element);
       return { element, at: toScreen(camera, [box.x + box.width, box.y]) };
     })
     .filter(({ at: [x, y] }) => x > 0 && y > 0 && x < innerWidth && y < innerHeight)

@@ -43,18 +43,27 @@ export const canvasApi = {
 };
 
 export function watchStates(editor: Editor): void {
-  const refresh = () => refreshStates(editor);
+  const { elements } = editor.replica.records;
+  const components = new Set<string>();
+  editor.replica.on("records", (touched) => {
+    for (const id of touched ?? elements.keys())
+      if (elements.has(id) && isComponent(elements.get(id)!)) components.add(id);
+  });
+  const refresh = () => refreshStates(editor, components);
+  editor.replica.on("records", refresh);
   editor.store.subscribe((state, before) => {
     if (state.historyVersion !== before.historyVersion || state.status !== before.status) refresh();
   });
   useFillings.subscribe(refresh);
 }
 
-function refreshStates(editor: Editor): void {
+function refreshStates(editor: Editor, components: Set<string>): void {
   const [old, entries] = [useEntries.getState(), new Map<string, Entry>()];
   const { elements, pages } = editor.replica.records;
-  for (const element of elements.values()) {
-    if (!isComponent(element) || element.removed || element.hidden || pages.get(element.page)?.removed) continue;
+  for (const id of components) {
+    const element = elements.get(id);
+    if (!element || !isComponent(element) || element.removed || element.hidden || pages.get(element.page)?.removed)
+      continue;
     const [known, filling] = [old.get(element.id), editor.canEdit ? fillingOf(element.id) : undefined];
     if (filling && "submission" in element && element.submission)
       void fetchSubmission(editor, element, element.submission);

@@ -1,7 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Layers as LayersIcon } from "lucide-react";
-import { type DragEvent, type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
-import { inOrder } from "../../../model/records";
+import { type DragEvent, type KeyboardEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Empty } from "../../../ui/Empty";
 import { IconButton } from "../../../ui/IconButton";
 import { counted } from "../../../ui/words";
@@ -10,6 +9,7 @@ import { useEditor, useEditorState } from "../../context";
 import { CommandButton } from "../CommandButton";
 import { useRecords } from "../useRecords";
 import { LayerRow } from "./LayerRow";
+import { Listing } from "./Listing";
 import { type Layer, groupKey, layersOf, placing, rowsOf } from "./tree";
 import "./layers.css";
 
@@ -29,10 +29,9 @@ export function Layers() {
   const [drop, setDrop] = useState<{ key: string; side: "front" | "back" }>();
   const list = useRef<HTMLDivElement>(null);
 
-  const elements = useMemo(
-    () => inOrder([...records.elements.values()].filter((one) => one.page === page && !one.removed)).reverse(),
-    [records, page],
-  );
+  const listing = useMemo(() => new Listing(editor.replica, page), [editor, page]);
+  useLayoutEffect(() => listing.watch(), [listing]);
+  const { elements } = listing;
   const rows = useMemo(() => rowsOf(layersOf(elements), open), [elements, open]);
   const selected = useMemo(() => new Set(selection), [selection]);
   const isSelected = (layer: Layer) => layer.elements.every(({ id }) => selected.has(id));
@@ -41,7 +40,12 @@ export function Layers() {
   const holdsSelection = (layer: Layer) =>
     isSelected(layer) || (!open.has(layer.key) && layer.elements.some(({ id }) => selected.has(id)));
   const chosen = rows.findIndex(({ key }) => key === activeKey);
-  const at = rows[chosen] && (!selected.size || holdsSelection(rows[chosen])) ? chosen : rows.findIndex(holdsSelection);
+  const at =
+    rows[chosen] && (!selected.size || holdsSelection(rows[chosen]))
+      ? chosen
+      : selected.size
+        ? rows.findIndex(holdsSelection)
+        : -1;
   const active = rows[at];
 
   // oxlint-disable-next-line react/incompatible-library -- This project does not use React's compiler.
@@ -155,7 +159,7 @@ export function Layers() {
               <LayerRow
                 key={layer.key}
                 id={`layer-${index}`}
-                layer={layer}
+                layer={{ ...layer, elements: layer.elements.map((one) => records.elements.get(one.id) ?? one) }}
                 top={start}
                 isActive={index === at}
                 isRenaming={renaming === layer.key}

@@ -21,18 +21,18 @@ export const groupKey = (groups: string[]) => JSON.stringify(groups);
 /** A group takes the place of its frontmost element. */
 export function layersOf(frontToBack: Element[]): Layer[] {
   const [top, groups] = [[] as Layer[], new Map<string, Layer>()];
-  const add = (siblings: Layer[], layer: Omit<Layer, "siblings" | "index">) =>
-    siblings[siblings.push({ ...layer, siblings, index: siblings.length }) - 1]!;
+  const add = (siblings: Layer[], key: string, elements: Element[], within: string[], children?: Layer[]) =>
+    siblings[siblings.push({ key, elements, children, within, siblings, index: siblings.length }) - 1]!;
   for (const element of frontToBack) {
     let siblings = top;
     for (let depth = element.groups.length - 1; depth >= 0; depth--) {
       const [key, within] = [groupKey(element.groups.slice(depth)), element.groups.slice(depth + 1)];
-      const group = groups.get(key) ?? add(siblings, { key, elements: [], children: [], within });
+      const group = groups.get(key) ?? add(siblings, key, [], within, []);
       groups.set(key, group);
       group.elements.push(element);
       siblings = group.children!;
     }
-    add(siblings, { key: `:${element.id}`, elements: [element], within: element.groups });
+    add(siblings, `:${element.id}`, [element], element.groups);
   }
   return top;
 }

@@ -1,7 +1,7 @@
 import { SCHEMAS } from "../../../generated/schemas";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
-import { hasEffect } from "./relevance";
+import { affectedBy } from "./relevance";
 
 /** A field's JSON Schema, as far as the panel needs it. */
 export interface FieldSchema {
@@ -44,7 +44,7 @@ export function fieldsOf(subjects: Subject[]): Field[] {
       // No handle changes a text's least height, so one that an agent has set must be in reach.
       const isInternal = schema.internal && !(name === "leastHeight" && alike.some(({ record }) => record[name]));
       if (schema.readOnly || isInternal || !TYPES.includes(schema.type ?? "")) continue;
-      const affected = alike.filter((subject) => hasEffect(name, subject));
+      const affected = affectedBy(name, alike);
       if (!affected.length) continue;
       const known = fields.get(name) ?? { name, schema, value: affected[0]!.record[name], subjects: [] };
       const choices = schema.enum && [...new Set([...(known.schema.enum ?? []), ...schema.enum])];

@@ -11,6 +11,9 @@ const shows = (color: unknown) => !isClear(`${color}`);
 const isLettered: Test = ({ kind, text }) => text || (kind !== "shape" && kind !== "arrow");
 const isStroked: Test = ({ stroke }) => shows(stroke);
 const isShadowed: Test = ({ shadowX, shadowY, shadowBlur }) => shadowX || shadowY || shadowBlur;
+/** Under a backdrop, the background only holds its average colour. */
+const showsBackground: Test = ({ width, backdrop }) =>
+  !width || ((backdrop as { type?: string } | null | undefined)?.type ?? "color") === "color";
 const hasFocus: Test = ({ fit, zoom }) => fit !== "fill" || zoom !== 1;
 
 /** For an element's field that does not always show in the drawing, when it does. */
@@ -36,10 +39,8 @@ const WHEN: Record<string, Test> = {
   shadowColor: isShadowed,
 };
 
-/** The panel shows a field only where changing it would change something. */
-export function hasEffect(name: string, { root, record }: Subject): boolean {
-  if (root === "elements") return !WHEN[name] || Boolean(WHEN[name](record));
-  // Under a backdrop, the background only holds its average colour.
-  const backdrop = record.backdrop as { type?: string } | null | undefined;
-  return name !== "background" || !record.width || (backdrop?.type ?? "color") === "color";
+/** The panel shows a field only where changing it would change something. The subjects are of one root. */
+export function affectedBy(name: string, subjects: Subject[]): Subject[] {
+  const test = subjects[0]?.root === "elements" ? WHEN[name] : name === "background" && showsBackground;
+  return test ? subjects.filter(({ record }) => test(record)) : subjects;
 }
