@@ -32,7 +32,7 @@ _FRAME_RATE = """seconds => new Promise(done => {
 })"""
 
 
-def composition(server: Server, count: int) -> User:
+def composition(server: Server, count: int, *, resizes: bool = False) -> User:
     canvas, chance = server.owner.create(width=1920, height=1080), random.Random(count)
     columns = math.ceil(math.sqrt(count))
     across, down = 1800 / columns, 980 / columns
@@ -44,6 +44,7 @@ def composition(server: Server, count: int) -> User:
         text = {"op": "add", "id": key, "kind": "text", "x": x, "y": y, **looks}
         start = {"x": chance.randint(-80, 80), "y": chance.randint(-60, 60), "rotation": chance.randint(-90, 90)}
         start |= {"scale": chance.uniform(0.5, 1.5), "opacity": 0.3} | ({} if index % 5 else {"color": "#e03131"})
+        start |= {"width": across * chance.uniform(0.5, 1.2), "height": down} if resizes and not index % 2 else {}
         operations += [
             text if index % 2 else shape,
             animate(key, "from", properties=start, duration=SECONDS, ease=chance.choice(EASES)),
@@ -80,8 +81,9 @@ def measure() -> Iterator[Row]:
             times = spread(frame_times(pages[count]))
             yield {"work": f"a 1080p frame of {count} elements, ms", "Impasto": times, "target": target}
         with sync_playwright() as playwright, launch(playwright) as browser:
-            rates = spread(frame_rates(browser, pages[200]))
-        yield {"work": "200 animated elements playing, frames/s", "Impasto": rates, "target": "60"}
+            for which, page in (("", pages[200]), (", the boxes resizing", composition(server, 200, resizes=True))):
+                rates = spread(frame_rates(browser, page))
+                yield {"work": f"200 animated elements playing{which}, frames/s", "Impasto": rates, "target": "60"}
         for name in ("webp", "gif", *(["mp4"] if shutil.which("ffmpeg") else [])):
             work = f"{SECONDS} s of 5 elements at 25 frames/s as {name}, s"
             yield {"work": work, "Impasto": f"{export_seconds(pages[5], name):.1f}", "target": ""}
