@@ -166,6 +166,7 @@ class Writer:
         for work in (self._task, self._loading):
             if work is not None and work is not asyncio.current_task():
                 work.cancel()
+        self._task = None  # A cancelled task keeps its frames, and that cycle would keep the whole canvas in memory.
         for job in self._batch.calls if self._batch else ():
             settle(job.answer, _failure(job, cause))
         for job in self._agenda.abandon():

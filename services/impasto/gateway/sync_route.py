@@ -72,6 +72,7 @@ async def _converse(scope: Scope, canvas: str, peer: Peer, epoch: str, receive: 
     except Exception:
         _log.exception("socket_crashed")
     finally:
+        scope["state"][SHORTCUT] = None  # The socket's own objects are a cycle, which must not keep the canvas.
         peer.close(1000, "")
         if session is not None:
             session.leave()
