@@ -117,6 +117,21 @@ def test_actors_get_equal_shares_and_keep_their_own_order():
     assert [jobs.index(calls.pop()) for _ in jobs] == [4, 0, 1, 3, 2]
 
 
+def test_a_small_call_waits_for_no_run_of_large_ones_and_starves_none():
+    calls = Calls()
+    for agent in range(20):
+        calls.add(call(f"{agent}", 100_000))
+    for _ in range(19):
+        assert calls.pop().is_large
+        calls.add(small := call("small", 100))
+        assert calls.pop() is small
+    for newcomer in range(10_000):
+        calls.add(call(f"new{newcomer}", 100))
+        if calls.pop().is_large:
+            return
+    pytest.fail("The last large call never got its turn.")
+
+
 @pytest.mark.parametrize(("size", "most"), [(10, 1_000), (2**20, 32)])
 def test_the_queue_of_calls_is_bounded_for_each_user_and_in_all(size, most):
     calls = Calls()

@@ -41,18 +41,22 @@ class UpdateJob(Struct, gc=False):
 
 
 class Calls:
-    """A fair queue: each actor gets an equal share, counted in bytes of arguments, and its calls keep their order.
+    """Weighted fair queueing: each actor gets an equal share, in bytes of arguments, and its calls keep their order.
 
-    So a small call goes ahead of others' large ones, however many of those are waiting.
+    Calls go in the order in which they would end if all actors were served at once. So a small call goes ahead of
+    others' large ones, however many of those are waiting.
     """
 
     def __init__(self) -> None:
-        self._heap: list[tuple[int, int, CommandJob]] = []
+        self._heap: list[tuple[float, int, int, CommandJob]] = []
+        """Each with the share at which it would end, its place among arrivals, and its cost."""
         self._arrivals = 0
-        self._served = 0
-        """The share that an actor with calls always waiting would have had by now."""
-        self._due: dict[Actor, int] = {}
-        """That figure at the time of each waiting actor's last call."""
+        self._share = 0.0
+        """How much each actor would have been served by now."""
+        self._ends: dict[Actor, float] = {}
+        """Of the last call of each actor who would still be being served."""
+        self._taken: list[tuple[float, int, Actor]] = []
+        """A heap of the calls that were taken before they would have ended."""
         self._held: dict[str, tuple[int, int]] = {}
         """The number and size of each user's calls."""
         self._bytes = 0
@@ -61,7 +65,7 @@ class Calls:
         return len(self._heap)
 
     def __iter__(self) -> Iterator[CommandJob]:
-        return (job for _, _, job in self._heap)
+        return (job for *_, job in self._heap)
 
     def add(self, job: CommandJob) -> None:
         actor, size = job.request.actor, len(job.request.arguments)
@@ -73,18 +77,22 @@ class Calls:
         self._held[actor.user] = calls + 1, held + size
         self._bytes += size
         cost = size + (_LARGE_COST if job.is_large else _SMALL_COST)
-        due = self._due[actor] = self._due.get(actor, self._served) + cost
+        end = self._ends[actor] = max(self._ends.get(actor, 0), self._share) + cost
         self._arrivals += 1
-        heappush(self._heap, (due, self._arrivals, job))
+        heappush(self._heap, (end, self._arrivals, cost, job))
 
     def first(self) -> CommandJob:
-        return self._heap[0][2]
+        return self._heap[0][3]
 
     def pop(self) -> CommandJob:
-        self._served, _, job = heappop(self._heap)
+        end, arrival, cost, job = heappop(self._heap)
         actor, size = job.request.actor, len(job.request.arguments)
-        if self._due[actor] == self._served:
-            del self._due[actor]
+        self._share = max(self._share + cost / len(self._ends), end - cost)
+        heappush(self._taken, (end, arrival, actor))
+        while self._taken and (self._taken[0][0] <= self._share or not self._heap):
+            end, _, served = heappop(self._taken)
+            if self._ends.get(served) == end:
+                del self._ends[served]
         calls, held = self._held.pop(actor.user)
         if calls > 1:
             self._held[actor.user] = calls - 1, held - size

@@ -18,7 +18,7 @@ from impasto.pacing import compute
 from impasto.sync.admission import check_values
 from impasto.sync.index import Index, Reading
 from impasto.sync.layout import to_document
-from impasto.sync.update import Update, check_state_vector, decode_deletions, decode_update
+from impasto.sync.update import Update, check_state_vector, decode_deletions, decode_stored, decode_update
 from impasto.sync.wire import damaged
 
 SERVER_CLIENT = 0
@@ -66,7 +66,7 @@ class Document:
         self.revision = stored.revision
 
     def _add_to_index(self, update: bytes) -> None:
-        self._index.add(decode_update(update))
+        self._index.add(decode_stored(update))
 
     def state_vector(self) -> bytes:
         return self._doc.get_state()
@@ -98,7 +98,7 @@ class Document:
         content, deletions = self._committed.pop()
         update = DocumentUpdate(content, self.revision, self._new_users)
         if self._index.unplaced:
-            self._index.place_letters(decode_update(content))
+            self._index.place_letters(decode_stored(content))
         self._index.note_deletions(decode_deletions(deletions))  # What the server overwrote, and what lost a merge.
         self._new_users, self._last_diff = {}, None
         return update
