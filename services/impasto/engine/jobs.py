@@ -55,7 +55,7 @@ class Calls:
         """How much each actor would have been served by now."""
         self._ends: dict[Actor, float] = {}
         """Of the last call of each actor who would still be being served."""
-        self._taken: list[tuple[float, int, Actor]] = []
+        self._taken: list[tuple[float, int, float, Actor]] = []
         """A heap of the calls that were taken before they would have ended."""
         self._held: dict[str, tuple[int, int]] = {}
         """The number and size of each user's calls."""
@@ -88,9 +88,10 @@ class Calls:
         end, arrival, cost, job = heappop(self._heap)
         actor, size = job.request.actor, len(job.request.arguments)
         self._share = max(self._share + cost / len(self._ends), end - cost)
-        heappush(self._taken, (end, arrival, actor))
+        # A small call counts as over at once, or a stream of them under ever new names would hold the share back.
+        heappush(self._taken, (end if job.is_large else 0, arrival, end, actor))
         while self._taken and (self._taken[0][0] <= self._share or not self._heap):
-            end, _, served = heappop(self._taken)
+            _, _, end, served = heappop(self._taken)
             if self._ends.get(served) == end:
                 del self._ends[served]
         calls, held = self._held.pop(actor.user)
