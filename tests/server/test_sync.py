@@ -1,6 +1,5 @@
 """/sync: merging, refusing and presence."""
 
-
 import pycrdt
 import pytest
 

@@ -4,7 +4,7 @@ import pickle
 import random
 from contextlib import suppress
 
-from impasto.canvas.catalogue import by_group, by_page
+from impasto.canvas.catalogue import by_group, by_page, by_right_edge
 from impasto.canvas.geometry import Box
 from impasto.canvas.order import Order
 from impasto.canvas.refusal import Refusal
@@ -37,6 +37,7 @@ def test_scenes_keep_their_moment_and_the_catalogue_misses_nothing():
         for _ in range(8):
             with suppress(Refusal):
                 sketch.edit(any_edit(chance, sketch))
+        canvas.catalogue.listing(by_right_edge).step(3)  # It stays behind.
         scene = canvas.scene()
         lent = canvas.catalogue.listing(by_page).lend("page1")
         scenes.append((canvas.scene().records["elements"], dict(canvas.elements), lent, list(lent)))
@@ -49,6 +50,9 @@ def test_scenes_keep_their_moment_and_the_catalogue_misses_nothing():
         )
         assert all(list(canvas.elements)[place] == key for place, key in places)
         assert frame(scene.keeping(key for _, key in places), None, region) == frame(scene, None, region)
+    columns = canvas.catalogue.listing(by_right_edge)
+    filed = sorted((key, column) for column in columns.headings() for _, key in columns.under(column))
+    assert filed == sorted((key, *by_right_edge(element)) for key, element in scene.live("elements"))
     for frozen, copy, lent, levels in scenes:
         assert (list(frozen), list(lent)) == (list(copy), levels)
         assert [frozen.get(key) for key in canvas.elements] == [copy.get(key) for key in canvas.elements]

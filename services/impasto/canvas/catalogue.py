@@ -44,25 +44,32 @@ class Index(ABC):
     def __init__(self, elements: dict[str, Record], filed_as: Earlier) -> None:
         self._elements, self._filed_as = elements, filed_as
         self._lock = threading.Lock()
-        filed_as.update(dict.fromkeys(reversed(elements)))
+        self._unseen = list(reversed(elements))
+        """Those that were there before the index was. They are filed first."""
 
     def catch_up(self) -> None:
         with self._lock:
-            self._file(len(self._filed_as))
+            self._file(len(self._unseen) + len(self._filed_as))
 
     def step(self, most: int) -> bool:
         """Catch up a little, unless another thread is doing so. Says whether it is up to date."""
         if not self._lock.acquire(blocking=False):
             return False
         try:
-            self._file(min(most, len(self._filed_as)))
-            return not self._filed_as
+            self._file(most)
+            return not (self._unseen or self._filed_as)
         finally:
             self._lock.release()
 
-    def _file(self, elements: int) -> None:
-        for _ in range(elements):
-            key, before = self._filed_as.popitem()
+    def _file(self, most: int) -> None:
+        for _ in range(most):
+            if self._unseen:
+                key, before = self._unseen.pop(), None
+                self._filed_as.pop(key, None)
+            elif self._filed_as:
+                key, before = self._filed_as.popitem()
+            else:
+                break
             self._refile(key, before, self._elements[key])
         if not self._filed_as:
             self._filed_as.clear()  # An emptied dict keeps its size.

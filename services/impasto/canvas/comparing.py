@@ -22,8 +22,9 @@ class Difference(NamedTuple):
 
 def differing(one: Scene, other: Scene) -> Iterator[tuple[Key, Record | None, Record | None]]:
     """The stored records that are not equal, in the order of their making."""
-    for root in one.records:
-        ours, theirs = (dict(scene.records[root].items()) for scene in (one, other))
+    others = other.copied()
+    for root, ours in one.copied().items():
+        theirs = others[root]
         for key in max(ours, theirs, key=len):  # No record is ever dropped, so the later revision has them all.
             if (record := ours.get(key)) is not (counterpart := theirs.get(key)) and record != counterpart:
                 yield (root, key), record, counterpart

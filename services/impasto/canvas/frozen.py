@@ -55,6 +55,9 @@ class Frozen(Mapping[str, Record]):
     @cached_property
     def _whole(self) -> dict[str, Record]:
         """For going through them all, which is quicker on a copy."""
+        return self.copy()
+
+    def copy(self) -> dict[str, Record]:
         whole = self.present.copy()
         for key, record in self.earlier.copy().items():
             if record is None:

@@ -40,7 +40,7 @@ class Scene:
 
     def copied(self) -> dict[str, dict[str, Record]]:
         """Its records in maps of their own, to change or to encode."""
-        return {root: dict(records.items()) for root, records in self.records.items()}
+        return {root: held.copy() if isinstance(held, Frozen) else dict(held) for root, held in self.records.items()}
 
     @property
     def settings(self) -> Record:

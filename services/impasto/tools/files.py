@@ -10,7 +10,7 @@ from impasto.canvas.geometry import Box
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, PAGES
-from impasto.canvas.values import Id
+from impasto.canvas.values import Id, Record
 from impasto.formats.images import ImageFile
 from impasto.pacing import compute
 from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of, window_of
@@ -70,9 +70,16 @@ async def load_image(services: Services, canvas: str, content_hash: str) -> tupl
     return await blobs.get(canvas, content_hash) if is_image else None
 
 
-async def _images(services: Services, canvas: str, frames: list[Frame]) -> dict[str, tuple[bytes, str]]:
-    images, total, is_large = {}, 0, sum(len(shown.elements) for shown in frames) > 10 * _FEW
-    for key in await compute(is_large, lambda: {src for shown in frames for src in shown.image_hashes()}):
+def _needs(frames: list[Frame]) -> tuple[set[str], list[Record], bool]:
+    """The images' hashes, the elements that may need a font, and whether any is an HTML block."""
+    lettered = [e for shown in frames for e in shown.elements if "fontFamily" in e or e["kind"] == "html"]
+    hashes = {src for shown in frames for src in shown.image_hashes()}
+    return hashes, lettered, any(element["kind"] == "html" for element in lettered)
+
+
+async def _images(services: Services, canvas: str, hashes: set[str]) -> dict[str, tuple[bytes, str]]:
+    images, total = {}, 0
+    for key in hashes:
         if image := await load_image(services, canvas, key):
             images[key], total = image, total + len(image[0])
         if total > _MAX_IMAGE_BYTES:
@@ -84,10 +91,10 @@ async def drawable(
     services: Services, canvas: str, frames: list[Frame], scale: float, *, fetches: bool = True
 ) -> tuple[list[Frame], dict[str, tuple[bytes, str]], list[str]]:
     """The frames as a worker can draw them, all of their images, and warnings. `scale` is that of HTML blocks."""
-    images = await _images(services, canvas, frames)
-    elements = [element for shown in frames for element in shown.elements]
-    hints = await fetch_hints(services, await absent_families(elements)) if fetches else []
-    if all(element["kind"] != "html" for element in elements):
+    hashes, lettered, has_blocks = await compute(sum(len(f.elements) for f in frames) > 10 * _FEW, _needs, frames)
+    images = await _images(services, canvas, hashes)
+    hints = await fetch_hints(services, await absent_families(lettered)) if fetches else []
+    if not has_blocks:
         return frames, images, hints
     frames, shots, warnings = await with_shots(canvas, frames, scale)
     return frames, images | shots, warnings + hints
@@ -156,7 +163,7 @@ def _with_blocks_drawn(scene: Scene, page: str, shown: Frame) -> Scene:
     scene = as_shown(scene)
     drawn = {key: element for (key, _), element in zip(scene.drawn(page), shown.elements, strict=True)}
     blocks = {key: element for key, element in drawn.items() if element["kind"] == "html"}
-    return scene.replacing({ELEMENTS: dict(scene.records[ELEMENTS].items()) | blocks})
+    return scene.replacing({ELEMENTS: scene.copied()[ELEMENTS] | blocks})
 
 
 def _frames(scene: Scene, file_format: str, options: ExportOptions) -> list[Frame]:

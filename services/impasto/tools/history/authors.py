@@ -52,7 +52,7 @@ async def authors_of(engine: Engine, canvas: str, caller: Caller, asked: WhoChan
     start = int(asked.cursor)
     stamps = sorted(held, key=lambda stamp: -stamp.revision)[start : start + _WRITES_PER_PAGE]
     async with engine.history(canvas, caller) as view:
-        events = await events_at(view, canvas, [stamp.revision for stamp in stamps])
+        events = await events_at(view, canvas, [stamp.revision for stamp in stamps], with_changes=False)
     writes: list[Record] = []
     budget = PAGE_BUDGET
     for stamp in stamps:
