@@ -3,16 +3,21 @@
 import logging
 import os
 import sys
+import time
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 import structlog
-from structlog.typing import Processor
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+_encode = msgspec.json.Encoder(enc_hook=repr).encode
 
 
-def _to_json(fields: Any, **_: Any) -> bytes:
-    return msgspec.json.encode(fields, enc_hook=repr)
+def _json_line(logger: WrappedLogger, level: str, fields: EventDict) -> bytes:
+    """Every call has a line, and a chain of processors would be a twentieth of a write's cost."""
+    structlog.contextvars.merge_contextvars(logger, level, fields)
+    fields["level"], fields["timestamp"] = level, time.time()
+    return _encode(structlog.processors.format_exc_info(logger, level, fields) if "exc_info" in fields else fields)
 
 
 class _Lines(structlog.BytesLogger):
@@ -36,7 +41,7 @@ def configure_logs() -> None:
     ]
     console = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
     structlog.configure(
-        processors=[*shared, console if readable else structlog.processors.JSONRenderer(_to_json)],
+        processors=[*shared, console] if readable else [_json_line],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr) if readable else lambda *_: _Lines(sys.stderr.buffer),
         cache_logger_on_first_use=True,

@@ -1,7 +1,9 @@
 """The gRPC service impasto.v1.Canvas."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any, NoReturn
 
 import grpc
@@ -20,6 +22,7 @@ from impasto.eventlog.events import Event
 from impasto.gateway.allowances import SMALL_BYTES, allowances
 from impasto.gateway.context import MAX_CALL_BYTES, Gateway
 from impasto.gateway.envelopes import http_status
+from impasto.gateway.grpc_gathering import Gathering
 from impasto.gateway.grpc_messages import POOL, SERVICE, reply_class, request_class, to_arguments, to_reply
 from impasto.gateway.guard import bearer
 from impasto.pacing import Pacer, compute
@@ -47,6 +50,8 @@ def tool_of(method: MethodDescriptor) -> str:
 
 
 def create_server(gateway: Gateway, *, shares_port: bool = False) -> grpc.aio.Server:
+    # Its guards against a fork cost every call some locking, and this process only forks to run other programs.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     # With grpc's default of SO_REUSEPORT, two servers could share a port and each get half the calls.
     server = grpc.aio.server(
         options=[
@@ -65,6 +70,7 @@ class _Method:
     def __init__(self, gateway: Gateway, method: MethodDescriptor) -> None:
         self._gateway, self._streams, self._allowances = gateway, method.server_streaming, allowances()
         self._tool, self._request, self._reply = tool_of(method), request_class(method), reply_class(method)
+        self._gathering = Gathering() if self._tool == "edit_canvas" else nullcontext()
 
     def handler(self) -> "grpc.RpcMethodHandler[Any, Any]":
         """The request is taken as a stream, which is the same on the wire, so that a stranger's is never read."""
@@ -106,8 +112,9 @@ class _Method:
             raise invalid("INVALID_ARGUMENTS", "The message is not valid Protobuf.", "Use canvas.proto.") from None
 
     async def _call(self, caller: Caller, body: bytes, context: _Context) -> bytes:
-        arguments = await compute(len(body) > _LARGE_BYTES, self._arguments, body)
-        envelope = await self._gateway.toolbox.call(self._tool, arguments, Connection(caller))
+        async with self._gathering:
+            arguments = await compute(len(body) > _LARGE_BYTES, self._arguments, body)
+            envelope = await self._gateway.toolbox.call(self._tool, arguments, Connection(caller))
         if not envelope["ok"]:
             await _abort(context, envelope)
         if self._tool == "call_tool":
