@@ -15,7 +15,7 @@ from impasto.canvas.refusal import Refusal
 from impasto.engine.jobs import Calls, CommandJob
 from impasto.sync.wire import block, number
 from tests.support.operations import box, connect, grid, on_outline, update
-from tests.support.server import cli
+from tests.support.server import cli, eventually
 from tests.support.stores import events
 from tests.support.yjs import STATE_VECTOR, UPDATE, Client, sync_url
 
@@ -85,6 +85,19 @@ def test_edits_that_share_an_append_are_judged_one_after_another(agent, person):
     assert sorted(len(client.settle().disconnect().denials) for client in clients) == [0, 0, 0, 1]
     elements = agent.elements()
     assert (len(elements["a"]["text"]), elements["b"]["x"]) == (MAX_TEXT - 2, 7)
+
+
+def test_p1_a_crowded_room_stores_what_was_sent_just_before_a_socket_broke(agent, person):
+    agent.edit(*grid(24))
+    watcher, *crowd = [Client(person, "notices=1").connect() for _ in range(25)]
+    for turn, client in enumerate(crowd):
+        watcher.set("b0", name=f"{turn}")  # The room rests after it.
+        client.send(UPDATE, client.made(partial(client.elements[f"b{turn}"].update, {"fill": "red"})))
+        client.socket.socket.shutdown(socket.SHUT_WR)
+    eventually(lambda: {element["fill"] for element in agent.elements().values()} == {"red"})
+    assert [notice["count"] for notice in watcher.notices if notice["type"] == "stored"][-1] == 25
+    for client in (watcher, *crowd):
+        client.disconnect()
 
 
 def test_a_client_that_never_reads_is_dropped_and_catches_up(agent, person):

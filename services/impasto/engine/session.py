@@ -11,6 +11,7 @@ from impasto.sync.protocol import Message
 class Session:
     def __init__(self, writer: Writer, peer: Peer) -> None:
         self._writer, self._peer = writer, peer
+        self.later = writer.room.later
 
     async def join(self, epoch: str, *, continues: bool) -> None:
         """`continues` says whether the client's copy of the document comes from this log's past."""

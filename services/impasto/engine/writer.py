@@ -237,7 +237,7 @@ class Writer:
                 except Exception as error:
                     answer.set_exception(error)
         if had_updates and (pause := self.room.tick - (time.monotonic() - started)) > 0:
-            await asyncio.sleep(pause)
+            await self.room.rest(pause)
 
     async def _append_batch(self) -> bool:
         document = self._document

@@ -17,7 +17,7 @@ from impasto.engine.session import Session
 from impasto.engine.writer import ReloadError
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import connection_of
-from impasto.gateway.socket_protocol import OUTLET, SHORTCUT
+from impasto.gateway.socket_protocol import LATER, OUTLET, SHORTCUT
 from impasto.gateway.tokens import unauthenticated
 from impasto.sync.peer import Peer
 
@@ -59,6 +59,7 @@ async def _converse(scope: Scope, canvas: str, peer: Peer, epoch: str, receive: 
             session = Session(await gateway.engine.writer(canvas, caller), peer)
             current, continues = await gateway.epochs.meet(canvas, epoch)
             await session.join(current, continues=continues)
+            scope["state"][LATER] = session.later
             while not peer.closing:
                 # Only while this task has nothing in hand, so that messages keep their order.
                 scope["state"][SHORTCUT] = session.take
@@ -72,7 +73,8 @@ async def _converse(scope: Scope, canvas: str, peer: Peer, epoch: str, receive: 
     except Exception:
         _log.exception("socket_crashed")
     finally:
-        scope["state"][SHORTCUT] = None  # The socket's own objects are a cycle, which must not keep the canvas.
+        # The socket's own objects are a cycle, which must not keep the canvas.
+        scope["state"][SHORTCUT] = scope["state"][LATER] = None
         peer.close(1000, "")
         if session is not None:
             session.leave()

@@ -1,7 +1,7 @@
 """The clients of one canvas, and their presence: cursors, selections and gestures in progress."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import msgspec
@@ -32,11 +32,30 @@ class Room:
         self._clients: dict[Peer, set[int]] = {}
         self._unsent: dict[int, bytes] = {}
         self._timer: asyncio.TimerHandle | None = None
+        self._put_off: list[Callable[[], None]] | None = None
 
     @property
     def tick(self) -> float:
         """The least time between broadcasts. Each costs a send per client, so a busy room gathers more into one."""
         return min(_MAX_TICK, len(self.peers) * _TICK_PER_PEER) if len(self.peers) > _QUIET_ROOM else 0
+
+    async def rest(self, seconds: float) -> None:
+        """Until the next tick. What sockets receive meanwhile is parsed in one go at its end."""
+        self._put_off = put_off = []
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            self._put_off, soon = None, asyncio.get_running_loop().call_soon
+            for work in put_off:
+                soon(work)
+        await asyncio.sleep(0)
+
+    def later(self, work: Callable[[], None]) -> bool:
+        """Gives whether the room is resting, and so will do the work."""
+        if self._put_off is None:
+            return False
+        self._put_off.append(work)
+        return True
 
     def join(self, peer: Peer) -> None:
         self.peers.add(peer)
