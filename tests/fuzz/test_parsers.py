@@ -42,7 +42,7 @@ from impasto.tools.blocks.html_contract import hints_for, problems_of
 from impasto.tools.editor.markup import plain_text
 from impasto.tools.html_pictures import prepared
 from tests.fuzz import samples
-from tests.fuzz.mutating import chances, damaged, examples, mutated, mutated_value
+from tests.fuzz.mutating import TIMES, chances, damaged, examples, mutated, mutated_value
 from tests.fuzz.replicas import Room
 from tests.support.archives import resealed
 from tests.support.operations import png
@@ -274,4 +274,4 @@ def test_damaged_input_is_refused_or_usable(name):
         with Path(report).open("a") as file:
             print(json.dumps([name, len(costs), len(accepted), *max(costs[1:]), peak]), file=file)
     assert not faults, "\n".join(f"{place}: {min(found)[1:]}" for place, found in faults.items())
-    assert accepted, "The samples themselves must be valid."
+    assert accepted or not TIMES, "The samples themselves must be valid."
