@@ -33,7 +33,7 @@ _TEXT = {"type": "string"}
 _ANSWER = {
     "type": "object",
     "required": ["ok"],
-    "properties": {"ok": {"const": True}, "revision": {"type": "integer"}, "turnId": _TEXT},
+    "properties": {"ok": {"const": True}, "revision": {"type": "integer"}, "turnId": {"type": ["string", "null"]}},
 }
 _REFUSAL = {
     "type": "object",
