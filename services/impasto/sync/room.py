@@ -41,7 +41,8 @@ class Room:
 
     async def rest(self, seconds: float) -> None:
         """Until the next tick. What sockets receive meanwhile is parsed in one go at its end."""
-        self._put_off = put_off = []
+        put_off: list[Callable[[], None]] = []
+        self._put_off = put_off
         try:
             await asyncio.sleep(seconds)
         finally:
