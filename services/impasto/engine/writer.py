@@ -46,6 +46,10 @@ class ReloadError(Exception):
         """The caller's event, if it was sent and no answer came. Otherwise nothing of the call is stored."""
 
 
+async def _always() -> None:
+    pass
+
+
 class Writer:
     """Memory runs ahead of the log while an append is in flight, so readers wait for the gap between two."""
 
@@ -59,6 +63,8 @@ class Writer:
         self.waiting_readers = 0
         self.told: dict[str, set[str]] = {}
         """For each proposal that was lately turned down, the actors who have been told."""
+        self.leased: Callable[[], Awaitable[None]] = _always
+        """Returns once no other node can have taken the canvas. If one has, the writer is stopped meanwhile."""
         self._log, self._loader, self._world = log, loader, world
         self._document: Document | None = None
         self._loading: asyncio.Task[Document] | None = None
@@ -186,6 +192,7 @@ class Writer:
                 await self._work.wait()
                 self._work.clear()
                 while self._can_step():
+                    await self.leased()
                     await self._step()
         except asyncio.CancelledError:
             raise
@@ -265,6 +272,10 @@ class Writer:
         self.state.head = await self._log.append(
             self.id, Append(FORMAT_VERSION, head.hash, events, update), head.sequence
         )
+        try:
+            await self.leased()  # A later writer that has only read fences nothing out, and would not show this.
+        except Refusal as refusal:
+            raise UnsureError(refusal.reason) from refusal
         if self.room.peers:
             if update or authors:
                 self.room.broadcast(update.update if update else None, authors)
