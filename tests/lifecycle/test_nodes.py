@@ -22,7 +22,7 @@ from tests.support.operations import box, grid, remove, update
 from tests.support.presenting import listening
 from tests.support.server import Server, User, eventually
 from tests.support.stores import check_l7
-from tests.support.yjs import Client
+from tests.support.yjs import UPDATE, Client
 
 
 @pytest.fixture(scope="module")
@@ -111,8 +111,12 @@ def test_sockets_on_different_nodes_share_edits_and_presence(nodes):
         assert client.records() == near.records()
     assert (near.elements["a"]["fill"], str(far[1].elements["a"]["text"])) == ("#ff0000", "Hello")
     assert any(notice["type"] == "stored" for notice in far[0].notices)
-    for client in (near, *far):
+    hasty = far[0]  # It sends more than a channel's window, and hangs up with no wait.
+    for edit in [hasty.made(lambda n=n: hasty.elements["a"].update({"name": f"{n:0150}"})) for n in range(6_000)]:
+        hasty.send(UPDATE, edit)
+    for client in (hasty, near, far[1]):
         client.disconnect()
+    eventually(lambda: int(canvas.elements()["a"]["name"]) == 5_999)
 
 
 def test_tokens_revocations_and_locks_hold_on_every_node(nodes):
@@ -133,7 +137,7 @@ def test_tokens_revocations_and_locks_hold_on_every_node(nodes):
 
 @contextmanager
 def writing(user, answers):
-    """Four callers, with no request ids, so that nothing hides a write that is lost or doubled."""
+    """Four callers, with no request ids, so that nothing hides a write that is lost or doubled. Gives their stop."""
     done, numbers = threading.Event(), itertools.count()
 
     def write():
@@ -145,9 +149,9 @@ def writing(user, answers):
         futures = [pool.submit(write) for _ in range(4)]
         try:
             eventually(lambda: len(answers) > 20)
-            yield
+            yield done.set
             count = len(answers)
-            eventually(lambda: len(answers) > count + 20)
+            eventually(lambda: done.is_set() or len(answers) > count + 20)
         finally:
             done.set()
         for future in futures:
@@ -158,8 +162,11 @@ def test_a_stopping_node_hands_its_canvases_over_with_no_write_in_doubt(nodes):
     a, b = nodes
     far, answers = through(b, a.owner.create()), {}
     client = Client(far).connect()
-    with writing(far, answers):
-        assert a.stop() == 0
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(through(a, b.owner.create()).attempt, "get_changes", since=1, waitSeconds=60)
+        with writing(far, answers):
+            assert a.stop() == 0
+    assert waiting.result()["code"] == "SHUTTING_DOWN"
     assert set(answers.values()) == {"ok"}
     assert far.elements().keys() == answers.keys()
     assert client.settle().close_code == RECONNECT
@@ -173,16 +180,19 @@ def test_l4_a_paused_writer_loses_its_canvases_and_serves_nothing_old_when_it_wa
     here = a.owner.create()
     far, doomed = through(b, here), a.agent().on(here)
     far.edit(box("a"))
-    client = Client(here).connect()
-    a.process.send_signal(signal.SIGSTOP)
-    with ThreadPoolExecutor(2) as pool:
+    client, only_read, answers = Client(here).connect(), a.owner.create(), {}
+    with writing(only_read, answers) as stop_writing, ThreadPoolExecutor(2) as pool:
+        a.process.send_signal(signal.SIGSTOP)
         try:
+            stop_writing()
             assert far.edit(update("a", x=50), requestId="move")["revision"] == 3
+            through(b, only_read).revision()  # With no append of the new writer's, the fence stops nothing.
             far.request("DELETE", f"/api/tokens/{doomed.token_id}")
             read, refused = pool.submit(here.revision), pool.submit(doomed.attempt, "read_canvas")
         finally:
             a.process.send_signal(signal.SIGCONT)
         assert (read.result(), refused.result()["code"]) == (3, "UNAUTHENTICATED")
+    assert {key for key, code in answers.items() if code == "ok"} <= through(b, only_read).elements().keys()
     eventually(lambda: client.settle().close_code == RECONNECT)
     assert here.edit(update("a", x=60))["revision"] == 4
     assert is_held_by(b, here)
@@ -217,5 +227,7 @@ def test_workers_share_the_ports_and_one_that_dies_is_replaced(own_server):
     eventually(write_through_both, 100)
     server.http, worker = httpx.Client(timeout=60, trust_env=False), server.child("worker-1")
     assert Grpc(canvas).invoke("ReadCanvas").revision == 1 + next(numbers)
+    worker.suspend()  # So that it still has the port when the server starts again.
+    worker = server.restart().child("worker-1")
     assert server.stop() == 0
     assert not worker.is_running()

@@ -5,7 +5,8 @@ import secrets
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from impasto.archive import UPLOAD_PREFIX, WIPE_MARK
 from impasto.canvas.refusal import Refusal
@@ -45,7 +46,7 @@ def serve(
     grpc_port = port + 1 if 0 < port < 65535 else 0
     if _SAME_PORT in os.environ and (before := folder.connection()):
         grpc_port = int(before.grpc.rpartition(":")[2])
-    with folder.locked(), _listen(host, int(os.environ.pop(_SAME_PORT, port)), workers) as listener:
+    with _taken_over(folder), _listen(host, int(os.environ.pop(_SAME_PORT, port)), workers) as listener:
         bound = listener.getsockname()[1]
         for left_by_a_kill in folder.path.glob(f"{UPLOAD_PREFIX}*"):
             left_by_a_kill.unlink()
@@ -77,6 +78,14 @@ def serve(
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_SAME_PORT: str(bound)})
 
 
+@contextmanager
+def _taken_over(folder: DataFolder) -> Iterator[None]:
+    with folder.locked():
+        if folder.run():
+            Children(folder).stop()  # A killed server may have left its stores running, and workers on its port.
+        yield
+
+
 def _seat_of(folder: DataFolder) -> str:
     if (seat := folder.read("seat.json", str)) is None:
         folder.write("seat.json", seat := secrets.token_hex(8))
@@ -85,8 +94,6 @@ def _seat_of(folder: DataFolder) -> str:
 
 def _settle(folder: DataFolder) -> None:
     """Finish what `restore` and `erase` have left for a moment when the stores are stopped."""
-    if folder.run():
-        Children(folder).stop()  # A killed server may have left its stores running.
     mark = folder.path / WIPE_MARK
     if take_next_log(folder):
         mark.unlink(missing_ok=True)

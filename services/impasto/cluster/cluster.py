@@ -86,6 +86,9 @@ class Cluster:
     async def in_force(self) -> None:
         """Wait a while for `is_in_force`, or refuse."""
 
+    async def leased(self) -> None:
+        """Likewise for the lease alone, which a node that is handing over still has."""
+
     def holds(self, canvas: str) -> bool:
         return True
 

@@ -93,8 +93,14 @@ class Node(Cluster):
         return time.monotonic() < self._leases.until and not self._is_leaving
 
     async def in_force(self) -> None:
+        await self._once_renewed(lambda: self.is_in_force or self._has_left)
+
+    async def leased(self) -> None:
+        await self._once_renewed(lambda: time.monotonic() < self._leases.until)
+
+    async def _once_renewed(self, is_enough: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not (self.is_in_force or self._has_left):
+        while not is_enough():
             # Once the lease is long gone, callers are told at once, so that they do not pile up.
             if time.monotonic() > deadline or self._failed_renewals > _HOPELESS or not self._log.is_connected:
                 reason = "This node cannot renew its lease in the event log, so nothing was done."
@@ -152,7 +158,7 @@ class Node(Cluster):
     async def ask_all(self, topic: str, question: bytes = b"") -> list[bytes]:
         async def insist(node: str) -> bytes | None:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._seconds):
+                async with asyncio.timeout(found[node][0].seconds):
                     while True:
                         with suppress(BrokenError, Refusal):
                             return await self.ask(node, topic, question)
@@ -162,8 +168,9 @@ class Node(Cluster):
                         await asyncio.sleep(self._leases.beat / 4)
             return None
 
-        own, others = await super().ask_all(topic, question), (await living(self._bucket)).keys() - {self.node}
-        return own + [answer for answer in await asyncio.gather(*map(insist, sorted(others))) if answer is not None]
+        own, found = await super().ask_all(topic, question), await living(self._bucket)
+        answers = await asyncio.gather(*map(insist, sorted(found.keys() - {self.node})))
+        return own + [answer for answer in answers if answer is not None]
 
     def _accept(self, topic: str, channel: Channel) -> None:
         task = asyncio.create_task(self._serve(topic, channel), context=contextvars.Context())

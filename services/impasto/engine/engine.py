@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -39,6 +39,8 @@ _MAX_IDLE_CANVASES = 256
 _EVENTS_PER_READ = 500
 _PAST_SCENES = 3
 _FINISH_SECONDS = 3
+_TURN_AWAY_SECONDS = _FINISH_SECONDS + 0.5
+"""After a node has handed its canvases over, and before the transports cut their calls off with no answer."""
 
 
 class Summary(Struct):
@@ -74,6 +76,7 @@ class Engine:
         """The past revisions last read, for paging, playing and comparing. They go once no one looks."""
         self._past_read = 0.0
         self._loads = self._closings = 0
+        self._waits: set[asyncio.Timeout] = set()
 
     @property
     def open_canvases(self) -> int:
@@ -268,12 +271,26 @@ class Engine:
         self.closing = True
         for writer in self._writers.values():
             writer.wake_readers()
-        # After a node has handed its canvases over, and before the transports cut their calls off with no answer.
-        asyncio.get_running_loop().call_later(_FINISH_SECONDS + 0.5, self._turn_away)
+        loop = asyncio.get_running_loop()
+        loop.call_later(_TURN_AWAY_SECONDS, self._turn_away)
+        for wait in self._waits:
+            wait.reschedule(loop.time() + _TURN_AWAY_SECONDS)
+
+    async def unless_closing(self, read: Awaitable[_T]) -> _T:
+        """For a read on another node, which may be a long wait that this node's stop does not end."""
+        wait = asyncio.timeout(_TURN_AWAY_SECONDS if self.closing else None)
+        try:
+            async with wait:
+                self._waits.add(wait)
+                return await read
+        except TimeoutError:
+            raise _shutting_down() from None
+        finally:
+            self._waits.discard(wait)
 
     def _turn_away(self) -> None:
         for writer in self._writers.values():
-            writer.turn_away(failed("SHUTTING_DOWN", "The server is stopping, and nothing was changed.", "Try again."))
+            writer.turn_away(_shutting_down())
 
     async def finish(self) -> None:
         """Close every canvas between two appends, so that no write is left in doubt. No new work must come."""
@@ -314,6 +331,7 @@ class Engine:
                 self._unload(cutoff)
             loader = Loader(self.log, self.models, canvas_id)
             writer = self._writers[canvas_id] = await Writer.load(canvas_id, self.log, loader, self._world)
+            writer.leased = self.cluster.leased
             if closings != self._closings:  # Another node may have had it meanwhile.
                 writer.stop()
             return writer
@@ -348,6 +366,10 @@ def _with_revision(look: Callable[[Writer], _T], writer: Writer) -> tuple[int, _
 
 def _outcome_unknown() -> Refusal:
     return outcome_unknown("The event log did not confirm this write.")
+
+
+def _shutting_down() -> Refusal:
+    return failed("SHUTTING_DOWN", "The server is stopping, and nothing was changed.", "Try again.")
 
 
 def _busy() -> Refusal:

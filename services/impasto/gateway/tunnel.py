@@ -128,12 +128,14 @@ async def _relay(channel: Channel, scope: Any, receive: Any, send: Any) -> None:
 
     reading, last = asyncio.create_task(inward()), {"type": ""}
     try:
-        with suppress(OSError, RuntimeError):  # The client has gone.
-            try:
-                while not _is_final(last):
-                    await send(last := await _take(channel, "websocket.send"))
-            except BrokenError:
-                await _cut_short(scope, send, has_begun=bool(last["type"]))
+        while not _is_final(last):
+            last = await _take(channel, "websocket.send")
+            # If the client has gone, `inward` ends the channel, once it has handed over all that was sent (rule P1).
+            with suppress(OSError, RuntimeError):
+                await send(last)
+    except BrokenError:
+        with suppress(OSError, RuntimeError):
+            await _cut_short(scope, send, has_begun=bool(last["type"]))
     finally:
         reading.cancel()
 

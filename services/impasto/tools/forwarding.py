@@ -51,7 +51,7 @@ class ForwardingToolbox(Toolbox):
 
         def is_repeatable() -> bool:
             nonlocal is_in_doubt
-            is_in_doubt = name in TOOLS and (TOOLS[name].writes or TOOLS[name].delegates)
+            is_in_doubt = _may_write(name)
             return not is_in_doubt or named.request_id is not None
 
         here = partial(self._call_here, name, arguments, connection, named)
@@ -74,7 +74,8 @@ class ForwardingToolbox(Toolbox):
 
     async def _send(self, name: str, body: bytes, connection: Connection, node: str) -> Record:
         metrics.FORWARDED.add("call")
-        reply = await self._cluster.ask(node, _CALL, msgspec.json.encode((name, connection)) + b"\n" + body)
+        asking = self._cluster.ask(node, _CALL, msgspec.json.encode((name, connection)) + b"\n" + body)
+        reply = await (asking if _may_write(name) else self.services.engine.unless_closing(asking))
         answer, view = await compute(len(reply) > _LARGE_BYTES, _decode_answer, reply)
         if connection.tab is not None and view is not None:
             connection.tab.view = view
@@ -86,6 +87,10 @@ class ForwardingToolbox(Toolbox):
         name, connection = _decode_head(head)
         answer = await self._call_here(name, body, connection, _named_in(body))
         return msgspec.json.encode((answer, connection.tab and connection.tab.view))
+
+
+def _may_write(name: str) -> bool:
+    return name in TOOLS and (TOOLS[name].writes or TOOLS[name].delegates)
 
 
 def _encoded(arguments: bytes | Record | Arguments) -> bytes:
