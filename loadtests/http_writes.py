@@ -51,7 +51,7 @@ def theirs(callers: int, writes: int) -> Result:
 
 
 def measure() -> Iterator[Row]:
-    for callers, writes in ((1, 5_000), (32, 30_000)):
+    for callers, writes in ((1, 3_000), (32, 30_000)):
         rounds = [
             {
                 "HTTP": ours("HTTP", callers, writes),

@@ -21,6 +21,7 @@ SERVICE = POOL.FindServiceByName("impasto.v1.Canvas")
 _LIST_VALUE: Any = message_factory.GetMessageClass(POOL.FindMessageTypeByName("google.protobuf.ListValue"))
 
 _Convert = Callable[[Any], Any]
+_FROM_JSON: dict[int, _Convert] = {FieldDescriptor.TYPE_BYTES: base64.b64decode, FieldDescriptor.TYPE_UINT32: int}
 
 _log = structlog.get_logger()
 
@@ -96,7 +97,7 @@ def _writer(field: FieldDescriptor) -> _Convert | None:
     """A constructor takes a Struct, a plain map and most plain values as they are."""
     inner = field.message_type
     if inner is None:
-        return {field.TYPE_BYTES: base64.b64decode, field.TYPE_UINT32: int}.get(field.type)
+        return _FROM_JSON.get(field.type)
     if inner.GetOptions().map_entry:
         return _lists if inner.fields_by_name["value"].message_type else None
     if inner.name == "Struct":
