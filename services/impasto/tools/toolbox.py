@@ -88,6 +88,8 @@ class Toolbox:
             answer = unconfirmed().envelope()
         except Refusal as refusal:
             answer = refusal.envelope()
+            # Its frames hold the future that holds it, and so would keep the call's body until the collector runs.
+            refusal.__traceback__ = refusal.__context__ = None
         except Exception:
             _log.exception("tool_crashed", tool=name[:64], canvas=call.named_canvas)
             answer = internal().envelope()
