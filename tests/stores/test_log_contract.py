@@ -18,6 +18,7 @@ import impasto
 from impasto.canvas.refusal import Refusal
 from impasto.embedded.folder import DataFolder
 from impasto.embedded.nats_server import PrivateNats
+from impasto.eventlog.connection import SilenceError
 from impasto.eventlog.events import FORMAT_VERSION, Append, DocumentUpdate
 from impasto.eventlog.layout import BUCKETS
 from impasto.eventlog.locks import locked
@@ -225,6 +226,29 @@ def test_the_private_nats_is_kept_from_the_end_of_its_disk_and_erasing_goes_on(c
                 await write
         await (await log.bucket("settings")).put("erasing", b"1")
         assert await log.mark() > await log.last_sequence("tight") == 0
+
+    check(body)
+
+
+def test_the_private_nats_is_restarted_when_it_stores_nothing_and_not_when_it_is_slow(check, monkeypatch):
+    monkeypatch.setattr("impasto.eventlog.jetstream._STUCK_SECONDS", 0)
+
+    async def body(log, other, _):
+        restarts, meanwhile, exchange = [], [], log._client.exchange
+
+        async def unanswered(subject, *rest):
+            if meanwhile and subject.startswith("impasto.canvas"):
+                await meanwhile.pop()()
+                raise SilenceError
+            return await exchange(subject, *rest)
+
+        monkeypatch.setattr(log._client, "exchange", unanswered)
+        log.look_after(SimpleNamespace(has_room=lambda *_, **__: True, restart=lambda: restarts.append(1)))
+        heads = []
+        for work, expected in ((other.mark, []), (other.last_sequence, [1])):
+            meanwhile += [work] * 2
+            await extend(log, "slow", heads)
+            assert restarts == expected
 
     check(body)
 

@@ -83,8 +83,8 @@ class JetStream:
         self.client = client
         self._away: dict[str, tuple[float, float]] = {}
         """When each stream that is in trouble first failed, and last."""
-        self._ignored: dict[str, float] = {}
-        """Since when each stream has left messages unanswered."""
+        self._ignored: dict[str, tuple[int, float]] = {}
+        """For each stream that has left a message unanswered, its last sequence, and when it was first seen there."""
         self._moved = 0.0
         self.own_server: OwnServer | None = None
 
@@ -210,22 +210,28 @@ class JetStream:
         own, is_content = self.own_server, len(body) > _SMALL and not stream.startswith("KV_")
         if own is not None and not own.has_room(len(body), is_content=is_content):
             raise _full("the disk of the data folder is full")
+        sent = time.monotonic()
         try:
             sequence = int((await self.once(subject, body, seconds, headers))["seq"])
         except SilenceError:
             if own is not None:
-                await self._restart_if_stuck(own, stream, time.monotonic() - seconds)
+                await self._restart_if_stuck(own, stream, sent)
             raise
         self._ignored.pop(stream, None)
         return sequence
 
     async def _restart_if_stuck(self, own: OwnServer, stream: str, sent: float) -> None:
-        """After a failed write to disk, a stream of NATS 2.15 answers questions but ignores messages."""
-        since = self._ignored.setdefault(stream, sent)
-        if time.monotonic() - since > _STUCK_SECONDS and own.has_room(0, is_content=True):
-            del self._ignored[stream]
-            with suppress(PassingError):  # One that is only slow is slow at this too.
-                await self._ask_once("STREAM.INFO", stream, {}, 0, 0.5)
+        """After a failed write to disk, a stream of NATS 2.15 answers questions but ignores messages.
+
+        One silence shows nothing, since the disk may have a backlog, or this process may have been paused.
+        """
+        with suppress(PassingError):  # One that is waiting for its disk is slow at this too.
+            last = (await self._ask_once("STREAM.INFO", stream, {}, 0, 0.5))["state"]["last_seq"]
+            seen, since = self._ignored.get(stream, (None, 0.0))
+            if seen != last:
+                self._ignored[stream] = last, time.monotonic()
+            elif since <= sent < time.monotonic() - _STUCK_SECONDS and own.has_room(0, is_content=True):
+                del self._ignored[stream]
                 own.restart()
 
 
