@@ -1,10 +1,11 @@
 """Every tool, through each transport, on seeded canvases of mixed elements. The worst come first.
 
-A cell has the median milliseconds through each transport in turn. Each call follows a write, and is then undone.
-Growth is from each size to the next, by the first transport. The first call may start a worker. Throughout each size's
-first call another caller reads another canvas, and the stall is the longest that it waited. Then every canvas gets a
-long history of one-element calls, and the last column has the time with it over the time without, at the size where
-that is worst. A call that takes over a second is made once, by the first transport, with the short history.
+A cell has the median milliseconds through each transport in turn, with gRPC's by CallTool. Each call follows a write,
+and is then undone. Growth is from each size to the next, by the first transport. A case's first call at each size is
+kept apart, since it may start a worker or an index: the longest is shown. Throughout it another caller reads another
+canvas, and the stall is the longest that this one waited. Then every canvas gets a long history of one-element calls,
+and the last column has the time with it over the time without, at the size where that is worst. A call that takes over
+a second is made once, by the first transport, with the short history.
 
 TOOLS, SIZES and TRANSPORTS narrow it, as in `TOOLS=read_canvas,add_block SIZES=10,1000 TRANSPORTS=gRPC`. HISTORY is the
 number of calls in a long history, or 0 for none.
@@ -43,7 +44,7 @@ TRANSPORTS = os.environ.get("TRANSPORTS", "HTTP,gRPC,MCP,SDK").split(",")
 HISTORY = int(os.environ.get("HISTORY", "10000"))
 
 _SLOW, _BRIEF = 1000, 50
-"""In milliseconds. A call that is not brief is made once through each transport."""
+"""In milliseconds. A call that is not brief is made once through each transport, and not once a round."""
 
 Send = Callable[[str, Arguments], Arguments]
 
@@ -86,11 +87,13 @@ def measure() -> Iterator[Row]:
 def _with_short_history(
     times: Times, canvases: dict[int, User], transports: dict[str, Send], bystander: Canvas
 ) -> None:
+    eventually_projected(next(iter(canvases.values())).server)
     for size, canvas in canvases.items():
-        eventually_projected(canvas.server)
         waits: list[float] = []
         taken = _once(times.case, canvas, transports[TRANSPORTS[0]], partial(_watching, bystander, waits))
-        times.first, times.stall = times.first or taken, max([times.stall, *waits])
+        times.first, times.stall = max(times.first, taken), max([times.stall, *waits])
+        if _SLOW < taken < 2 * _SLOW:  # It may have been slow only because it was the first.
+            taken = _once(times.case, canvas, transports[TRANSPORTS[0]])
         times.short[size] = {TRANSPORTS[0]: taken}
     quick = {size: canvas for size, canvas in canvases.items() if times.short[size][TRANSPORTS[0]] < _SLOW}
     times.short |= _medians(times, quick, transports)
@@ -99,7 +102,7 @@ def _with_short_history(
 def _medians(times: Times, canvases: dict[int, User], transports: dict[str, Send]) -> dict[int, dict[str, float]]:
     """The sizes take turns, so that a busy moment of the machine falls on them all."""
     taken: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in canvases}
-    for repeat in range(2 + ROUNDS):
+    for repeat in range(ROUNDS + 2 * times.case.writes_one):
         for name, send in transports.items():
             for size, canvas in canvases.items():
                 if not repeat or min(taken[size][name]) < _BRIEF:
@@ -145,8 +148,9 @@ def _transports(agent: User, stack: ExitStack) -> dict[str, Send]:
     sdk, channel = stack.enter_context(Client(agent.server.url, agent.token)), Grpc(agent)
 
     def by_grpc(tool: str, arguments: Arguments) -> Arguments:
+        asked = arguments if tool == "call_tool" else {"name": tool, "arguments": arguments}
         try:
-            reply = channel.invoke("CallTool", name=tool, arguments=arguments, canvasId=arguments["canvasId"])
+            reply = channel.invoke("CallTool", **asked | {"canvasId": arguments["canvasId"]})
         except grpc.RpcError as error:
             return json.loads(dict(error.trailing_metadata())["impasto-envelope-bin"])
         return MessageToDict(reply)["result"]
