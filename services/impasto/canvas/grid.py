@@ -97,13 +97,13 @@ def check_growth(table: Record, fields: Record) -> None:
     """Refuse fields that take a table past its limits."""
     if any(is_key(name) and not (is_cell(name) and name in table) for name in fields):
         grown = table | fields
-        _check_extent(*map(len, grid_of(grown)))
+        check_extent(*map(len, grid_of(grown)))
         if len(grown) > _MAX_KEYS:
             reason = f"A table keeps at most {_MAX_KEYS:,} cells, counting those of removed rows and columns."
             raise invalid("TOO_LARGE", reason, "Put its rows in a new table.")
 
 
-def _check_extent(rows: int, columns: int) -> None:
+def check_extent(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         limits = f"{MAX_ROWS} rows, {MAX_COLUMNS} columns and {MAX_CELLS:,} cells"
         reason = f"A table has at most {limits}, and this one would be {rows:,} by {columns:,}."
@@ -113,7 +113,7 @@ def _check_extent(rows: int, columns: int) -> None:
 def fields_for_rows(table: Record, rows: Rows) -> Record:
     """The fewest fields that make a table read as `rows`. What is already so is not written, and keeps its author."""
     width = max(map(len, rows))
-    _check_extent(len(rows), width)
+    check_extent(len(rows), width)
     wanted = [(*row, *[""] * (width - len(row))) for row in rows]
     grid, held = grid_of(table), rows_of(table)
     fields: Record = {}

@@ -97,6 +97,7 @@ class Table(Kind):
         table, stored = element or {}, {name: value for name, value in fields.items() if name not in ("rows", "cells")}
         if "rows" in fields or element is None:
             rows = _converted(fields.get("rows"), _Rows, "rows", 'a list of rows, such as [["Name"], ["Ada"]]')
+            grid.check_extent(len(rows), max(map(len, rows)))  # Before millions of cells are copied.
             stored |= grid.fields_for_rows(table, [[_text(cell) for cell in row] for row in rows])
         if "cells" in fields:
             cells = _converted(fields["cells"], dict[str, _Cell], "cells", 'an object such as {"B2": "text"}')
