@@ -9,7 +9,7 @@ from loadtests.harness import Ratio, figure
 
 WIDTH, LEFT, RIGHT, TOP, LINE = 900, 420, 820, 84, 38
 MOST = 32
-"""A greater ratio is drawn at the edge, so that it does not squeeze the others together."""
+"""A greater ratio, or one under its inverse, is drawn at the edge, so that it does not squeeze the others."""
 
 # It has a ground of its own, since a page's theme need not be the system's. Blue and orange suit colour-blind readers.
 STYLE = """
@@ -27,12 +27,12 @@ TITLE = "How many times as good as its peer Impasto is"
 
 
 def plot(ratios: Sequence[Ratio]) -> str:
-    values = [min(value, MOST) for ratio in ratios for value in (*ratio.values, ratio.target)]
+    values = [_shown(value) for ratio in ratios for value in (*ratio.values, ratio.target)]
     least, most = math.floor(math.log2(min(0.5, *values))), math.ceil(math.log2(max(2, *values)))
     bottom = TOP + LINE * len(ratios)
 
     def across(value: float) -> float:
-        return round(LEFT + (math.log2(min(value, MOST)) - least) / (most - least) * (RIGHT - LEFT), 1)
+        return round(LEFT + (math.log2(_shown(value)) - least) / (most - least) * (RIGHT - LEFT), 1)
 
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 16}" width="{WIDTH}" role="img">',
@@ -44,18 +44,23 @@ def plot(ratios: Sequence[Ratio]) -> str:
         _target(456, 46) + _note(464, 50, "target"),
     ]
     for power in range(least, most + 1):
-        x, name = across(2**power), f"{2**power:g}" if power else "level"
+        x, name = across(2**power), f"{2**power:.3g}" + "+" * (2**power == MOST) if power else "level"
         parts.append(f'<path class="{"grid" if power else "level"}" d="M{x} {TOP}V{bottom}"/>')
         parts.append(f'<text class="faint" x="{x}" y="{TOP - 8}" text-anchor="middle">{name}</text>')
     parts += [_line(ratio, TOP + LINE * number + LINE // 2, across) for number, ratio in enumerate(ratios)]
     return "\n".join([*parts, "</svg>\n"])
 
 
+def _shown(value: float) -> float:
+    return min(max(value, 1 / MOST), MOST)
+
+
 def _line(ratio: Ratio, y: float, across: Callable[[float], float]) -> str:
     median = statistics.median(ratio.values)
+    work = ratio.work[0].upper() + ratio.work[1:]
     verdict = "met" if ratio.met else "missed"
     return (
-        f'<path class="grid" d="M16 {y - LINE // 2}H{WIDTH - 16}"/><text x="16" y="{y - 2}">{escape(ratio.work)}</text>'
+        f'<path class="grid" d="M16 {y - LINE // 2}H{WIDTH - 16}"/><text x="16" y="{y - 2}">{escape(work)}</text>'
         + _note(16, y + 12, ratio.peer)
         + _target(across(ratio.target), y)
         + _bar(across(min(ratio.values)), across(max(ratio.values)), y, verdict)

@@ -14,7 +14,6 @@ from typing import Any
 import psutil
 
 from impasto.canvas.refusal import Refusal, failed
-from impasto.pacing import compute
 
 SECONDS = 60
 MEMORY = 2 * 2**30
@@ -71,7 +70,8 @@ class Workers:
                     answer = await self._ask(question, seconds, memory, None if background else turn, progress)
         finally:
             self._calls -= 1
-        result = await compute(len(answer) > _SMALL_BYTES, pickle.load, _Yielding(answer))
+        is_small = len(answer) <= _SMALL_BYTES
+        result = pickle.loads(answer) if is_small else await asyncio.to_thread(pickle.load, _Yielding(answer))
         if isinstance(result, Refusal):
             raise result
         return result
