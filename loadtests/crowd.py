@@ -39,8 +39,8 @@ def arrive(canvas: User) -> Client:
     return client
 
 
-def _row(moment: str, server: Server) -> Row:
-    time.sleep(_SETTLE_SECONDS)
+def _row(moment: str, server: Server, settle: float = _SETTLE_SECONDS) -> Row:
+    time.sleep(settle)
     sizes: Counter[str] = Counter()
     for process in family(server.process.pid):
         other = {"nats-server": "NATS", "postgres": "PostgreSQL"}.get(process.name(), "other Python")
@@ -62,7 +62,7 @@ def measure() -> Iterator[Row]:
     with impasto("--idle-seconds", "3600") as server, ThreadPoolExecutor(4) as pool:
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 10_000) if hard > 0 else 10_000, hard))
-        yield _row("started", server)
+        yield _row("started", server, 1)
         canvases = list(pool.map(server.owner.create, ["Crowd"] * _CANVASES))
         list(pool.map(lambda canvas: canvas.edit(*grid(_BOXES)), canvases))
         eventually_projected(server)
@@ -70,7 +70,7 @@ def measure() -> Iterator[Row]:
         firsts = list(pool.map(arrive, canvases))
         yield _row("a socket on each, and so its Yjs document", server)
         seconds = list(pool.map(arrive, canvases))
-        yield _row("two sockets on each", server)
+        yield _row("two sockets on each", server, 1)
         list(pool.map(_work_together, zip(firsts, seconds, strict=True)))
         eventually_projected(server)
         yield _row("an agent's edit and a person's on each", server)

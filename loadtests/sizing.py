@@ -17,7 +17,7 @@ from tests.support.server import Server, run_async
 from tests.support.stores import eventually_projected, sql, stores
 from tests.support.yjs import Client
 
-_EVENTS, _CANVASES, _SUBJECTS = 1_000, 200, 1_000_000
+_EVENTS, _CANVASES, _SUBJECTS = 500, 50, 200_000
 
 
 def _used(server: Server) -> list[float]:
@@ -66,6 +66,24 @@ def _events() -> Iterator[Row]:
         yield _cost(
             server, "a canvas of 100 boxes, in two calls", lambda _: canvas.create().edit(*grid(100)), _CANVASES
         )
+        yield from _read_models(server)
+
+
+def _read_models(server: Server) -> Iterator[Row]:
+    before = _used(server)[-1]
+    server.owner.post("/api/rebuild")
+    seconds, [(events,)] = _used(server)[-1] - before, sql(server, "SELECT count(*) FROM events")
+    yield {"read models": "rebuilding those events, CPU ms each", "result": figure(1000 * seconds / events)}
+    sql(
+        server,
+        """INSERT INTO canvases (id, owner, name, revision, elements, created, updated, sequence, changes_since_snapshot)
+           SELECT 'c' || n, 'owner', 'Canvas', 2, 100, n, n, 0, 0 FROM generate_series(1, 1000000) n""",
+    )
+    sql(server, "ANALYZE canvases")
+    before = cpu_seconds(server.process.pid)
+    server.owner.call("list_canvases")
+    seconds = cpu_seconds(server.process.pid) - before
+    yield {"read models": "list_canvases among a million, CPU ms", "result": figure(1000 * seconds)}
 
 
 async def _add_subjects(url: str, first: int, last: int) -> None:
@@ -97,7 +115,7 @@ def _subjects() -> Iterator[Row]:
     ):
         run_async(last_of(server.url, "0" * 10))
         added = 0
-        for count in (0, _SUBJECTS // 10, _SUBJECTS):
+        for count in (0, _SUBJECTS // 2, _SUBJECTS):
             run_async(_add_subjects(server.url, added, added := count))
             server.processes[0].terminate()
             server.processes[0].wait()
