@@ -112,22 +112,24 @@ def test_canvases_load_and_take_every_write_while_postgresql_is_away_and_it_catc
             await take_snapshot(log, models, connection, canvas.id, await log.last_sequence(canvas.id), 0)
 
     run_async(snapshot())
+    assert b.stop() == 0
     eventually(lambda: a.owner.get("/api/status")["openCanvases"] == 0)
     with ThreadPoolExecutor() as pool:
         # It keeps the canvas open, with nothing from before the snapshot in memory.
         waiting = pool.submit(canvas.call, "get_changes", since=3, waitSeconds=60)
         eventually(lambda: a.owner.get("/api/status")["openCanvases"] == 1)
         site.postgres.pause()
+        starting = pool.submit(b.start)
         assert canvas.edit(box("a"), requestId="old") == first
         assert canvas.attempt("list_canvases")["code"] == "READ_MODELS_UNAVAILABLE"
         assert canvas.edit(update("a", x=9), turnId=first["turnId"], requestId="new")["turnId"] == first["turnId"]
         canvas.undo(second)
         waiting.result()
-    site.postgres.stop()
-    assert a.stop() == 0
+        site.postgres.stop()
+        starting.result()
+    eventually(lambda: a.owner.get("/api/status")["openCanvases"] == 0)
     assert set(through(b, canvas).elements()) == {"a"}
-    a.start()
-    assert canvas.edit(box("c"))["revision"] == 6
+    assert [canvas.edit(box("c"))["revision"], b.owner.create().edit(box("c"))["revision"]] == [6, 2]
     site.postgres.start()
     eventually(lambda: canvas.attempt("list_canvases")["ok"])
     assert sql(site, "SELECT revision FROM canvases WHERE id = %s", canvas.id) == [(6,)]
@@ -140,13 +142,15 @@ def test_erase_rebuild_verify_and_backup_work_beside_the_nodes_and_restore_waits
         canvas.edit({"op": "add", "id": "logo", "kind": "image", "src": data_url(png())})
     assert "1 file" in succeeds(b.path, "erase", erased.id, "--yes")
     assert {through(node, erased).attempt("read_canvas")["code"] for node in site.nodes} == {"UNKNOWN_CANVAS"}
-    succeeds(b.path, "rebuild")
-    assert "All is well" in succeeds(b.path, "verify")
-    succeeds(b.path, "backup", backup := tmp_path / "backup.zip")
+    backup = tmp_path / "backup.zip"
+    restore = (tmp_path / "nowhere", "restore", backup, "--replace", "--nats", site.nats_url)
+    with ThreadPoolExecutor(1) as in_turn:
+        checks = [in_turn.submit(succeeds, b.path, command) for command in ("rebuild", "verify")]
+        succeeds(b.path, "backup", backup)
+        assert "are using that NATS" in fails(*restore)
+    assert "All is well" in [check.result() for check in checks][1]
     kept.edit(box("later"))
 
-    restore = (tmp_path / "nowhere", "restore", backup, "--replace", "--nats", site.nats_url)
-    assert "are using that NATS" in fails(*restore)
     for process in (*site.projectors, a.process, b.process):
         process.terminate()
     assert [a.stop(), b.stop()] == [0, 0]
