@@ -17,7 +17,7 @@ from tests.support.server import User
 
 SIZES = (10, 1_000, 10_000, 100_000)
 MOST_DOUBLED = 10_000
-"""A larger canvas has no room for a copy of itself."""
+"""A larger canvas has no room for a copy of itself. To save time it is not restyled, and its resize is dropped."""
 FRAMES = 8
 MIDDLE = 660, 400
 
@@ -66,19 +66,21 @@ class Bench(Tab):
     def keys(self, name: str, *keys: str) -> tuple[str, str]:
         return self.timed(name, lambda: self.press(*keys), len(keys))
 
-    def frames(self, name: str, step: Callable[[int], object]) -> tuple[str, str]:
+    def frames(self, name: str, step: Callable[[int], object], count: int = FRAMES) -> tuple[str, str]:
         def play() -> None:
-            for frame in range(1, FRAMES + 1):
+            for frame in range(1, count + 1):
                 step(frame)
                 self.page.evaluate(_FRAME)
 
-        return self.timed(f"{name}, a frame", play, FRAMES)
+        return self.timed(f"{name}, a frame", play, count)
 
     def gesture(self, name: str, start: tuple[float, float], *, is_kept: bool = True) -> Timings:
         mouse, (x, y) = self.page.mouse, start
         mouse.move(x, y)
         yield self.timed(f"{name}: start", lambda: (mouse.down(), mouse.move(x + 5, y + 5)))
-        yield self.frames(name, lambda frame: mouse.move(x + 5 + 4 * frame, y + 5 + 3 * frame))
+        yield self.frames(
+            name, lambda frame: mouse.move(x + 5 + 4 * frame, y + 5 + 3 * frame), FRAMES if is_kept else 1
+        )
         if is_kept:
             yield self.timed(f"{name}: end", mouse.up)
         else:
@@ -176,8 +178,10 @@ def on_all(tab: Bench, size: int) -> Timings:
     yield from tab.gesture("drag all", MIDDLE)
     tab.press("Shift+2")
     tab.settle()
-    if tab.handle("0,0")[1] < 0:  # The least zoom does not show all of it.
-        page.mouse.wheel(0, tab.handle("0,0")[1] - 200)
+    x, y = tab.handle("0,0")
+    if x < 280 or y < 80:  # Under a panel or out of the window, as the least zoom does not show all of it.
+        page.mouse.wheel(x - 300, y - 100)
+        page.wait_for_timeout(200)
         tab.settle()
     yield from tab.gesture("resize all", tab.handle("0,0"), is_kept=size <= MOST_DOUBLED)
     yield tab.keys("copy all", "Control+c")

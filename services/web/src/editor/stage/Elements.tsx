@@ -12,7 +12,7 @@ import { nearView } from "../camera";
 import { useEditor, useEditorState } from "../context";
 import { TextInput } from "./TextInput";
 import { Tiles } from "./Tiles";
-import { isPaintable } from "./painting";
+import { isPaintable, isPaintedAt } from "./painting";
 
 /** With more elements than this near the window, they are painted on tiles, and get no nodes of their own. */
 export const CROWD = 600;
@@ -35,10 +35,12 @@ export function Elements() {
     () => elements.length > CROWD && editor.sheet.hasMoreThan(CROWD, region),
     [editor, elements, region],
   );
+  const scale = useEditorState(({ camera }) => (isCrowded ? camera.zoom * devicePixelRatio : 1));
 
   const near = isCrowded
     ? editor.sheet
         .those(isUnpaintable)
+        .filter((element) => !isPaintedAt(element, scale))
         .flatMap(({ id }) => (poses.has(id) ? poses.get(id) : editor.element(id)) ?? [])
         .filter((element) => touches(region, bounds(element)))
     : editor.sheet.drawn(region);

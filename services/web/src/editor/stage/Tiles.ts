@@ -5,7 +5,7 @@ import { useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
 import { imageUrl } from "../Uploads";
 import { inView } from "../camera";
-import { type Easel, isPaintable, paintElement } from "./painting";
+import { type Easel, isPaintedAt, paintElement } from "./painting";
 
 /** In device pixels. */
 const SIDE = 256;
@@ -166,7 +166,7 @@ export class Tiles {
     pen.lineCap = pen.lineJoin = "round";
     const region = { x: box.x + left / scale, y: box.y + top / scale, width: width / scale, height: height / scale };
     for (const element of this.elementsIn(grown(region, 1 / scale)))
-      if (isPaintable(element) && element.id !== this.editor.state.editing) paintElement(pen, element, easel);
+      if (isPaintedAt(element, scale) && element.id !== this.editor.state.editing) paintElement(pen, element, easel);
     pen.restore();
   }
 

@@ -8,9 +8,10 @@ import { isSketched } from "../../kinds/sketch";
 import { cropOf } from "../../model/cropping";
 import { hasEffects } from "../../model/effects";
 import { isFitted } from "../../model/fitting";
+import { absolutePoints } from "../../model/geometry";
 import { isClear } from "../../model/hits";
 import { type Block, type Lettered, fontOf, isLettered, labelOf } from "../../model/lettering";
-import type { Element, Filled } from "../../model/records";
+import type { Element } from "../../model/records";
 import { remembered } from "../../ui/remembered";
 
 export interface Easel {
@@ -26,8 +27,10 @@ export interface Easel {
 
 /** Letters smaller than this many pixels cannot be read, and are drawn as bars. */
 const LEGIBLE = 4;
-/** In pixels. A corner that is no rounder, or a shape that is no larger, cannot be told from a plain rectangle's. */
+/** In pixels. A corner that is no rounder, or an element that is no larger, shows no detail. */
 const [SHARP, SPECK] = [1, 4];
+/** At a greater scale than this, what is so small was drawn so, as a dot is, and keeps its form. */
+const AFAR = 0.2;
 const ANCHORS = { left: 0, center: 0.5, right: 1 };
 
 const MARKS = { shape: shapeMarks, arrow: arrowMarks, line: lineMarks, freehand: freehandMarks };
@@ -40,6 +43,10 @@ export function isPaintable(element: Element): boolean {
   return isPlain && !hasEffects(element);
 }
 
+/** A crowd may hold a thousand tables, which from far enough need no nodes. */
+export const isPaintedAt = (element: Element, scale: number) =>
+  isPaintable(element) || (element.kind === "table" && !element.rotation && isSpeck(element, scale));
+
 function marksOf(element: Element): Mark[] {
   if (element.kind === "text")
     return isClear(element.fill) ? [] : [filled(`M0 0H${element.width}V${element.height}H0Z`, element.fill)];
@@ -50,8 +57,7 @@ function marksOf(element: Element): Mark[] {
 export function paintElement(pen: CanvasRenderingContext2D, element: Element, easel: Easel): void {
   const { x, y, width, height, rotation } = element;
   const { scale = 1 } = element as { scale?: number };
-  if (element.kind === "shape" && !rotation && scale === 1 && isPlainBox(element, easel.scale))
-    return paintBox(pen, element, easel);
+  if (!rotation && scale === 1 && paintPlainly(pen, element, easel)) return;
   pen.save();
   pen.globalAlpha = element.opacity;
   if (rotation || scale !== 1) {
@@ -90,27 +96,38 @@ export function paintElement(pen: CanvasRenderingContext2D, element: Element, ea
   pen.restore();
 }
 
-function isPlainBox(shape: Filled<"shape">, scale: number): boolean {
-  const isSquared = shape.shape === "rectangle" && shape.radius * scale <= SHARP;
-  const isSpeck = Math.max(shape.width, shape.height) * scale <= SPECK;
-  return (isSquared || isSpeck) && shape.strokeStyle === "solid" && !isSketched(shape);
-}
+/** Whether it is too small to show more than its colours. */
+const isSpeck = ({ width, height }: Element, scale: number) =>
+  scale <= AFAR && Math.max(width, height) * scale <= SPECK;
 
-/** Most of a crowd that is seen from afar. It needs no path, and no state to be saved. */
-function paintBox(pen: CanvasRenderingContext2D, shape: Filled<"shape">, easel: Easel): void {
-  const { x, y, width, height, fill, stroke, strokeWidth } = shape;
-  pen.globalAlpha = shape.opacity;
+/** Most of a crowd that is seen from afar needs no path, and no state to be saved. Gives whether this was such. */
+function paintPlainly(pen: CanvasRenderingContext2D, element: Element, easel: Easel): boolean {
+  const { x, y, width, height, fill, stroke } = element;
+  const isSmall = isSpeck(element, easel.scale);
+  const isSquared = element.kind === "shape" && element.shape === "rectangle" && element.radius * easel.scale <= SHARP;
+  const isBox =
+    element.kind === "text" ||
+    element.kind === "table" ||
+    (element.kind === "shape" && (isSmall || isSquared) && element.strokeStyle === "solid" && !isSketched(element));
+  const isThread = "points" in element && isSmall && element.points.length > 1 && isClear(fill);
+  if (!isBox && !isThread) return false;
+  pen.globalAlpha = element.opacity;
   if (!isClear(fill)) {
     pen.fillStyle = fill;
     pen.fillRect(x, y, width, height);
   }
-  if (strokeWidth && !isClear(stroke)) {
+  if (element.kind !== "text" && "strokeWidth" in element && element.strokeWidth && !isClear(stroke)) {
     pen.strokeStyle = stroke;
-    pen.lineWidth = strokeWidth;
-    pen.strokeRect(x, y, width, height);
+    pen.lineWidth = element.strokeWidth;
+    if ("points" in element) {
+      pen.beginPath();
+      for (const point of absolutePoints(element)) pen.lineTo(point[0], point[1]);
+      pen.stroke();
+    } else pen.strokeRect(x, y, width, height);
   }
-  paintLabel(pen, shape, easel, x, y);
+  if (isLettered(element)) paintLabel(pen, element, easel, x, y);
   pen.globalAlpha = 1;
+  return true;
 }
 
 /** `left` and `top` are where the element's corner lies for the pen. */
