@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Collection, Hashable, Mapping
 
-from fractional_indexing import generate_key_between
+from fractional_indexing import BASE_62_DIGITS, generate_key_between, get_integer_part, increment_integer
 
 from impasto.canvas.catalogue import Headings
 from impasto.canvas.changes import Change
@@ -64,7 +64,9 @@ class Draft:
         return min(pages, key=lambda page_id: (pages[page_id]["z"], page_id))
 
     def next_z(self) -> str:
-        self.top_z = z = str(generate_key_between(self.top_z, None))
+        # generate_key_between gives the same, but first checks three times a key that was checked as it was written.
+        following = self.top_z and increment_integer(get_integer_part(self.top_z), BASE_62_DIGITS)
+        self.top_z = z = str(following or generate_key_between(self.top_z, None))
         return z
 
     def create(self, root: str, record_id: str, fields: Record) -> Record:
