@@ -23,7 +23,8 @@ const fields = Object.entries({
 // HPACK: the first call adds each header to the connection's table, and later ones give its number there.
 const spelled = fields.flatMap((pair) => [64, ...pair.flatMap((text) => [text.length, ...Buffer.from(text)])]);
 const numbered = fields.map((_, index) => 128 + 61 + fields.length - index);
-const request = (block) => Buffer.concat([frame(HEADERS, END_HEADERS, Buffer.from(block)), frame(DATA, END_STREAM, body)]);
+const request = (block) =>
+  Buffer.concat([frame(HEADERS, END_HEADERS, Buffer.from(block)), frame(DATA, END_STREAM, body)]);
 const [first, later] = [request(spelled), request(numbered)];
 
 const socket = connect({ host, port, noDelay: true });
@@ -35,7 +36,7 @@ let [latest, unread] = [-1, NOTHING];
 
 socket.on("data", (chunk) => {
   unread = unread.length ? Buffer.concat([unread, chunk]) : chunk;
-  for (let end; unread.length >= 9 && unread.length >= (end = 9 + unread.readUIntBE(0, 3)); ) {
+  for (let end; unread.length >= 9 && unread.length >= (end = 9 + unread.readUIntBE(0, 3));) {
     const [type, flags, stream] = [unread[3], unread[4], unread.readUInt32BE(5)];
     if (type === DATA) replied.add(stream);
     if (type === SETTINGS && !(flags & ACK)) socket.write(frame(SETTINGS, ACK, NOTHING));
