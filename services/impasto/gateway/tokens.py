@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
+from impasto.canvas.refusal import Refusal, blocked, failed, invalid, quoted
 from impasto.canvas.values import Id, Name
 from impasto.cluster.cluster import Cluster
 from impasto.engine.ids import random_id
@@ -221,7 +221,11 @@ class Tokens:
 
     async def _tell_all(self, secret_hash: str, token: Token) -> None:
         """A node that does not answer serves no one until it has renewed its lease, and then it has caught up."""
-        await self.cluster.ask_all(_CHANGED, msgspec.json.encode((secret_hash, token)))
+        try:
+            await self.cluster.ask_all(_CHANGED, msgspec.json.encode((secret_hash, token)))
+        except Refusal as refusal:  # Its own code would promise that nothing is stored.
+            reason = "The change is stored, but the other nodes could not be told, and may not hold to it yet."
+            raise failed("OUTCOME_UNKNOWN", reason, "Look again in a few seconds.") from refusal
 
     def _take(self, secret_hash: str, token: Token) -> None:
         known = self._by_id.get(token.id)
