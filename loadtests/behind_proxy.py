@@ -1,6 +1,7 @@
 """`just cluster`, used through its TLS proxy by Chromium, MCP and gRPC, while nodes are killed and stopped."""
 
 import os
+import re
 import signal
 import ssl
 import subprocess
@@ -19,6 +20,7 @@ from playwright.sync_api import Browser, expect, sync_playwright
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
+from impasto.embedded.folder import DataFolder
 from infra.topology import Topology
 from loadtests.harness import HERE, Row, family, figure
 from tests.support.browser import Tab, launch
@@ -111,7 +113,9 @@ def _use_programs(proxy: Proxy, canvas: User) -> None:
 
 
 def _open_tab(browser: Browser, proxy: Proxy, canvas: User, *, is_forwarded: bool) -> Tab:
-    for _ in range(20):
+    for attempt in range(20):
+        if attempt % 2:  # Or a page's even number of requests would send its socket to the same node each time.
+            canvas.get("/healthz")
         before = proxy.total("impasto_forwarded_total", what="websocket")
         tab = Tab(browser, canvas, ignore_https_errors=True)
         if (proxy.total("impasto_forwarded_total", what="websocket") > before) == is_forwarded:
@@ -165,4 +169,14 @@ def measure() -> Iterator[Row]:
         for command in ("doctor", "verify"):
             done = cli(proxy.folder / "impasto1", command, env=proxy.environment)
             assert done.returncode == 0, done.stdout + done.stderr
-            yield {"command": command, "its last line": done.stdout.splitlines()[-1]}
+            yield {"command": command, "it says": done.stdout.splitlines()[-1]}
+        paused = DataFolder(proxy.folder / "stores").run().children["nats3"].find()
+        paused.suspend()
+        said = eventually(
+            lambda: re.search(
+                r"This NATS server is not answering: nats3", cli(proxy.folder / "impasto1", "doctor", "--json").stdout
+            ),
+            120,
+        )
+        paused.resume()
+        yield {"command": "doctor, with a NATS server paused", "it says": said[0]}

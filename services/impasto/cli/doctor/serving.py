@@ -82,9 +82,10 @@ def check_surroundings(each: list[Surroundings]) -> Iterator[Finding]:
     ):
         if all(having):
             yield Finding("ok", name, "It is installed.")
+        elif any(having):
+            yield Finding("warning", name, "Only some nodes have it.", f"{job} need it. Install it on all.")
         else:
-            status, where = ("warning", "some nodes'") if any(having) else ("note", "the server's")
-            yield Finding(status, name, f"It is not on {where} PATH.", f"{job} need it, and nothing else does.")  # type: ignore[arg-type]
+            yield Finding("note", name, "It is not on the server's PATH.", f"{job} need it, and nothing else does.")
 
 
 def check_public_url(url: str) -> Finding:
