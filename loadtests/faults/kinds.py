@@ -16,6 +16,9 @@ KINDS: dict[str, Callable[[Stage], None]] = {}
 TIMES_A_ROUND = {"pause_writer": 2, "cut_off_writer": 2, "lose_acknowledgement": 4, "lose_forwarded_answer": 3}
 """The rest come once. These are quick, and what they show depends most on the moment at which they strike."""
 
+_STREAMS = ("IMPASTO", "IMPASTO", "KV_impasto-leases")
+"""Each stream has a leader of its own."""
+
 
 def fault(inject: Callable[[Stage], None]) -> Callable[[Stage], None]:
     KINDS[inject.__name__] = inject
@@ -35,13 +38,11 @@ def stop_writer(stage: Stage) -> None:
     node = stage.writer()
     name, others = stage.status(node).get("node"), stage.without(node)
     node.process.terminate()
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while node.process.poll() is None and time.monotonic() < deadline:
-        stage.expect_service(others)
-        time.sleep(0.2)
+    service = stage.pool.submit(_expect_service_until, stage, others, lambda: node.process.poll() is not None)
+    eventually(lambda: node.process.poll() is not None, PATIENCE_SECONDS)
     holders = [stage.status(others[0], canvas).get("holder", "unknown") for canvas in stage.canvases]
     stage.ledger.expect("a stopped node holds no canvas", name not in holders, f"{name} is among {holders}")
-    stage.expect_service(others)
+    service.result()
     stage.ledger.expect("a node stops cleanly", (code := node.stop()) == 0, f"{node.path.name} exited with {code}")
     node.start()
 
@@ -109,25 +110,38 @@ def _lose(stage: Stage, loss: Loss, links: list[Link]) -> None:
 
 @fault
 def kill_nats_leader(stage: Stage) -> None:
-    nats = stage.cluster.nats
-    nats.kill(leader := _leader(stage))
-    stage.expect_service(stage.nodes)
+    nats, stream = stage.cluster.nats, stage.random.choice(_STREAMS)
+    nats.kill(leader := nats.leader(stream))
+    _expect_service_through_election(stage, stream, leader)
     nats.start(leader)
 
 
 @fault
 def cut_off_nats_leader(stage: Stage) -> None:
-    """Nodes still reach it, but it hears nothing from its peers."""
-    routes = stage.cluster.routes_of(_leader(stage))
+    """Nodes still reach it, but it hears nothing from its peers until they have elected another."""
+    cluster, stream = stage.cluster, stage.random.choice(_STREAMS)
+    routes = cluster.routes_of(leader := cluster.nats.leader(stream))
     for route in routes:
         route.cut()
-    stage.expect_service(stage.nodes)
+    _expect_service_through_election(stage, stream, leader)
     for route in routes:
         route.mend()
 
 
-def _leader(stage: Stage) -> int:
-    return stage.cluster.nats.leader(stage.random.choice(["IMPASTO", "IMPASTO", "KV_impasto-leases"]))
+def _expect_service_through_election(stage: Stage, stream: str, deposed: int) -> None:
+    election = stage.pool.submit(eventually, lambda: stage.cluster.nats.leader(stream) != deposed, PATIENCE_SECONDS)
+    _expect_service_until(stage, stage.nodes, election.done)
+    election.result()
+
+
+def _expect_service_until(stage: Stage, nodes: list[Server], is_over: Callable[[], bool]) -> None:
+    """For a fault that may not stop writes at once."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not is_over():
+        assert time.monotonic() < deadline, "It does not end."
+        stage.expect_service(nodes)
+        time.sleep(0.3)
+    stage.expect_service(nodes)
 
 
 @fault
