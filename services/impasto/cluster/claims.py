@@ -8,6 +8,7 @@ from collections.abc import Collection, Container
 
 from impasto.cluster.leases import Leases
 from impasto.eventlog.keyvalue import Bucket
+from impasto.eventlog.outliving import outcome_of
 
 _PREFIX = "canvas."
 _KEPT_SECONDS, _KEPT = 3_600, 20_000
@@ -35,7 +36,7 @@ class Claims:
         """Gives the node that has it, if another does."""
         if canvas not in self._claiming:
             self._claiming[canvas] = asyncio.create_task(self._claim(canvas), context=contextvars.Context())
-        return await asyncio.shield(self._claiming[canvas])
+        return await outcome_of(self._claiming[canvas])
 
     async def _claim(self, canvas: str) -> str | None:
         try:

@@ -27,6 +27,7 @@ from impasto.engine.state import Loader
 from impasto.engine.writer import ReloadError, Writer
 from impasto.eventlog.events import Event
 from impasto.eventlog.log import CANVAS_ID, EventLog
+from impasto.eventlog.outliving import outcome_of
 from impasto.memory import OldGarbage, release_memory
 from impasto.projections.checkpoints import scene_at
 from impasto.projections.queries import ReadModels, View
@@ -321,7 +322,7 @@ class Engine:
             return writer
         if canvas_id not in self._loading:
             self._loading[canvas_id] = asyncio.create_task(self._load(canvas_id, self._closings))
-        return await asyncio.shield(self._loading[canvas_id])
+        return await outcome_of(self._loading[canvas_id])
 
     async def _load(self, canvas_id: str, closings: int) -> Writer:
         try:
