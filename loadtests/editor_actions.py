@@ -2,8 +2,10 @@
 
 Headless Chromium at 1360 by 820. A cell gives the milliseconds of CPU that the page's main thread spends on the action,
 or on one frame of a gesture, and in brackets the time until it is stored and painted. Each is done once.
+`SIZES=10,10000` chooses other sizes.
 """
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -15,7 +17,7 @@ from tests.support.browser import Tab, launch
 from tests.support.operations import box, update
 from tests.support.server import User
 
-SIZES = (10, 1_000, 10_000, 100_000)
+SIZES = [int(size) for size in os.environ.get("SIZES", "10,1000,10000,100000").split(",")]
 MOST_DOUBLED = 10_000
 """A larger canvas has no room for a copy of itself. To save time it is not restyled, and its resize is dropped."""
 FRAMES = 8
