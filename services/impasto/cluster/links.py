@@ -114,6 +114,12 @@ class Links:
             self._ours[address] = self._start(secrets.token_hex(6), address)
         return self._ours[address].open(topic)
 
+    def expect_silence(self, addresses: set[str]) -> None:
+        """Their leases are gone, so they get only two more beats. One that is stopping politely still answers."""
+        for link in self._links.values():
+            if link.other in addresses:
+                link.silent_beats = max(link.silent_beats, _BEATS - 1)
+
     async def close(self) -> None:
         """What is waiting goes out first, and then the other ends are told."""
         for link in self._links.values():

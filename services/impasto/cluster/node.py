@@ -216,8 +216,9 @@ class Node(Cluster):
 
     async def _look_around(self) -> None:
         others = await self._leases.revoke_silent() - {self.node}
-        if self._others - others:
+        if gone := self._others - others:
             self._claims.forget_all_but(others)
+            self._links.expect_silence({_address_of(node) for node in gone})
         self._others = others
 
     def _lose_claims(self) -> None:

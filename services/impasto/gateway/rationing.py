@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from impasto import metrics
@@ -23,7 +24,7 @@ def rationed(app: ASGIApp) -> ASGIApp:
         if "connection" not in state:
             return await app(scope, receive, send)
         allowance = state[ALLOWANCE] = by_token[state["connection"].caller.token]
-        is_http = scope["type"] == "http"
+        is_http = scope["type"] == ScopeType.HTTP
         held, size = allowance.calls if is_http else allowance.sockets, 0
         try:
             allowance.begin(held)
