@@ -13,6 +13,7 @@ from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.connection import unavailable
 from impasto.eventlog.jetstream import FencedError, JetStream, UnsureError
 from impasto.eventlog.layout import BLOBS
+from impasto.eventlog.outliving import outcome_of
 from impasto.pacing import urgently
 
 _STREAM = f"OBJ_{BLOBS}"
@@ -39,7 +40,7 @@ class Blobs:
         if name not in self._storing:  # Equal puts share one.
             self._storing[name] = asyncio.create_task(self._put(name, content_hash, content, media_type))
             self._storing[name].add_done_callback(lambda _: self._storing.pop(name))
-        await asyncio.shield(self._storing[name])
+        await outcome_of(self._storing[name])
         return content_hash
 
     async def _put(self, name: str, content_hash: str, content: bytes, media_type: str) -> None:
