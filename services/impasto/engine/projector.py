@@ -15,7 +15,7 @@ import uvloop
 from impasto.canvas.refusal import Refusal
 from impasto.eventlog.log import EventLog, Stored
 from impasto.logs import configure_logs
-from impasto.memory import release_memory, tune_collector
+from impasto.memory import OldGarbage, release_memory, tune_collector
 from impasto.projections import database, indexes, standby, writing
 from impasto.projections.queries import REACH, REBUILD
 from impasto.projections.records import EditedRows
@@ -43,6 +43,7 @@ class Projector:
         self._since_snapshots = self._damage_before = 0
         self._snapshots_wanted = asyncio.Event()
         self._hurry = asyncio.Event()
+        self._garbage = OldGarbage()
 
     async def run(self) -> None:
         """Stand by until it is this one's turn, and then work until the connection to PostgreSQL ends."""
@@ -154,6 +155,7 @@ class Projector:
             await asyncio.wait_for(self._snapshots_wanted.wait(), seconds)
         self._snapshots_wanted.clear()
         self._since_snapshots = 0
+        self._garbage.collect_if_due()
         release_memory()
         async with await database.connect(self._url) as connection:
             any_due = bool(await writing.due_for_snapshot(connection))
