@@ -76,7 +76,8 @@ def _read_models(server: Server) -> Iterator[Row]:
     yield {"read models": "rebuilding those events, CPU ms each", "result": figure(1000 * seconds / events)}
     sql(
         server,
-        """INSERT INTO canvases (id, owner, name, revision, elements, created, updated, sequence, changes_since_snapshot)
+        """INSERT INTO canvases
+             (id, owner, name, revision, elements, created, updated, sequence, changes_since_snapshot)
            SELECT 'c' || n, 'owner', 'Canvas', 2, 100, n, n, 0, 0 FROM generate_series(1, 1000000) n""",
     )
     sql(server, "ANALYZE canvases")
