@@ -85,7 +85,7 @@ def test_share_links_give_their_rights_until_they_are_revoked(open_tab, person):
     host.click("Revoke")
     expect(links).to_have_count(0)
     for guest in (editor, viewer):
-        expect(guest.page.get_by_role("heading")).to_have_text("You no longer have access to this canvas")
+        expect(guest.page.get_by_role("heading", name="You no longer have access to this canvas")).to_be_visible()
 
 
 def test_an_agent_token_comes_with_configurations_that_work_until_it_is_revoked(server, open_tab):
@@ -137,6 +137,6 @@ def test_the_last_session_stands_in_while_the_server_cannot_answer_but_not_once_
     tab.page.unroute_all()
     canvas.request("DELETE", f"/api/tokens/{person.token_id}")
     tab.page.reload()
-    expect(tab.page.get_by_role("heading")).to_have_text("Open your sign-in link")
+    expect(tab.page.get_by_role("heading", name="Open your sign-in link")).to_be_visible()
     reload_unanswered()
     expect(tab.page.get_by_role("alert")).to_have_text("The server cannot be reached.")
