@@ -6,7 +6,8 @@ nearly alone, and pay for an append and an fsync of its own.
 
 import asyncio
 
-_LARGEST_GROUP = 16
+_LARGEST_GROUP = 64
+_MOST_QUIET_SECONDS = 0.008
 _QUIET_SECONDS = 0.0005
 """For each call that a group expects. With no arrival for that long it goes as it is, and sets the next one's size."""
 
@@ -35,7 +36,7 @@ class Gathering:
         self._under_way -= 1
 
     def _wait_for_quiet(self) -> None:
-        seconds = _QUIET_SECONDS * self._expected
+        seconds = min(_QUIET_SECONDS * self._expected, _MOST_QUIET_SECONDS)
         self._timer = asyncio.get_running_loop().call_later(seconds, self._review, len(self._held))
 
     def _review(self, known: int) -> None:
