@@ -74,6 +74,14 @@ def test_typing_merges_with_a_change_that_the_document_has_yet_to_get(agent, per
     assert str(client.settle().disconnect().elements["b1499"]["text"]) == "My Box 1499!"
 
 
+def test_what_a_large_call_adds_is_found_beside_what_was_there(agent):
+    agent.edit(box("first", 0, 0))
+    agent.edit(*(box(f"b{i}", 130 + i * 130, 0) for i in range(40)))
+    agent.edit(update("b20", y=500))
+    first, second, vacated = (" ".join(agent.edit(box(f"on{x}", x + 30, 20))["warnings"]) for x in (-60, 130, 2730))
+    assert ("first" in first, "b0" in second, "b20" in vacated) == (True, True, False)
+
+
 def test_edits_that_share_an_append_are_judged_one_after_another(agent, person):
     agent.edit(box("a", text="x " * (MAX_TEXT // 2 - 3), overflow=True), box("b", 400))
     paster, mover, *typists = clients = [Client(person).connect() for _ in range(4)]

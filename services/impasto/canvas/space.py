@@ -47,6 +47,16 @@ class Space(Generic[_T]):
         for cell in cells:
             grid.setdefault(cell, {})[key] = item
 
+    def absorb(self, other: "Space[_T]") -> None:
+        """Take over what another has filed, under keys that are new here. It is far quicker than adding each."""
+        self._filed |= other._filed
+        for page, grids in other._pages.items():
+            for size, cells in grids.items():
+                grid = self._pages.setdefault(page, {}).setdefault(size, {})
+                for cell in cells.keys() & grid.keys():
+                    cells[cell] = grid[cell] | cells[cell]
+                grid |= cells
+
     def discard(self, key: Hashable) -> bool:
         if (filed := self._filed.pop(key, None)) is None:
             return self._loose.pop(key, None) is not None
@@ -95,6 +105,11 @@ class Index:
         """Of arrows, whose boxes are mostly empty."""
         self.labels: Space[Vector] = Space(most_loose)
         """The centres of arrows' labels."""
+
+    def absorb(self, other: "Index") -> None:
+        self.boxes.absorb(other.boxes)
+        self.segments.absorb(other.segments)
+        self.labels.absorb(other.labels)
 
     def put(self, element_id: str, element: Record) -> None:
         page, shows = element["page"], not (element.get("removed") or element.get("hidden"))

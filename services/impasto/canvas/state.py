@@ -1,6 +1,6 @@
 """A canvas at one revision, and how changes move it to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from copy import copy
 from itertools import islice
 
@@ -52,6 +52,11 @@ class Canvas:
             del self.unfiled[element_id]
         if not self.unfiled:
             self.unfiled = {}  # An emptied dict keeps its size.
+
+    def take_filed(self, index: Index, element_ids: Container[str]) -> None:
+        """For elements that have just been added, and were filed beforehand."""
+        self._places.absorb(index)
+        self.unfiled = {element_id: None for element_id in self.unfiled if element_id not in element_ids}
 
     def fork(self) -> "Canvas":
         """A canvas that goes on from here, while a thread still reads this one. They share the index until `rejoin`."""

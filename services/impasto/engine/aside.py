@@ -5,7 +5,7 @@ changes, its event follows theirs as it is, like an edit that was made offline. 
 """
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from copy import copy, deepcopy
 
 from impasto.canvas import guards
@@ -14,6 +14,7 @@ from impasto.canvas.commands import Edit, Restore, Undo
 from impasto.canvas.kinds import KINDS, bound_ids
 from impasto.canvas.routing.router import OUTLINE
 from impasto.canvas.schema import ELEMENTS, VARIABLES, Key
+from impasto.canvas.space import Index
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record
 from impasto.engine.decide import Decider, World
@@ -79,6 +80,7 @@ class Aside:
         self._task: asyncio.Task[Event | Record | None] | None = None
         self._basis = state
         self._own = self._by_hand = _Footprint()
+        self._filed: tuple[Index, Container[str]] = Index(), ()
 
     @property
     def has_begun(self) -> bool:
@@ -125,6 +127,10 @@ class Aside:
         guards.check_size(canvas, decided.changes)
         return overtaken(decided, basis, canvas.revision)
 
+    def hand_over_index(self) -> None:
+        """Once the canvas has taken its event. Or the next hand edit would wait while its additions are filed."""
+        self._state.canvas.take_filed(*self._filed)
+
     def cancel(self) -> None:
         if self._task is not None:
             self._task.cancel()
@@ -137,6 +143,7 @@ class Aside:
             decided = decider.repeated() or decider.decide()
             if isinstance(decided, Event):
                 own.add(basis.canvas, decided.changes)
+                self._filed = _index_of_additions(decided.changes)
             return decided
 
         try:
@@ -147,6 +154,14 @@ class Aside:
                 raise
             job.evidence = await job.gather()
             return None
+
+
+def _index_of_additions(changes: list[Change]) -> tuple[Index, Container[str]]:
+    index = Index()
+    added = {change.id: change.after for change in changes if change.root == ELEMENTS and change.before is None}
+    for element_id, element in added.items():
+        index.put(element_id, element)
+    return index, added
 
 
 def _frozen(recent: Recent) -> Recent:

@@ -87,6 +87,8 @@ class Batch:
             await urgently(self.record, decided)
         else:
             self.record(decided)
+        if aside is not None:
+            aside.hand_over_index()
         return True
 
     def _mirror(self, document: Document, changes: list[Change]) -> None:
