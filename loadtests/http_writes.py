@@ -62,7 +62,9 @@ def measure() -> Iterator[Row]:
         ]
         for name in (PEER, "HTTP", "gRPC"):
             ratios = [results[name][0] / results[PEER][0] for results in rounds]
-            ratio = spread(ratios) if callers == 1 else Ratio(f"{name} writes a second, 32 callers", PEER, ratios, 2)
+            ratio = (
+                spread(ratios) if callers == 1 else Ratio(f"writes a second over {name}, 32 callers", PEER, ratios, 2)
+            )
             yield {
                 "callers": callers,
                 "server": f"{PEER}, in memory" if name == PEER else f"Impasto over {name}, durable",
