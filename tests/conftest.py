@@ -18,9 +18,8 @@ def server(tmp_path_factory):
     folder, is_forwarded = tmp_path_factory.mktemp("shared"), "IMPASTO_TEST_FORWARDED" in os.environ
     running = start_forwarding(folder) if is_forwarded else Server(folder / "data").start()
     yield running
-    for node in filter(None, (running.holder, running)):
-        assert node.stop() == 0
-        assert node.errors() == []
+    nodes = [node for node in (running.holder, running) if node]
+    assert [(node.stop(), node.errors()) for node in nodes] == [(0, [])] * len(nodes)
 
 
 @pytest.fixture
