@@ -157,7 +157,7 @@ async def _assemble(setup: Setup, log: EventLog, epochs: Epochs, stack: AsyncExi
     )
     assistant = Assistant(toolbox, language_models)
     stack.push_async_callback(assistant.close)
-    return Gateway(toolbox, tokens, epochs, setup.port, assistant, data)
+    return Gateway(toolbox, tokens, epochs, assistant, data)
 
 
 async def _once_up(name: str, children: Children | None, connect: Callable[[], Awaitable[_T]]) -> _T:
@@ -236,7 +236,7 @@ async def _get_ready(setup: Setup, gateway: Gateway, first: First) -> None:
     known = folder.connection()
     token = await gateway.tokens.owner_secret(known.token if known else None)
     await further.start(setup, first.children, gateway.engine.log)
-    info = ConnectionInfo(f"http://{_address(setup.host, gateway.port)}", _address(setup.host, setup.grpc_port), token)
+    info = ConnectionInfo(f"http://{_address(setup.host, setup.port)}", _address(setup.host, setup.grpc_port), token)
     folder.write("connection.json", info)
     first.children.mark_ready(True)
     first.on_ready(info, gateway.toolbox.services.url)

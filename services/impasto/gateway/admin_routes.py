@@ -13,6 +13,7 @@ from litestar.params import Parameter
 from impasto.canvas.refusal import Refusal, failed
 from impasto.canvas.values import Record
 from impasto.engine.rights import FIRST_USER, forbidden
+from impasto.eventlog.log import CANVAS_ID
 from impasto.gateway import metrics_route, self_report
 from impasto.gateway.context import AnyRequest, Gateway, gateway_of
 from impasto.gateway.envelopes import response
@@ -54,7 +55,7 @@ async def readiness(request: AnyRequest, only: Literal["log"] | None = None) -> 
 
 @get("/api/status", summary="How far the read models have got through the log, and other long work")
 async def status(
-    request: AnyRequest, canvas: Annotated[str | None, Parameter(pattern=r"^[A-Za-z0-9_-]{1,64}$")] = None
+    request: AnyRequest, canvas: Annotated[str | None, Parameter(pattern=f"^{CANVAS_ID.pattern}$")] = None
 ) -> Record:
     _check_first_user(request)
     engine = gateway_of(request.scope).engine

@@ -27,7 +27,6 @@ class Gateway:
     toolbox: Toolbox
     tokens: Tokens
     epochs: Epochs
-    port: int
     assistant: Assistant
     data: Path
     """The data folder."""

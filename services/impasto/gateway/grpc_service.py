@@ -49,7 +49,7 @@ def tool_of(method: MethodDescriptor) -> str:
     return re.sub(r"(?<!^)([A-Z])", r"_\1", method.name).lower()
 
 
-def create_server(gateway: Gateway, *, shares_port: bool = False) -> grpc.aio.Server:
+def create_server(gateway: Gateway, *, shares_port: bool) -> grpc.aio.Server:
     # Its guards against a fork cost every call some locking, and this process only forks to run other programs.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     # With grpc's default of SO_REUSEPORT, two servers could share a port and each get half the calls.
