@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import grpc
 import structlog
 import uvicorn
 import uvloop
@@ -27,7 +26,7 @@ from impasto.embedded import further
 from impasto.embedded.children import Child, Children
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 from impasto.embedded.nats_server import PrivateNats
-from impasto.embedded.setup import Setup
+from impasto.embedded.setup import Setup, listen
 from impasto.engine.decide import World
 from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
@@ -39,7 +38,7 @@ from impasto.gateway.admin_routes import offer_reports
 from impasto.gateway.app import create_app
 from impasto.gateway.connections import BoundedSocket, http_protocol
 from impasto.gateway.context import Gateway
-from impasto.gateway.grpc_service import create_server
+from impasto.gateway.grpc_server import serving_grpc
 from impasto.gateway.tokens import Tokens
 from impasto.logs import configure_logs
 from impasto.memory import tune_collector
@@ -198,10 +197,9 @@ async def _listen(setup: Setup, listener: socket.socket, gateway: Gateway, stack
     offer_reports(gateway)
     stack.push_async_callback(cluster.leave)
     await cluster.join()  # Other nodes may send work from now on.
-    grpc_server = create_server(gateway, shares_port=setup.workers > 1)
-    grpc_port = _bind_grpc(grpc_server, setup.host, setup.grpc_port)
-    await grpc_server.start()
-    stack.push_async_callback(grpc_server.stop, 2)
+    grpc_listener = _grpc_listener(setup)
+    grpc_port: int = grpc_listener.getsockname()[1]
+    await stack.enter_async_context(serving_grpc(gateway, grpc_listener))
     config = uvicorn.Config(
         app,
         interface="asgi3",
@@ -242,13 +240,12 @@ async def _get_ready(setup: Setup, gateway: Gateway, first: First) -> None:
     first.on_ready(info, gateway.toolbox.services.url)
 
 
-def _bind_grpc(server: grpc.aio.Server, host: str, port: int) -> int:
-    bound = f"[{host}]" if ":" in host else host
+def _grpc_listener(setup: Setup) -> socket.socket:
     try:
-        return server.add_insecure_port(f"{bound}:{port}")
-    except RuntimeError:
-        _log.warning("grpc_port_taken", port=port)
-        return server.add_insecure_port(f"{bound}:0")
+        return listen(setup.host, setup.grpc_port, shared=setup.workers > 1)
+    except Refusal:
+        _log.warning("grpc_port_taken", port=setup.grpc_port)
+        return listen(setup.host, 0, shared=setup.workers > 1)
 
 
 def _address(host: str, port: int) -> str:

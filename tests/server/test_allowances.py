@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from impasto.client import Client as Sdk
+from tests.support.grpc import Grpc
 from tests.support.operations import box
 from tests.support.server import Server, eventually
 from tests.support.yjs import UPDATE, Client, sync_url
@@ -86,6 +87,20 @@ def test_p1_edits_past_the_rate_are_slowed_and_none_is_lost(user):
     assert client.settle().close_code is None
     client.disconnect()
     assert (user.elements()["a"]["x"], user.revision()) == (80, 82)
+
+
+def test_a_cancelled_grpc_stream_gives_its_place_back(user):
+    client = Grpc(user)
+
+    def watches():
+        stream = client.invoke("WatchEvents", afterRevision=1)
+        with suppress(grpc.RpcError):
+            return next(stream) and stream
+
+    streams = [eventually(watches) for _ in range(2)]
+    assert not watches()
+    streams[0].cancel()
+    assert eventually(watches)
 
 
 def test_a_token_has_only_so_many_calls_and_sockets_at_once(user):

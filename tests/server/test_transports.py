@@ -67,6 +67,40 @@ def test_grpc_refusals_carry_a_status_and_the_envelope(server, agent):
     assert viewer.refusal("ListCanvases")[0] == grpc.StatusCode.UNAUTHENTICATED
 
 
+@pytest.mark.parametrize("compression", list(grpc.Compression))
+def test_grpc_takes_large_and_compressed_messages(agent, compression):
+    client = Grpc(agent, grpc.insecure_channel(agent.server.grpc, [("grpc.enable_http_proxy", 0)], compression))
+    assert client.invoke("ImportFile", name="p", content=PIPELINE + " " * 3_000_000).elements == 3
+    call = client.channel.unary_unary("/impasto.v1.Canvas/ImportFile")
+    with pytest.raises(grpc.RpcError, match="TOO_LARGE"):
+        call(bytes(49 * 2**20), metadata=[("authorization", f"Bearer {agent.token}")])
+
+
+def test_grpc_names_what_is_wrong_with_a_call(agent):
+    channel, token = Grpc(agent).channel, [("authorization", f"Bearer {agent.token}")]
+    reflection = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+    for path, messages, status, words in [
+        ("/impasto.v1.Canvas/Nothing", [b""], "UNIMPLEMENTED", "no such method"),
+        ("/impasto.v1.Canvas/CreateCanvas", [], "INVALID_ARGUMENT", "is missing"),
+        ("/impasto.v1.Canvas/CreateCanvas", [b"\xff"], "INVALID_ARGUMENT", "not valid Protobuf"),
+        (reflection, [b" " * 100_000], "RESOURCE_EXHAUSTED", "at most 65,536 bytes"),
+    ]:
+        with pytest.raises(grpc.RpcError, match=words) as raised:
+            channel.stream_unary(path)(iter(messages), metadata=token)
+        assert raised.value.code().name == status
+    with pytest.raises(grpc.RpcError) as raised:
+        Grpc(agent).invoke("ReadCanvas", ids=["100% né\u4e16"])
+    assert "100% né\u4e16" in raised.value.details()
+
+
+def test_a_grpc_clients_retry_policy_applies_to_refusals(agent):
+    policy = {"maxAttempts": 3, "initialBackoff": "0.01s", "maxBackoff": "0.01s", "backoffMultiplier": 1}
+    config = {"methodConfig": [{"name": [{}], "retryPolicy": policy | {"retryableStatusCodes": ["INVALID_ARGUMENT"]}}]}
+    options = [("grpc.enable_http_proxy", 0), ("grpc.service_config", json.dumps(config))]
+    Grpc(agent, grpc.insecure_channel(agent.server.grpc, options)).refusal("ReadCanvas", ids=["nobody"])
+    assert len(agent.call("read_log", failures=True)["events"]) == 3
+
+
 def test_the_event_stream_resumes_and_ends_with_its_token(canvas, agent):
     client = Grpc(agent)
     agent.edit(box("a"))

@@ -16,7 +16,6 @@ MIB = 2**20
 SMALL_BYTES = 64 * 1024
 """A body or message up to this size is not counted. The number of calls and sockets bounds those."""
 
-_READS = 8
 _POLL_SECONDS = 0.1
 
 
@@ -98,8 +97,6 @@ class Allowance:
     def __init__(self, limits: Limits, calls: Held, sockets: Held, bodies: Held, replies: Held) -> None:
         self.calls, self.sockets, self.bodies, self.replies = calls, sockets, bodies, replies
         self.messages = Rate(limits.message_rate)
-        self.reads = asyncio.Semaphore(_READS)
-        """For gRPC, which tells a message's size only once it has all of it."""
         self._rate, self._patience = Rate(limits.call_rate), limits.stall_seconds / 2
 
     def begin(self, held: Held) -> None:
