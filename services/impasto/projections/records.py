@@ -25,6 +25,9 @@ class _CanvasRow(Struct):
     changes_since_snapshot: int
 
 
+_COLUMNS = ", ".join(_CanvasRow.__struct_fields__)
+
+
 class EditedRows:
     """Each row is read once and written once, however many batches of one transaction change it."""
 
@@ -53,7 +56,7 @@ class EditedRows:
         )
         self._records |= {row[:3]: msgspec.json.decode(row[3]) for row in found if row[3]}
         if unread := {stored.canvas for stored in batch}.difference(self._canvases):
-            rows = await self._connection.execute("SELECT * FROM canvases WHERE id = ANY(%s)", [list(unread)])
+            rows = await self._connection.execute(f"SELECT {_COLUMNS} FROM canvases WHERE id = ANY(%s)", [list(unread)])
             self._canvases |= {row[0]: _CanvasRow(*row) async for row in rows}
         for stored in batch:
             for event in stored.append.events:
@@ -68,7 +71,7 @@ class EditedRows:
         )
         await with_rows(
             self._connection,
-            """INSERT INTO canvases SELECT * FROM json_populate_recordset(NULL::canvases, %s)
+            f"""INSERT INTO canvases ({_COLUMNS}) SELECT {_COLUMNS} FROM json_populate_recordset(NULL::canvases, %s)
                ON CONFLICT (id) DO UPDATE SET (name, revision, elements, updated, sequence, changes_since_snapshot) =
                (excluded.name, excluded.revision, excluded.elements, excluded.updated, excluded.sequence,
                 excluded.changes_since_snapshot)""",
