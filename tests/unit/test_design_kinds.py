@@ -67,6 +67,14 @@ def test_any_valid_fields_draw(kind):
         assert "parts" in drawings([element])[0]
 
 
+def test_every_colour_field_refuses_what_is_no_colour():
+    for kind, about in KINDS.items():
+        for name, schema in record_schemas()[kind].items():
+            if schema.get("format") == "color":
+                with pytest.raises(Refusal, match="is not a colour"):
+                    about.schema.check({name: "junk"})
+
+
 def test_every_backdrop_differs_from_the_others_and_fits_any_board():
     looks = [
         {"type": name, field: value}

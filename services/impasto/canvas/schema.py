@@ -1,6 +1,6 @@
 """Which fields a record may have, and the records that are not elements."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -132,7 +132,7 @@ class Schema:
         declared = msgspec.structs.fields(fields)
         self.defaults: Record = msgspec.json.decode(msgspec.json.encode(fields()))
         self.internal = {name for ancestor in fields.__mro__ for name in vars(ancestor).get("internal", ())}
-        self._colors = [field.encode_name for field in declared if field.type is Color]
+        self._colors = [field.encode_name for field in declared if get_args(field.type)[:2] == get_args(Color)]
 
     def check(self, fields: Record) -> None:
         try:
