@@ -178,6 +178,9 @@ def _past(stage: Stage) -> int:
 _ONE_ELEMENT: dict[str, Arguments | Callable[[Stage], Arguments]] = {
     "edit_canvas, add": lambda stage: {"operations": [box(f"new{stage.number}", text="New", **_AWAY)]},
     "edit_canvas, add in free space": {"operations": [{"op": "add", "kind": "shape", "text": "New"}]},
+    "edit_canvas, add in free space past a crowd": _after(
+        lambda stage: stage.edit(box(f"new{stage.number}", 1100, 0)), operations=[{"op": "add", "kind": "shape"}]
+    ),
     "edit_canvas, move": {"operations": [update("a0", x=-60, y=-20)]},
     "edit_canvas, remove": {"operations": [remove("t0")]},
     "edit_canvas, connect": lambda stage: {"operations": [connect(f"new{stage.number}", "a0", "c0")]},

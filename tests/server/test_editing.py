@@ -53,6 +53,12 @@ def test_elements_with_no_position_get_free_space_and_move_nothing(agent):
     assert all(math.dist(box_of(element).centre, (360, 330)) < 300 for element in near)
 
 
+def test_an_element_with_no_room_in_a_tall_crowd_goes_just_under_it(agent):
+    agent.edit(*(box(f"b{i}", i % 8 * 150, i // 8 * 100, width=120, height=80) for i in reversed(range(400))))
+    agent.edit({"op": "add", "id": "new", "kind": "shape"})
+    assert (agent.elements()["new"]["x"], agent.elements()["new"]["y"]) == (0, 4900 + 80 + 60)
+
+
 def test_p6_arrows_follow_a_move_in_the_same_event(agent):
     agent.edit(connect("c", "a", "b"), box("a"), box("b", 400))
     before = agent.revision()

@@ -1,6 +1,7 @@
 """Finding free room for an element, or a block of them."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -17,7 +18,7 @@ _CLEARANCE = 20
 _ROW_WIDTH = 1200
 _RINGS = 4
 _LOOK_BACK = 200
-_TRIES_INSIDE = 400
+_TRIES_IN_ROWS, _TRIES_INSIDE = 40, 400
 
 
 class Beside(NamedTuple):
@@ -107,7 +108,7 @@ class Placer:
         place, next_row = box._replace(x=left, y=after.bottom + GAP if after else left), None
         if after and not new_row:
             place, next_row = box._replace(x=max(left, after.right + GAP), y=after.y), after.bottom
-        while True:
+        for _ in range(_TRIES_IN_ROWS):
             if place.right > right and next_row is not None:
                 place, next_row = place._replace(x=left, y=next_row + GAP), None
             obstacle = self.obstacle(place) or (place if self._is_on_arrow(place) else None)
@@ -115,6 +116,19 @@ class Placer:
                 return place
             place = place._replace(x=obstacle.right + GAP)
             next_row = obstacle.bottom if next_row is None else min(next_row, obstacle.bottom)
+        return self._further_down(place._replace(x=left))
+
+    def _further_down(self, place: Box) -> Box:
+        """A free place just under something. Strides double and then halve, so a tall crowd takes few of them."""
+
+        def is_free(y: int) -> bool:
+            there = place._replace(y=y)
+            return self.obstacle(there, clearance=GAP - 1) is None and not self._is_on_arrow(there)
+
+        top, stride = math.ceil(place.y), math.ceil(place.height) + GAP
+        while not is_free(top + stride):
+            top, stride = top + stride, 2 * stride
+        return place._replace(y=top + bisect_left(range(top, top + stride), True, key=is_free))
 
     def _latest(self) -> Box | None:
         draft = self._draft
