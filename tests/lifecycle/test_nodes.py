@@ -86,6 +86,23 @@ def test_any_node_takes_any_call_or_request(nodes):
     check_l7(here)
 
 
+def test_a4_a_write_to_no_canvas_runs_once_when_it_reaches_two_nodes_at_once(nodes):
+    agent = nodes[0].agent()
+    logo = '<svg viewBox="0 0 40 20"><rect width="40" height="20"/></svg>'
+
+    def on_both(tool, **arguments):
+        with ThreadPoolExecutor() as pool:
+            first, *others = pool.map(lambda node: through(node, agent).call(tool, **arguments), nodes * 2)
+        return first, others
+
+    for request in ("one", "two", "three"):
+        first, others = on_both("save_brand_logo", name=request, svg=logo, requestId=request)
+        assert others == [first] * 3
+        first, others = on_both("create_canvas", name=request, requestId=request)
+        assert {(other["canvasId"], other["revision"]) for other in others} == {(first["canvasId"], 1)}
+    assert len(agent.call("get_brand_kit")["logos"]) == 3
+
+
 def test_a_session_is_presented_to_and_followed_from_any_node(nodes):
     a, b = nodes
     agent = a.agent()
@@ -159,10 +176,12 @@ def test_a_stopping_node_hands_its_canvases_over_with_no_write_in_doubt(nodes):
     far, answers = through(b, a.owner.create()), {}
     client = Client(far).connect()
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(through(a, b.owner.create()).attempt, "get_changes", since=1, waitSeconds=60)
+        watcher, poll = through(a, b.owner.create()), {"since": 1, "waitSeconds": 60}
+        waiting = pool.submit(watcher.attempt, "get_changes", **poll)
+        delegated = pool.submit(watcher.attempt, "call_tool", name="get_changes", arguments=poll)
         with writing(far, answers):
             assert a.stop() == 0
-    assert waiting.result()["code"] == "SHUTTING_DOWN"
+    assert waiting.result()["code"] == delegated.result()["code"] == "SHUTTING_DOWN"
     assert set(answers.values()) == {"ok"}
     assert far.elements().keys() == answers.keys()
     assert client.settle().close_code == RECONNECT

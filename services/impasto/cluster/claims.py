@@ -62,6 +62,10 @@ class Claims:
     def forget_all_but(self, nodes: Container[str]) -> None:
         self._others = OrderedDict(pair for pair in self._others.items() if pair[1] in nodes)
 
+    async def release(self, canvas: str) -> None:
+        if held := self.held.pop(canvas, None):
+            await self._bucket.delete(_PREFIX + canvas, held[0])
+
     async def release_unused(self, in_use: Collection[str]) -> None:
         now = time.monotonic()
         due: list[str] = []

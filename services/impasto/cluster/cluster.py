@@ -1,7 +1,7 @@
 """What the rest of the server asks of a cluster. These answers are those of a server that is alone on its log."""
 
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import closing
+from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from typing import TypeVar
 
 import msgspec
@@ -97,6 +97,10 @@ class Cluster:
 
     async def claim(self, canvas: str) -> None:
         """Make it this node's, or raise `Moved`."""
+
+    def alone(self, work: str) -> AbstractAsyncContextManager[None]:
+        """Claim work that has no canvas for as long as it takes, or raise `Moved` if another node is doing it."""
+        return nullcontext()
 
     async def holder(self, canvas: str) -> str | None:
         return self.node

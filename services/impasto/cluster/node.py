@@ -6,10 +6,11 @@ import os
 import random
 import socket
 import time
-from collections.abc import Awaitable, Callable, Collection
-from contextlib import closing, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, closing, suppress
 from importlib.metadata import version
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import structlog
 
@@ -45,6 +46,7 @@ class Node(Cluster):
         self._renewed = asyncio.Event()
         self._keeping: list[asyncio.Task[None]] = []
         self._serving: set[asyncio.Task[None]] = set()
+        self._working: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._failed_renewals = 0
         self._is_leaving = self._has_left = False
 
@@ -124,6 +126,16 @@ class Node(Cluster):
                 raise Moved(canvas, await self.holder(canvas) or await self._any_other())
             if canvas not in self._claims.held and (node := await self._claims.claim(canvas)):
                 raise Moved(canvas, node)
+
+    @asynccontextmanager
+    async def alone(self, work: str) -> AsyncIterator[None]:
+        async with self._working.setdefault(work, asyncio.Lock()):  # Or the first to end would release the other's.
+            await self.claim(work)
+            try:
+                yield
+            finally:
+                with suppress(Refusal):  # A claim that stays behind only sends a repeat here.
+                    await self._claims.release(work)
 
     async def holder(self, canvas: str) -> str | None:
         return await self._claims.holder(canvas)

@@ -1,5 +1,6 @@
 """Running each tool call on the node that has its canvas."""
 
+import hashlib
 from functools import partial
 
 import msgspec
@@ -43,6 +44,8 @@ class ForwardingToolbox(Toolbox):
         self._cluster.offer(_CALL, self._answer)
 
     async def call(self, name: str, arguments: bytes | Record | Arguments, connection: Connection) -> Record:
+        if name in TOOLS and TOOLS[name].delegates:  # The call that it makes is forwarded, as the read or write it is.
+            return await super().call(name, arguments, connection)
         try:
             body = _encoded(arguments)  # A tool may change its arguments before it finds its canvas elsewhere.
         except Refusal:
@@ -68,9 +71,16 @@ class ForwardingToolbox(Toolbox):
         await self._cluster.in_force()
         self.services.check_token(connection.caller)  # It may have been revoked while this node could not hear.
         canvas = named.canvas or connection.canvas or connection.caller.canvas
-        if canvas and named.user_id is None and named.session_id is None:  # Those two pick a canvas of their own.
+        if named.user_id is not None or named.session_id is not None:  # These pick a canvas of their own.
+            return await super().call(name, arguments, connection)
+        if canvas:
             await self.services.engine.locate(canvas)
-        return await super().call(name, arguments, connection)
+        if named.request_id is None or not _may_write(name) or (canvas and self._cluster.holds(canvas)):
+            return await super().call(name, arguments, connection)
+        # No canvas brings this write's repeats to one node, so its request id does (rule A4).
+        request = hashlib.sha256(f"{name} {connection.caller.user} {named.request_id}".encode()).hexdigest()
+        async with self._cluster.alone(f"request.{request[:32]}"):
+            return await super().call(name, arguments, connection)
 
     async def _send(self, name: str, body: bytes, connection: Connection, node: str) -> Record:
         metrics.FORWARDED.add("call")
@@ -90,7 +100,7 @@ class ForwardingToolbox(Toolbox):
 
 
 def _may_write(name: str) -> bool:
-    return name in TOOLS and (TOOLS[name].writes or TOOLS[name].delegates)
+    return name in TOOLS and TOOLS[name].writes
 
 
 def _encoded(arguments: bytes | Record | Arguments) -> bytes:
