@@ -149,7 +149,7 @@ def _manifest(given: object, warnings: list[str]) -> Manifest:
         elif name in _TEXTS:
             value = " ".join("".join(sign if sign >= " " else " " for sign in value).split())
             warnings += [f"{name} is cut to {_TEXTS[name]} characters."] * (len(value) > _TEXTS[name])
-            setattr(manifest, name, value[: _TEXTS[name]])
+            setattr(manifest, name, value[: _TEXTS[name]].rstrip())
         elif name == "type":
             if value.lower() not in (ICON_PACK, "component", ""):
                 raise _broken(f"There is no type {quoted(value)}. Leave it out, or use {ICON_PACK}")
@@ -167,7 +167,7 @@ def _manifest(given: object, warnings: list[str]) -> Manifest:
         raise _broken("`manifest` has no name")
     listed = tags.split(",") if isinstance(tags, str) else list(tags)
     usable = list(dict.fromkeys(tag.strip() for tag in listed if isinstance(tag, str) and tag.strip()))
-    manifest.tags = [tag[:_TAG] for tag in usable[:_TAGS]]
+    manifest.tags = list(dict.fromkeys(tag[:_TAG].rstrip() for tag in usable[:_TAGS]))
     warnings += [f"Tags are cut to {_TAGS} of {_TAG} characters."] * (manifest.tags != usable)
     if manifest.type == ICON_PACK:
         slug = re.sub("^[^a-z]+", "", re.sub("[^a-z0-9]+", "-", manifest.name.lower()))[:32].strip("-")
