@@ -178,3 +178,11 @@ def test_a_canvas_made_here_exports_labels_in_place_and_other_kinds_as_images(ca
     assert (items["star:outline"]["type"], items["star:label"]["containerId"]) == ("line", "star")
     assert json.loads(content)["files"][items["qr"]["fileId"]]["mimeType"] == "image/svg+xml"
     assert [items["scan"][end]["elementId"] for end in ("startBinding", "endBinding")] == ["star", "qr"]
+
+
+def test_what_lies_off_a_design_with_a_bleed_is_exported(canvas):
+    photo = {"op": "add", "id": "off", "kind": "image", "src": data_url(png()), "x": 2000, "y": 0}
+    canvas.edit({"op": "configure", "width": 400, "height": 300, "bleed": 10}, box("on"), photo)
+    file = json.loads(exported(canvas))
+    assert {"on", "off"} <= {found["id"] for found in file["elements"]}
+    assert len(file["files"]) == 1

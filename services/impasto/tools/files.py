@@ -171,4 +171,6 @@ def _frames(scene: Scene, file_format: str, options: ExportOptions) -> list[Fram
         frames = every_page(scene)
     else:
         frames = [frame(scene, options.page, board=options.board)]
+    if file_format == "excalidraw":  # It keeps what runs off a design, which a picture cuts.
+        frames = [frames[0]._replace(elements=[e for _, e in as_shown(scene).drawn(scene.page_id(options.page))])]
     return [shown._replace(transparent=options.transparent) for shown in frames]
