@@ -1,11 +1,14 @@
 """Backups: a copy of every stream and bucket. The read models need none, as the log gives them again."""
 
+import re
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import aclosing
-from typing import IO
+from typing import IO, Annotated, Literal
 
 import msgspec
+from msgspec import Meta, Struct
 
 from impasto.archive import ERASED, sealed
 from impasto.archive.progress import Progress
@@ -20,6 +23,20 @@ _decode_batch = msgspec.msgpack.Decoder(list[Message]).decode
 class BackupManifest(sealed.Manifest, kw_only=True):
     canvases: int
     streams: list[Stream]
+
+
+class _Config(Struct):
+    """What a restore hands to NATS, of a stream's settings."""
+
+    name: str
+    subjects: Annotated[list[str], Meta(min_length=1)]
+    max_msgs_per_subject: int = -1
+    max_age: Annotated[int, Meta(ge=0)] = 0
+    duplicate_window: Annotated[int, Meta(ge=0)] = 0
+    discard: Literal["old", "new"] = "new"
+    allow_rollup_hdrs: bool = False
+    allow_direct: bool = False
+    deny_delete: bool = False
 
 
 async def write_backup(log: EventLog, file: IO[bytes], progress: Progress) -> BackupManifest:
@@ -58,22 +75,50 @@ class Backup:
     def __init__(self, file: IO[bytes], progress: Progress) -> None:
         self._archive, self.manifest = sealed.unseal(file, "backup", BackupManifest, progress)
         names = [stream.name for stream in self.manifest.streams]
-        if LOG not in names or not all(map(OURS.fullmatch, names)):
+        if LOG not in names or not all(map(OURS.fullmatch, names)) or len(set(names)) < len(names):
             raise sealed.refused("backup", "does not hold Impasto's streams")
+        for stream in self.manifest.streams:
+            with sealed.reading("backup"):
+                config = msgspec.convert(stream.config, _Config)
+            if config.name != stream.name or not all(map(_subjects_of(stream).fullmatch, config.subjects)):
+                raise sealed.refused("backup", f"describes {stream.name} as another stream")
+
+    def check(self, progress: Progress) -> None:
+        """Read it through, before anything is deleted to make room. Anyone can make a file with a right seal."""
+        for _, messages in self._contents("Reading", progress):
+            deque(messages, maxlen=0)
 
     async def fill(self, streams: Streams, progress: Progress) -> None:
-        """Into a NATS that has none of Impasto's streams. The log goes last, so that it is never whole alone."""
+        """Into a NATS that has none of Impasto's streams."""
+        for stream, messages in self._contents("Restoring", progress):
+            await streams.create(stream, messages)
+
+    def _contents(self, doing: str, progress: Progress) -> Iterator[tuple[Stream, Iterator[Message]]]:
+        """The log comes last, so that it is never whole alone."""
         total, done = sum(stream.messages for stream in self.manifest.streams), 0
 
         def messages(stream: Stream) -> Iterator[Message]:
             nonlocal done
-            start = done
+            start, subjects = done, _subjects_of(stream)
             with sealed.reading("backup"), self._archive.open(f"streams/{stream.name}") as entry:
                 while size := int.from_bytes(entry.read(4)):
-                    yield from (batch := _decode_batch(entry.read(min(size, _MAX_BATCH))))
-                    progress("Restoring", done := done + len(batch), total)
+                    for message in (batch := _decode_batch(entry.read(min(size, _MAX_BATCH)))):
+                        if not subjects.fullmatch(message.subject) or _breaks_a_line(message.headers or {}):
+                            raise sealed.refused("backup", f"has a message that cannot be from {stream.name}")
+                        yield message
+                    progress(doing, done := done + len(batch), total)
             if done - start != stream.messages:
                 raise sealed.refused("backup", f"lacks some of the messages of {stream.name}")
 
-        for stream in reversed(self.manifest.streams):
-            await streams.create(stream, messages(stream))
+        return ((stream, messages(stream)) for stream in reversed(self.manifest.streams))
+
+
+def _subjects_of(stream: Stream) -> re.Pattern[str]:
+    """On any other subject, a message would go to another stream or be a command to NATS."""
+    kind, _, bucket = stream.name.partition("_")
+    start = "impasto" if stream.name == LOG else f"${'KV' if kind == 'KV' else 'O'}.{bucket}"
+    return re.compile(rf"{re.escape(start)}(\.[^.\s]+)+", re.ASCII)
+
+
+def _breaks_a_line(headers: dict[str, str]) -> bool:
+    return any("\r\n" in name or "\r\n" in value for name, value in headers.items())
