@@ -1,8 +1,10 @@
 """How long to fuzz, and damaging real inputs."""
 
+import json
 import os
 import re
 from copy import deepcopy
+from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -13,7 +15,7 @@ TIMES = int(os.environ.get("FUZZ_TIMES", "0"))
 
 def examples(count):
     return settings(
-        max_examples=count * (TIMES or 1),
+        max_examples=round(count * (TIMES or 1)),
         derandomize=not TIMES,
         database=None,
         deadline=None,
@@ -21,6 +23,13 @@ def examples(count):
         suppress_health_check=list(HealthCheck),
         print_blob=True,
     )
+
+
+def report(*row):
+    """For the tables of loadtests/fuzz.py."""
+    if path := os.environ.get("FUZZ_REPORT"):
+        with Path(path).open("a") as file:
+            print(json.dumps(row), file=file)
 
 
 chances = st.randoms(use_true_random=True)

@@ -1,10 +1,14 @@
 """Schemathesis against a server: no request gets a 500, or a reply that /openapi.json does not describe."""
 
 import json
+import os
 import random
+import re
 from collections import Counter
+from contextlib import ExitStack
 
 import pytest
+import requests
 import schemathesis
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,28 +16,40 @@ from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
 from impasto.tools.schemas import record_schemas
-from tests.fuzz.mutating import TIMES, chances, examples
-from tests.support.operations import box, connect
+from tests.fuzz.mutating import TIMES, chances, damaged, examples, mutated_value, report
+from tests.fuzz.scenery import DIALLING, scenery_for
+from tests.support.outside import Outside
+from tests.support.providers import MockProvider
 from tests.support.server import Server
 from tests.support.stores import check_l7
 
-DIALLING = {"/api/assistant/providers", "/api/assistant/models", "/api/assistant/test"}
-"""Posting to these has the server call whatever address the body names, so they are left to tests with mocks."""
 CHECKS = [checks.status_code_conformance, checks.content_type_conformance, checks.response_schema_conformance]
-IN_CI = 16
+IN_CI = 12
 """Of the operations. A long run takes them all."""
+SLOW_TO_START = re.compile("assistant|chats|film|export|frame|adding|html|component|scene|preview")
+"""These start Chromium or a model's library, or take Schemathesis seconds to prepare, so CI leaves them out."""
 
-ELEMENTS = ("id", "ids", "from", "to", "near", "parent", "element", "elementId", "blockId", "targetId", "componentId")
 LEFT_OUT = ("turnId", "expectedRevision", "cursor", "session_id", "user_id", "board", "boardId", "near", "parent")
 
 
 @pytest.fixture(scope="module")
 def target(tmp_path_factory):
-    """Its own server, since these requests leave rubbish in its brand kit and libraries."""
+    """Its own server, since these requests leave rubbish in its brand kit and libraries. It reaches only mocks."""
     schemathesis.serializer.alias(["application/zip", "image/*"], "application/octet-stream")
-    server = Server(tmp_path_factory.mktemp("fuzzed") / "data").start()
-    yield server
-    assert (server.stop(), server.errors()) == (0, [])
+    folder = tmp_path_factory.mktemp("fuzzed")
+    with Outside(folder) as outside:
+        server = Server(folder / "data", environment=outside.environment).start()
+        yield server
+        assert (server.stop(), server.errors()) == (0, [])
+
+
+@pytest.fixture
+def mocks():
+    with ExitStack() as stack:
+        made = [stack.enter_context(MockProvider(kind, key=None)) for kind in ("openai", "anthropic", "gemini")]
+        yield made
+        for mock in made:
+            mock.problems.clear()  # Some were asked in another provider's format, on purpose.
 
 
 class Faults(dict):
@@ -51,9 +67,7 @@ def aimed(value, real, chance):
         return value
     fields = {}
     for name, item in value.items():
-        if name in ("waitSeconds", "wait_seconds"):
-            fields[name] = 0
-        elif name in real and chance.random() < 0.9:
+        if name in real and chance.random() < 0.9:
             fields[name] = [chance.choice(real[name])] if isinstance(item, list) else chance.choice(real[name])
         elif name not in LEFT_OUT or chance.random() < 0.1:
             fields[name] = aimed(item, real, chance)
@@ -77,48 +91,103 @@ def closed(schema):
     return schema | {"type": "object", "additionalProperties": False}
 
 
-def test_no_request_gets_a_500_or_an_undescribed_reply(target):
+def operations_of(server):
     # The look-ahead only keeps Python's `$` from matching before a last line break, and makes generating slow.
-    text = target.http.get(f"{target.url}/openapi.json").text.replace(r"$(?!\\n)", "$")
-    schema = schemathesis.openapi.from_dict(with_each_kind(json.loads(text)))
-    operations = [found.ok() for found in schema.get_all_operations()]
-    operations = [each for each in operations if each.method != "post" or each.path not in DIALLING]
-    faults, statuses = Faults(), Counter()
-    for operation in operations if TIMES else random.Random(1).sample(operations, IN_CI):
-        canvas = target.owner.create()
-        turn = canvas.edit(box("a", text="One"), box("b", 300), connect("c", "a", "b"))["turnId"]
-        real = dict.fromkeys(ELEMENTS, "abc") | dict.fromkeys(("canvas", "canvasId"), (canvas.id,))
-        real |= {"page": ["page1"], "turn": [turn], "file": ["export.png", "export.svg", "export.pdf", "export.json"]}
-        real |= {"revision": [1, 2], "at": [1, 2]}
-        send(operation, canvas, real, faults, statuses)
-        if TIMES and canvas.revision() > 2:
-            for name in real["file"]:
-                drawn = canvas.request("GET", f"/api/canvases/{canvas.id}/{name}", params={"maxSize": 256})
-                if drawn.status_code == 500 or b'"WORKER_FAILED"' in drawn.content[:200]:
-                    faults[operation.label, name] = drawn.text
-            check_l7(canvas)
-    print(sorted(statuses.items()))
+    text = server.http.get(f"{server.url}/openapi.json").text.replace(r"$(?!\\n)", "$")
+    spec = with_each_kind(json.loads(text))
+    operations = [found.ok() for found in schemathesis.openapi.from_dict(spec).get_all_operations()]
+    if TIMES:
+        return [each for each in operations if re.search(os.environ.get("FUZZ_OPERATIONS", ""), each.label)]
+    return random.Random(1).sample([each for each in operations if not SLOW_TO_START.search(each.path)], IN_CI)
+
+
+def test_no_request_gets_a_500_or_an_undescribed_reply(target, mocks):
+    faults, accepted = Faults(), 0
+    with requests.Session() as session:
+        session.trust_env = False
+        for operation in operations_of(target):
+            try:
+                trial = Trial(operation, scenery_for(operation, target, mocks), session, faults)
+                trial.run()
+            except Exception as error:
+                faults[operation.label, "stopped"] = f"{error!r:.1500} {getattr(error, '__notes__', '')!s:.1500}"
+            else:
+                accepted += trial.statuses[200]
+                report("operation", operation.label, trial.statuses.total(), trial.statuses[200])
     assert not list(faults)
-    assert statuses[200]
+    assert accepted
 
 
-def send(operation, canvas, real, faults, statuses):
-    @examples(4)
-    @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]), chances)
-    def attempt(case, chance):
-        case.path_parameters, case.body = (aimed(part, real, chance) for part in (case.path_parameters, case.body))
-        case.query = aimed(case.query or {}, real, chance)
-        if operation.path.startswith("/api/tools/") and operation.method == "post":
-            case.query["canvas"] = canvas.id
+class Trial:
+    """The requests to one operation."""
+
+    def __init__(self, operation, scenery, session, faults):
+        self.operation, self.scenery, self.session, self.faults = operation, scenery, session, faults
+        self.canvas, self.statuses = scenery.canvas, Counter()
+
+    def run(self):
+        chance = random.Random(None if TIMES else 1)
+        bodies = [self.send_valid(make(), chance) for make in self.scenery.bodies[: None if TIMES else 1]]
+        for _ in range(TIMES if bodies else 0):
+            body = chance.choice(bodies)
+            self.send_valid((damaged if isinstance(body, bytes) else mutated_value)(chance, body), chance)
+        for body in bodies:
+            if isinstance(body, dict):
+                self.scenery.real |= {name: [value] for name, value in body.items() if re.search("^id$|Id$|_id$", name)}
+        self.scenery.real.pop("requestId", None)
+        self.send_generated()
+        if TIMES and self.canvas.attempt("read_canvas", ids=[]).get("revision", 0) > 2:
+            self.check_canvas()
+
+    def send_valid(self, body, chance):
+        """Or nearly valid. Schemathesis alone seldom gets a tool past the checks between its arguments."""
+        names = re.findall(r"{(\w+)}", self.operation.path)
+        in_path = {name: chance.choice(self.scenery.real[name]) for name in names}
+        media_type = next(iter(self.operation.definition.raw["requestBody"]["content"]))
+        self.send(self.operation.Case(path_parameters=in_path, body=body, media_type=media_type), chance)
+        return body
+
+    def send_generated(self):
+        modes = schemathesis.GenerationMode
+
+        @examples(2.5 if TIMES else 4)
+        @given(st.one_of([self.operation.as_strategy(generation_mode=mode) for mode in modes]), chances)
+        def attempt(case, chance):
+            parts = case.path_parameters, case.query or {}, case.body
+            case.path_parameters, case.query, case.body = (aimed(part, self.scenery.real, chance) for part in parts)
+            self.send(case, chance)
+
+        attempt()
+
+    def send(self, case, chance):
+        operation, canvas = self.operation, self.canvas
+        if operation.method == "post" and operation.path in DIALLING:
+            case.body = self.scenery.at_a_mock(case.body, chance)
+        if operation.method == "post" and operation.path.startswith("/api/tools/"):
+            case.query = (case.query or {}) | {"canvas": canvas.id}
+            if isinstance(case.body, dict):
+                waits = {"waitSeconds", "wait_seconds"} & case.body.keys()
+                case.body = case.body | dict.fromkeys(waits or ["wait_seconds"] * ("wait_for" in operation.path), 0)
         case.headers = {"authorization": f"Bearer {canvas.token}"}
-        response = case.call(base_url=canvas.server.url, timeout=120, proxies={"http": ""})
-        statuses[response.status_code] += 1
         sent = f"{case.path_parameters} {case.query} {case.body!r:.1500}"
-        if response.status_code == 500 or b'"WORKER_FAILED"' in response.content[:200]:
-            faults[operation.label, "crash"] = sent
+        response = case.call(base_url=canvas.server.url, session=self.session, timeout=120)
+        self.session.cookies.clear()
+        self.statuses[response.status_code] += 1
+        if has_crashed(response):
+            self.faults[operation.label, "crash"] = sent
         try:
             case.validate_response(response, checks=CHECKS)
         except FailureGroup as group:
-            faults[operation.label, response.status_code] = f"{group.exceptions[0]!s:.300} {sent}"
+            self.faults[operation.label, response.status_code] = f"{group.exceptions[0]!s:.300} {sent}"
 
-    attempt()
+    def check_canvas(self):
+        """Whatever was accepted can be drawn, and is the same in every store."""
+        for name in ("export.png", "export.svg", "export.pdf", "export.json", "export.excalidraw"):
+            drawn = self.canvas.request("GET", f"/api/canvases/{self.canvas.id}/{name}", params={"maxSize": 256})
+            if has_crashed(drawn):
+                self.faults[self.operation.label, name] = drawn.text
+        check_l7(self.canvas)
+
+
+def has_crashed(response):
+    return response.status_code == 500 or b'"WORKER_FAILED"' in response.content[:200]

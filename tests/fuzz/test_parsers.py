@@ -2,11 +2,11 @@
 
 import io
 import json
-import os
 import resource
 import time
 import traceback
 from contextlib import suppress
+from functools import cache
 from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -42,7 +42,7 @@ from impasto.tools.blocks.html_contract import hints_for, problems_of
 from impasto.tools.editor.markup import plain_text
 from impasto.tools.html_pictures import prepared
 from tests.fuzz import samples
-from tests.fuzz.mutating import TIMES, chances, damaged, examples, mutated, mutated_value
+from tests.fuzz.mutating import TIMES, chances, damaged, examples, mutated, mutated_value, report
 from tests.fuzz.replicas import Room
 from tests.support.archives import resealed
 from tests.support.operations import png
@@ -206,7 +206,7 @@ def spoiled(chance, content, change):
     if (roll := chance.random()) < 0.1:
         return damaged(chance, content)
     if roll < 0.3:
-        key = chance.choice(list(manifest))
+        key = chance.choice([*manifest, *(name for name, value in manifest.items() if isinstance(value, list))])
         return resealed(content, manifest={key: mutated_value(chance, manifest[key])})
     return resealed(content, **{part: change, "events": change})
 
@@ -230,17 +230,49 @@ def bundle(chance):
     return parse, spoiled(chance, (FIXTURES / "canvas.impasto").read_bytes(), change)
 
 
-@target(10)
+@cache
+def small_backup():
+    """Without the blobs, which are nearly all of its size and are copied unread."""
+    content = (FIXTURES / "server.backup").read_bytes()
+    with ZipFile(io.BytesIO(content)) as archive:
+        *streams, blobs = json.loads(archive.read("impasto.json"))["streams"]
+    emptied = {f"streams/{blobs['name']}": lambda _: b""}
+    return resealed(content, manifest={"streams": [*streams, blobs | {"messages": 0}]}, **emptied)
+
+
+@target(30)
 def backup(chance):
-    class Discarding:
+    class Checking:
+        """What reaches NATS stays in its own stream, and within the lines of the protocol."""
+
         async def create(self, stream, messages):
-            list(messages)
+            assert stream.config["name"] == stream.name
+            for subject, headers in ((message.subject, message.headers or {}) for message in messages):
+                assert subject.startswith(("impasto.", "$KV.impasto-", "$O.impasto-"))
+                assert not {" ", "\r", "\n"} & set(subject)
+                assert "\r\n" not in " ".join([*headers, *headers.values()])
+
+    def change(part):
+        if not part or chance.random() < 0.3:
+            return damaged(chance, part[:99] or b"\0\0") + part[99:]
+        end = 4 + int.from_bytes(part[:4])
+        batch = msgspec.msgpack.decode(part[4:end])
+        at = chance.randrange(len(batch))
+        batch[at] = mutated_value(chance, batch[at])
+        with suppress(OverflowError):  # MessagePack has no number past 64 bits.
+            packed = msgspec.msgpack.encode(batch)
+            return len(packed).to_bytes(4) + packed + part[end:]
+        return part[end:]
 
     def parse(content):
-        finish(Backup(io.BytesIO(content), lambda *_: None).fill(Discarding(), lambda *_: None))
+        opened = Backup(io.BytesIO(content), lambda *_: None)
+        opened.check(lambda *_: None)
+        try:
+            finish(opened.fill(Checking(), lambda *_: None))
+        except Refusal as refusal:
+            raise AssertionError("It was refused after the old streams would have been deleted.") from refusal
 
-    content = (FIXTURES / "server.backup").read_bytes()
-    return parse, spoiled(chance, content, lambda part: damaged(chance, part[:99] or b"\0\0") + part[99:])
+    return parse, spoiled(chance, small_backup(), change)
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -269,9 +301,12 @@ def test_damaged_input_is_refused_or_usable(name):
         attempt()
 
     run_async(in_a_loop())
-    if report := os.environ.get("FUZZ_REPORT"):
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        with Path(report).open("a") as file:
-            print(json.dumps([name, len(costs), len(accepted), *max(costs[1:]), peak]), file=file)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    report("parser", name, len(costs), len(accepted), *max(costs[1:]), peak)
     assert not faults, "\n".join(f"{place}: {min(found)[1:]}" for place, found in faults.items())
     assert accepted or not TIMES, "The samples themselves must be valid."
+
+
+def test_a_component_whose_texts_are_cut_at_a_space_reads_back_the_same():
+    read = kcomponent.read(f"manifest: {{name: {'a' * 79} b, tags: [{'c' * 31} d, {'c' * 31} e]}}\nhtml: <p>")[0]
+    assert (read.manifest.name, read.manifest.tags) == ("a" * 79, ["c" * 31])
