@@ -1,25 +1,22 @@
 """Frames, and animated files."""
 
 import os
-from collections.abc import Iterator
-from typing import IO, Any, TypeVar
-from urllib.parse import quote
+from typing import Any, TypeVar, cast
 
 import msgspec
 from litestar import Response, delete, get
 from litestar.response import Stream
 
-from impasto.canvas.refusal import blocked, invalid
+from impasto.canvas.refusal import blocked
 from impasto.canvas.values import Id, Record
-from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.context import AnyRequest, converted, gateway_of, reached
+from impasto.gateway.downloads import UNCACHED, streamed
 from impasto.gateway.guard import connection_of
 from impasto.tools.registry import Revision
 from impasto.tools.studio.exports import EXPORTS, MEDIA_TYPES, Export, FilmOptions, formats
 from impasto.tools.studio.frames import USUAL_SIDE, MaxSize, composition_of, frame_at
 
 _T = TypeVar("_T")
-_CHUNK = 2**20
-_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 
 
 class _Moment(msgspec.Struct, rename="camel"):
@@ -34,11 +31,8 @@ class _Past(msgspec.Struct):
 
 
 def _query(request: AnyRequest, shape: type[_T], **more: Any) -> _T:
-    try:
-        return msgspec.convert(dict(request.query_params) | more, shape, strict=False)
-    except msgspec.ValidationError as error:
-        names = ", ".join(field.encode_name for field in msgspec.structs.fields(shape) if field.name not in more)  # type: ignore[arg-type]
-        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", f"The query takes: {names}.") from None
+    names = ", ".join(field.encode_name for field in msgspec.structs.fields(shape) if field.name not in more)  # type: ignore[arg-type]
+    return cast(_T, converted(dict(request.query_params) | more, shape, f"The query takes: {names}.", strict=False))
 
 
 @get("/api/canvases/{canvas:str}/frame.png", summary="A page at one time", asks=(_Moment, _Past), gives=["image/png"])
@@ -47,7 +41,7 @@ async def frame(request: AnyRequest, canvas: str) -> Response[bytes]:
     scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller, _query(request, _Past).at)
     composition = await composition_of(scene, moment.page, moment.board)
     made = await frame_at(gateway.toolbox.services, canvas, composition, moment.time, moment.max_size)
-    return Response(made.content, media_type="image/png", headers=_HEADERS)
+    return Response(made.content, media_type="image/png", headers=UNCACHED)
 
 
 @get(
@@ -68,7 +62,7 @@ async def export_film(request: AnyRequest, canvas: str) -> Stream:
 
 @get("/api/canvases/{canvas:str}/films", summary="The animated formats that this server can export")
 async def film_formats(request: AnyRequest, canvas: str) -> Record:
-    await gateway_of(request.scope).engine.writer(canvas, connection_of(request.scope).caller)
+    await reached(request, canvas)
     return {"ok": True, "formats": formats()}
 
 
@@ -104,16 +98,7 @@ def _download(export: Export) -> Stream:
     if export.file is None:
         raise blocked("NOT_READY", "The export has not finished.", "Ask again shortly.", **status)
     file = os.fdopen(os.dup(export.file.fileno()), "rb")  # The export may be dropped while it is being fetched.
-    length = os.fstat(file.fileno()).st_size
-    headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(export.name, safe='')}"}
-    headers |= _HEADERS | {"content-length": str(length)}
-    return Stream(_chunks(file, length), media_type=MEDIA_TYPES[export.options.format], headers=headers)
-
-
-def _chunks(file: IO[bytes], length: int) -> Iterator[bytes]:
-    with file:
-        for offset in range(0, length, _CHUNK):
-            yield os.pread(file.fileno(), _CHUNK, offset)
+    return streamed(file, export.name, MEDIA_TYPES[export.options.format])
 
 
 ROUTES = [frame, export_film, film_formats, film_progress, film_file, cancel_film]

@@ -2,10 +2,8 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote
 
 from litestar import delete, get, post
 from litestar.response import Stream
@@ -19,9 +17,10 @@ from impasto.engine.rights import FIRST_USER, forbidden, unknown_canvas
 from impasto.eventlog.log import CANVAS_ID
 from impasto.gateway.audited import audited
 from impasto.gateway.context import AnyRequest, Gateway, gateway_of
+from impasto.gateway.downloads import streamed
 from impasto.gateway.guard import connection_of
 
-_CHUNK, _ID_LENGTH, _CHECK_SECONDS = 2**20, 12, 1_800
+_ID_LENGTH, _CHECK_SECONDS = 12, 1_800
 
 
 @get(
@@ -40,19 +39,7 @@ async def download_bundle(request: AnyRequest, canvas: str) -> Stream:
         mask = Mask(await models.providers.saved_keys() if models else [])
         with gateway.work.tracked() as progress:
             await bundles.write_bundle(gateway.engine.log, canvas, file, mask, progress)
-    headers = {
-        "content-disposition": f"attachment; filename*=UTF-8''{quote(f'{name}.impasto', safe='')}",
-        "content-length": str(file.tell()),
-        "cache-control": "no-store",
-    }
-    return Stream(_chunks(file), media_type="application/zip", headers=headers)
-
-
-async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    with file:
-        file.seek(0)
-        while chunk := await asyncio.to_thread(file.read, _CHUNK):
-            yield chunk
+    return streamed(file, f"{name}.impasto", "application/zip")
 
 
 @post(

@@ -11,7 +11,7 @@ from litestar.params import Parameter
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
 from impasto.engine.rights import FIRST_USER
-from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.context import AnyRequest, converted, gateway_of
 from impasto.gateway.guard import connection_of
 from impasto.projections import audit
 
@@ -47,10 +47,8 @@ async def list_calls(
     times = {
         name: _moment(name, text, engine.world.now()) for name, text in (("since", since), ("until", until)) if text
     }
-    try:
-        filters = msgspec.convert({name: word or None for name, word in words.items()} | times, audit.Filters)
-    except msgspec.ValidationError as error:
-        raise invalid("INVALID_ARGUMENTS", f"{error!s:.300}.", "outcome is ok or refused.") from None
+    given = {name: word or None for name, word in words.items()} | times
+    filters: audit.Filters = converted(given, audit.Filters, "outcome is ok or refused.")
     filters.canvas, reach = canvas, None
     people = gateway.tokens.addressable(caller).items()
     filters.namesakes = [person for person, name in people if user and name.casefold() == user.casefold()]

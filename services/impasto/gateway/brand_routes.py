@@ -3,12 +3,12 @@
 from litestar import Response, get, post
 
 from impasto.canvas.values import Record
+from impasto.engine.rights import DRAWING
 from impasto.formats.kbrand import MAX_KIT_BYTES
 from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.downloads import UNCACHED
 from impasto.gateway.guard import connection_of
 from impasto.tools.brand_kits import Shelf, logo_named
-
-_INERT = {"content-security-policy": "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"}
 
 
 async def _shelf(request: AnyRequest) -> Shelf:
@@ -26,12 +26,12 @@ async def brand_kit(request: AnyRequest) -> Record:
 async def brand_logo(request: AnyRequest, logo: str) -> Response[bytes]:
     shelf = await _shelf(request)
     image = await shelf.image(logo_named(await shelf.kit(), logo))
-    return Response(image.content, media_type=image.media_type, headers=_INERT | {"cache-control": "no-store"})
+    return Response(image.content, media_type=image.media_type, headers=UNCACHED)
 
 
 @get("/api/brand/kit.kbrand", summary="Get the brand kit as a file", gives=["application/json"])
 async def export_brand_kit(request: AnyRequest) -> Response[bytes]:
-    headers = {"content-disposition": 'attachment; filename="kit.kbrand"', "cache-control": "no-store"}
+    headers = UNCACHED | {"content-disposition": 'attachment; filename="kit.kbrand"'}
     return Response(await (await _shelf(request)).exported(), media_type="application/json", headers=headers)
 
 
@@ -44,7 +44,7 @@ async def export_brand_kit(request: AnyRequest) -> Response[bytes]:
 async def import_brand_kit(request: AnyRequest) -> Record:
     caller = connection_of(request.scope).caller
     caller.check_writer()
-    caller.check_maturity(3, "import a brand kit")
+    caller.check_maturity(DRAWING, "import a brand kit")
     shelf = await _shelf(request)
     return {"ok": True, "warnings": await shelf.take_file(await read_body(request, MAX_KIT_BYTES))}
 

@@ -6,6 +6,7 @@ from litestar import Response, get
 from impasto.canvas.values import Record
 from impasto.formats.kcomponent import Component
 from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.downloads import UNCACHED
 from impasto.gateway.guard import connection_of
 from impasto.tools.blocks.components import listed
 from impasto.tools.blocks.library import Library
@@ -35,8 +36,7 @@ async def component(request: AnyRequest, key: str) -> Record:
 async def component_file(request: AnyRequest, key: str) -> Response[str]:
     workers = gateway_of(request.scope).toolbox.services.workers
     text = await workers.run("impasto.formats.kcomponent:write", await _component(request, key))
-    headers = {"content-disposition": "attachment", "cache-control": "no-store", "x-content-type-options": "nosniff"}
-    return Response(text, media_type="text/plain", headers=headers)
+    return Response(text, media_type="text/plain", headers=UNCACHED | {"content-disposition": "attachment"})
 
 
 ROUTES = [components, component, component_file]

@@ -12,7 +12,7 @@ from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Extent, Record
 from impasto.engine.engine import Engine
 from impasto.engine.rights import Caller, forbidden
-from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.context import AnyRequest, converted, gateway_of, reached, read_body
 from impasto.gateway.guard import connection_of
 from impasto.tools.blocks import errands, icons
 from impasto.tools.toolbox import decode_json
@@ -43,8 +43,7 @@ _USAGE = f"Each subject is an element of the kind {', '.join(_DRAWN_KINDS)}, or 
     takes=_Drawings,
 )
 async def draw_subjects(request: AnyRequest, canvas: str) -> Record:
-    gateway = gateway_of(request.scope)
-    await gateway.engine.writer(canvas, connection_of(request.scope).caller)
+    gateway = await reached(request, canvas)
     subjects = decode_json(await read_body(request, _MAX_BYTES), _DECODER, _USAGE).subjects
     for subject in subjects:
         _check(subject)
@@ -56,11 +55,9 @@ def _check(subject: Record) -> None:
     if subject.get("kind") in _DRAWN_KINDS:
         # With its variables filled in, a title may be longer than one that could be stored.
         words = {name: "" for name in ("text", "title", "url") if isinstance(subject.get(name), str)}
-        return kind_named(subject["kind"]).schema.check(subject | words)
-    try:
-        msgspec.convert(subject, _Board)
-    except msgspec.ValidationError as error:
-        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", _USAGE) from None
+        kind_named(subject["kind"]).schema.check(subject | words)
+    else:
+        converted(subject, _Board, _USAGE)
 
 
 @get("/api/canvases/{canvas:str}/icons", summary="Search icons, each with its SVG")

@@ -8,8 +8,7 @@ from litestar import post
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.limits import MAX_TEXT
 from impasto.canvas.values import Color, Record, Text
-from impasto.gateway.context import AnyRequest, gateway_of, read_body
-from impasto.gateway.guard import connection_of
+from impasto.gateway.context import AnyRequest, reached, read_body
 from impasto.tools.figures import draw
 from impasto.tools.toolbox import decode_json
 
@@ -30,8 +29,7 @@ _DECODER = msgspec.json.Decoder(_Figure)
     takes=_Figure,
 )
 async def draw_figure(request: AnyRequest, canvas: str) -> Record:
-    gateway = gateway_of(request.scope)
-    await gateway.engine.writer(canvas, connection_of(request.scope).caller)
+    gateway = await reached(request, canvas)
     figure = decode_json(await read_body(request, 8 * MAX_TEXT), _DECODER, "Send kind, text and, for math, color.")
     if figure.color:
         KINDS[figure.kind].schema.check({"color": figure.color})

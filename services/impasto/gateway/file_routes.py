@@ -2,9 +2,7 @@
 
 import re
 from typing import Annotated
-from urllib.parse import quote
 
-import msgspec
 from litestar import Response, get, post
 from litestar.params import Parameter
 
@@ -12,17 +10,12 @@ from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
 from impasto.engine.rights import DRAWING
-from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.context import AnyRequest, converted, gateway_of, reached, read_body
+from impasto.gateway.downloads import INERT, attachment, format_of, warned_of
 from impasto.gateway.envelopes import response
 from impasto.gateway.guard import connection_of
 from impasto.tools import files
 from impasto.tools.core.canvases import ImportFile
-
-_INERT = {
-    "content-security-policy": "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'",
-    "x-content-type-options": "nosniff",
-}
-"""Opened on its own, a user's SVG must not run as this site."""
 
 
 @post("/api/import", summary="Run import_file on the request's body", takes="application/json")
@@ -33,13 +26,12 @@ async def import_upload(
     connection.caller.check_writer()
     body = await read_body(request, MAX_FILE_BYTES)
     try:
-        arguments = msgspec.convert({"name": name, "content": body.decode(), "requestId": request_id}, ImportFile)
+        given = {"name": name, "content": body.decode(), "requestId": request_id}
     except UnicodeDecodeError:
         raise invalid(
             "INVALID_FILE", "The file is not text in UTF-8.", "Import an .excalidraw file, saved as UTF-8."
         ) from None
-    except msgspec.ValidationError as error:
-        raise invalid("INVALID_ARGUMENTS", f"{error}.", "A name is one line of up to 200 characters.") from None
+    arguments = converted(given, ImportFile, "A name is one line of up to 200 characters.")
     return response(await gateway_of(request.scope).toolbox.call("import_file", arguments, connection))
 
 
@@ -59,13 +51,12 @@ async def upload_image(request: AnyRequest, canvas: str) -> Record:
 
 @get("/api/canvases/{canvas:str}/files/{src:str}", summary="Get an image", gives=["image/*"])
 async def download_image(request: AnyRequest, canvas: str, src: str) -> Response[bytes]:
-    gateway = gateway_of(request.scope)
-    await gateway.engine.writer(canvas, connection_of(request.scope).caller)
+    gateway = await reached(request, canvas)
     found = await files.load_image(gateway.toolbox.services, canvas, src) if re.fullmatch("[0-9a-f]{64}", src) else None
     if found is None:
         raise invalid("NOT_FOUND", f"This canvas has no image {quoted(src)}.", "An image element's src names one.")
     return Response(
-        found[0], media_type=found[1], headers=_INERT | {"cache-control": "private, max-age=31536000, immutable"}
+        found[0], media_type=found[1], headers=INERT | {"cache-control": "private, max-age=31536000, immutable"}
     )
 
 
@@ -85,25 +76,19 @@ async def export(
     max_size: Annotated[int | None, Parameter(query="maxSize")] = None,
     at: int | None = None,
 ) -> Response[bytes]:
-    stem, _, file_format = file.lower().replace(".jpg", ".jpeg").partition(".")
-    if stem != "export" or file_format not in files.MEDIA_TYPES:
+    if (file_format := format_of(file)) not in files.MEDIA_TYPES:
         raise invalid(
             "NOT_FOUND", f"A canvas has no {quoted(file)}.", f"The export formats are: {', '.join(files.MEDIA_TYPES)}."
         )
     asked = {"page": page, "board": board, "scale": scale, "transparent": transparent, "maxSize": max_size}
-    try:
-        options = msgspec.convert(asked, files.ExportOptions)
-    except msgspec.ValidationError as error:
-        raise invalid("INVALID_ARGUMENTS", f"{error}.", "scale is 0.01 to 16, and maxSize 16 to 16384.") from None
+    options = converted(asked, files.ExportOptions, "scale is 0.01 to 16, and maxSize 16 to 16384.")
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     scene, services = await gateway.engine.scene(canvas, caller, at), gateway.toolbox.services
     content, warnings = await files.export_with_warnings(
         services, canvas, scene, file_format, options, for_viewer=caller.role == "viewer"
     )
-    name = quote(f"{scene.settings['name']}.{file_format}", safe="")
-    headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}", "cache-control": "no-store"}
-    headers["impasto-warnings"] = quote("\n".join(warnings))
-    return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=_INERT | headers)
+    headers = attachment(f"{scene.settings['name']}.{file_format}") | warned_of(warnings)
+    return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=headers)
 
 
 ROUTES = [import_upload, upload_image, download_image, export]

@@ -9,6 +9,7 @@ from litestar import Response, get, post
 from impasto.canvas.refusal import invalid
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
+from impasto.engine.rights import DRAWING
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import connection_of
 from impasto.render.families import cuts_of
@@ -43,7 +44,7 @@ async def find_fonts(request: AnyRequest) -> Record:
 async def choose_font(request: AnyRequest, family: str) -> Record:
     caller = connection_of(request.scope).caller
     caller.check_writer()
-    caller.check_maturity(3, "fetch a font")
+    caller.check_maturity(DRAWING, "fetch a font")
     found = await ensure_family(gateway_of(request.scope).toolbox.services, family[:80])
     return {"ok": True, "family": found.name}
 

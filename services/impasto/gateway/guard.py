@@ -12,10 +12,9 @@ from litestar.connection import ASGIConnection
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from impasto import metrics
 from impasto.canvas.refusal import Refusal, blocked, invalid
 from impasto.engine.ids import request_id
-from impasto.gateway.envelopes import send_envelope
+from impasto.gateway.refusing import refuse
 from impasto.gateway.tokens import Tokens
 from impasto.tools.call import Connection
 
@@ -56,17 +55,13 @@ class Guard:
         try:
             self._check_site(headers.get(b"host", b""), headers.get(b"origin"))
             if not _PUBLIC.fullmatch(scope["path"]):
-                if not self._tokens.cluster.is_in_force and scope["path"] != "/metrics":
+                if not self._tokens.cluster.is_in_force:
                     await self._tokens.cluster.in_force()
                 scope.setdefault("state", {})["connection"] = self._authenticate(scope, headers)
         except Refusal as refusal:
-            metrics.REFUSALS.add(refusal.code)
-            if scope["type"] == ScopeType.WEBSOCKET:
-                await send({"type": "websocket.close", "code": 4401, "reason": refusal.code})
-            else:
-                await send_envelope(send, refusal.envelope())
-            return
-        await self._app(scope, receive, send)
+            await refuse(scope, send, refusal)
+        else:
+            await self._app(scope, receive, send)
 
     def _check_site_once(self, host: bytes, origin: bytes | None) -> None:
         """The Host check stops DNS rebinding. The Origin check stops other sites from using a browser's cookie."""

@@ -13,7 +13,6 @@ from impasto.canvas.values import Record
 from impasto.eventlog.events import Event
 from impasto.gateway.context import AnyRequest, gateway_of
 from impasto.gateway.guard import connection_of
-from impasto.gateway.undo_routes import step
 from impasto.projections.activity import events_of
 
 _LISTED_EVENTS, _LISTED_IDS, _SHOWN_BYTES = 200, 5_000, 8_000
@@ -66,4 +65,4 @@ def _shown(encoded: bytes) -> str:
     return encoded[:_SHOWN_BYTES].decode(errors="ignore") + "…" * (len(encoded) > _SHOWN_BYTES)
 
 
-ROUTES = [list_turns, read_turn, step]
+ROUTES = [list_turns, read_turn]

@@ -8,8 +8,7 @@ from litestar import Response, get, post
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.html import MAX_SOURCE
 from impasto.canvas.values import Record
-from impasto.gateway.context import AnyRequest, gateway_of, read_body
-from impasto.gateway.guard import connection_of
+from impasto.gateway.context import AnyRequest, reached, read_body
 from impasto.render.html.controls import actions_of
 from impasto.render.html.page import families_in
 from impasto.render.html.shell import shell
@@ -37,7 +36,7 @@ async def html_frame(canvas: str) -> Response[str]:
 @post("/api/canvases/{canvas:str}/html/page", status_code=200, include_in_schema=False)
 async def html_page(request: AnyRequest, canvas: str) -> Record:
     """From a block's fields: what its frame is sent, and what the panel offers."""
-    await gateway_of(request.scope).engine.writer(canvas, connection_of(request.scope).caller)
+    await reached(request, canvas)
     fields = decode_json(await read_body(request, 16 * MAX_SOURCE), _FIELDS, "Send the fields of an HTML element.")
     KINDS["html"].schema.check(fields)
     return await asyncio.to_thread(_described, KINDS["html"].schema.filled(fields))

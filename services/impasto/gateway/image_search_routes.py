@@ -6,6 +6,7 @@ from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Record
 from impasto.engine.rights import DRAWING
 from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.downloads import INERT
 from impasto.gateway.guard import connection_of
 from impasto.outside.openverse import Found
 from impasto.tools.editor.image_search import described, latest
@@ -13,7 +14,7 @@ from impasto.tools.images import fetch_image
 
 _THUMBNAIL_BYTES = 2 * 2**20
 _TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif")
-_HEADERS = {"cache-control": "private, max-age=86400", "x-content-type-options": "nosniff"}
+_HEADERS = INERT | {"cache-control": "private, max-age=86400"}
 
 
 async def _last_search(request: AnyRequest, canvas: str) -> tuple[str, list[Found]]:

@@ -5,6 +5,7 @@ from litestar import post
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Record
+from impasto.engine.rights import DRAWING
 from impasto.gateway.context import AnyRequest, gateway_of, read_body
 from impasto.gateway.guard import connection_of
 from impasto.tools.files import store_image
@@ -19,7 +20,7 @@ from impasto.tools.files import store_image
 async def convert_paste(request: AnyRequest, canvas: str) -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     caller.check_writer()
-    caller.check_maturity(3, "storing images")
+    caller.check_maturity(DRAWING, "storing images")
     await gateway.engine.writer(canvas, caller)
     try:
         content = (await read_body(request, MAX_FILE_BYTES)).decode()

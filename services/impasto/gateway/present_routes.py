@@ -12,7 +12,7 @@ from litestar.exceptions import WebSocketDisconnect
 
 from impasto.canvas.refusal import Refusal, internal, invalid, quoted
 from impasto.canvas.values import Record
-from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.context import AnyRequest, gateway_of, reached, read_body
 from impasto.gateway.guard import connection_of
 from impasto.gateway.tokens import unauthenticated
 from impasto.render.cards import drawing_of
@@ -40,7 +40,7 @@ _log = structlog.get_logger()
 )
 async def draw_card(request: AnyRequest, canvas: str) -> Response[bytes]:
     """It takes the fields and not an id, since the editor also draws what is being resized or is not yet saved."""
-    await gateway_of(request.scope).engine.writer(canvas, connection_of(request.scope).caller)
+    await reached(request, canvas)
     hint = f"Send the fields of an element of one of these kinds: {', '.join(COMPONENTS)}."
     element = decode_json(await read_body(request, _ELEMENT_BYTES), _ELEMENT, hint)
     if (kind := COMPONENTS.get(str(element.get("kind")))) is None:

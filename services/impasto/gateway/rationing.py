@@ -5,11 +5,10 @@ from typing import Any
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from impasto import metrics
 from impasto.canvas.refusal import Refusal
 from impasto.gateway.allowances import SMALL_BYTES, allowances
 from impasto.gateway.context import MAX_CALL_BYTES
-from impasto.gateway.envelopes import send_envelope
+from impasto.gateway.refusing import refuse
 
 ALLOWANCE = "allowance"
 """Its key in a scope's state, for the protocols in `connections`."""
@@ -29,7 +28,7 @@ def rationed(app: ASGIApp) -> ASGIApp:
         try:
             allowance.begin(held)
         except Refusal as refusal:
-            return await _refuse(refusal, send if is_http else _as_denial(send))
+            return await refuse(scope, send, refusal, explains=True)
         try:
             stated = _stated_size(scope) if is_http else 0
             if stated is None:
@@ -40,7 +39,7 @@ def rationed(app: ASGIApp) -> ASGIApp:
                 try:
                     await allowance.make_room(wanted)
                 except Refusal as refusal:
-                    return await _refuse(refusal, send)
+                    return await refuse(scope, send, refusal)
                 size = wanted
             await app(scope, receive, send)
         finally:
@@ -73,17 +72,3 @@ async def _peek(receive: Receive) -> tuple[int, Receive]:
         return first.pop() if first else await receive()
 
     return MAX_CALL_BYTES if message.get("more_body") else len(body), again
-
-
-def _as_denial(send: Send) -> Send:
-    """Answers a WebSocket's handshake with an HTTP response."""
-
-    async def deny(message: Any) -> None:
-        await send(message | {"type": f"websocket.{message['type']}"})
-
-    return deny
-
-
-async def _refuse(refusal: Refusal, send: Send) -> None:
-    metrics.REFUSALS.add(refusal.code)
-    await send_envelope(send, refusal.envelope())

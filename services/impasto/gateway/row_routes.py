@@ -1,7 +1,6 @@
 """Exporting a canvas with other values for its variables. The canvas stays as it is."""
 
 import asyncio
-from urllib.parse import quote
 
 import msgspec
 from litestar import Response, post
@@ -12,6 +11,7 @@ from impasto.canvas.schema import ELEMENTS, VARIABLES
 from impasto.canvas.values import Record
 from impasto.canvas.variables import MAX_VALUE, MAX_VARIABLES, Value, check_name, check_value, usage
 from impasto.gateway.context import AnyRequest, gateway_of, read_body
+from impasto.gateway.downloads import UNCACHED, format_of, warned_of
 from impasto.gateway.guard import connection_of
 from impasto.render.templates import with_row
 from impasto.tools import files
@@ -36,8 +36,7 @@ _ROW = msgspec.json.Decoder(Row)
     gives=[files.MEDIA_TYPES[name] for name in _FORMATS],
 )
 async def export_filled(request: AnyRequest, canvas: str, file: str) -> Response[bytes]:
-    stem, _, file_format = file.lower().replace(".jpg", ".jpeg").partition(".")
-    if stem != "export" or file_format not in _FORMATS:
+    if (file_format := format_of(file)) not in _FORMATS:
         raise invalid("NOT_FOUND", f"A row cannot become {quoted(file)}.", f"The formats are: {', '.join(_FORMATS)}.")
     body = await read_body(request, 8 * MAX_VARIABLES * MAX_VALUE)
     row: Row = decode_json(body, _ROW, "Send values, and any of page, board, scale, transparent, maxSize and at.")
@@ -45,12 +44,7 @@ async def export_filled(request: AnyRequest, canvas: str, file: str) -> Response
     scene = await gateway.engine.scene(canvas, connection_of(request.scope).caller, row.at)
     scene = await asyncio.to_thread(_filled, scene, row.values)
     content, warnings = await files.export_with_warnings(gateway.toolbox.services, canvas, scene, file_format, row)
-    headers = {
-        "impasto-warnings": quote("\n".join(warnings)),
-        "content-security-policy": "sandbox; default-src 'none'",
-        "cache-control": "no-store",
-    }
-    return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=headers)
+    return Response(content, media_type=files.MEDIA_TYPES[file_format], headers=UNCACHED | warned_of(warnings))
 
 
 def _filled(scene: Scene, values: dict[str, str]) -> Scene:

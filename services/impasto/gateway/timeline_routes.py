@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from litestar import Response, get
@@ -17,7 +17,8 @@ from impasto.canvas.values import Record
 from impasto.engine.engine import Engine, check_revision
 from impasto.engine.rights import Caller
 from impasto.eventlog.events import Event
-from impasto.gateway.context import AnyRequest, gateway_of
+from impasto.gateway.context import AnyRequest, converted, gateway_of
+from impasto.gateway.downloads import INERT
 from impasto.gateway.guard import connection_of
 from impasto.gateway.history_routes import details_of
 from impasto.projections import journal
@@ -26,18 +27,12 @@ from impasto.tools.history.authors import WhoChanged, authors_of
 from impasto.tools.history.comparing import compare, told
 
 _CALLS_AFTER = 20
+_HINT = "Check the query."
 _Number = Annotated[int, Parameter(ge=0, le=2**53)]
 
 
 def _engine_and_caller(request: AnyRequest) -> tuple[Engine, Caller]:
     return gateway_of(request.scope).engine, connection_of(request.scope).caller
-
-
-def _checked(given: Any, shape: Any) -> Any:
-    try:
-        return msgspec.convert(given, shape)
-    except msgspec.ValidationError as error:
-        raise invalid("INVALID_ARGUMENTS", f"{str(error)[:300]}.", "Check the query.") from None
 
 
 async def _large(answer: Record) -> Response[bytes]:
@@ -59,7 +54,7 @@ async def list_events(
 ) -> Response[bytes]:
     engine, caller = _engine_and_caller(request)
     asked = {"actor": actor, "turn": turn, "tool": tool, "element": element, "failures": failures}
-    wanted, cursor = _checked(asked, journal.Filter), _checked(cursor, journal.Place | None)
+    wanted, cursor = converted(asked, journal.Filter, _HINT), converted(cursor, journal.Place | None, _HINT)
     await gateway_of(request.scope).toolbox.flush()
     async with engine.history(canvas, caller, calls=True) as view:
         found = await journal.logged(view, canvas, wanted, cursor, limit, backward=backward)
@@ -83,7 +78,7 @@ async def download_blob(request: AnyRequest, canvas: str, name: str) -> Response
         raise invalid("NOT_FOUND", f"This canvas has no file {quoted(name)}.", "Events name files by their hash.")
     # The type is the body's first line, so that no browser ever takes a user's file for a page of this site.
     content = b"%s\n%s" % (found[1].encode(), found[0])
-    return Response(content, media_type="application/octet-stream", headers={"x-content-type-options": "nosniff"})
+    return Response(content, media_type="application/octet-stream", headers=INERT)
 
 
 @get("/api/canvases/{canvas:str}/timeline", summary="Get the latest revision, the named ones, and who worked when")
@@ -174,11 +169,17 @@ async def read_authors(
     request: AnyRequest, canvas: str, element: str, at: int | None = None, cursor: str = "0"
 ) -> Record:
     engine, caller = _engine_and_caller(request)
-    asked = _checked({"id": element, "at": at, "cursor": cursor}, WhoChanged)
+    asked = converted({"id": element, "at": at, "cursor": cursor}, WhoChanged, _HINT)
     return {"ok": True, **await authors_of(engine, canvas, caller, asked)}
 
 
 ROUTES = [
-    *(list_events, download_blob, read_timeline, list_revisions, read_revision, read_records, read_diff),
+    list_events,
+    download_blob,
+    read_timeline,
+    list_revisions,
+    read_revision,
+    read_records,
+    read_diff,
     read_authors,
 ]

@@ -19,8 +19,7 @@ from impasto.cluster.channel import BrokenError, Channel
 from impasto.cluster.cluster import answer_in, unconfirmed
 from impasto.engine.ids import request_id
 from impasto.gateway.context import Gateway
-from impasto.gateway.envelopes import send_envelope
-from impasto.sync.peer import close_code
+from impasto.gateway.refusing import refuse
 from impasto.sync.protocol import RECONNECT
 from impasto.tools.call import Connection
 
@@ -54,7 +53,7 @@ class Tunnel:
                 repeatable=lambda: True,
             )
         except Refusal as refusal:
-            return await _refuse(scope, send, refusal)
+            return await refuse(scope, send, refusal)
         if channel is None:
             return await self._app(scope, receive, send)
         metrics.FORWARDED.add(scope["type"])
@@ -150,14 +149,6 @@ async def _cut_short(scope: Any, send: Any, *, has_begun: bool) -> None:
     cause = "The node that has this canvas stopped answering."
     if not has_begun:
         is_read = scope.get("method", "GET") in ("GET", "HEAD")
-        await _refuse(scope, send, failed("NODE_UNAVAILABLE", cause, "Try again.") if is_read else unconfirmed())
+        await refuse(scope, send, failed("NODE_UNAVAILABLE", cause, "Try again.") if is_read else unconfirmed())
     elif scope["type"] == "websocket":
         await send({"type": "websocket.close", "code": RECONNECT, "reason": cause})
-
-
-async def _refuse(scope: Any, send: Any, refusal: Refusal) -> None:
-    metrics.REFUSALS.add(refusal.code)
-    if scope["type"] == "websocket":
-        await send({"type": "websocket.close", "code": close_code(refusal), "reason": refusal.code})
-    else:
-        await send_envelope(send, refusal.envelope())

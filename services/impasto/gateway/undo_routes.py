@@ -35,3 +35,6 @@ async def step(request: AnyRequest, canvas: str, data: Step) -> Response[Record]
             return response(answer | {"turn": turn} if answer["ok"] else answer)
     hint = "The activity panel can undo or redo any turn."
     raise invalid("NOTHING_CHANGED", f"There is nothing to {data.direction}.", hint)
+
+
+ROUTES = [step]
