@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ import uvloop
 from impasto.archive import starting, tally
 from impasto.assistant.service import Assistant
 from impasto.canvas.limits import MAX_FILE_BYTES
-from impasto.canvas.refusal import Refusal, failed
+from impasto.canvas.refusal import Refusal
 from impasto.cluster.cluster import Cluster
 from impasto.cluster.node import Node
 from impasto.embedded import further
@@ -27,11 +28,11 @@ from impasto.embedded.children import Child, Children
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 from impasto.embedded.nats_server import PrivateNats
 from impasto.embedded.setup import Setup, listen
+from impasto.embedded.waiting import once_up
 from impasto.engine.decide import World
 from impasto.engine.engine import Engine
 from impasto.engine.ids import random_id
 from impasto.eventlog.calls import CallRecorder
-from impasto.eventlog.connection import NatsError
 from impasto.eventlog.epochs import Epochs
 from impasto.eventlog.log import EventLog
 from impasto.gateway.admin_routes import offer_reports
@@ -82,7 +83,7 @@ async def _serve(setup: Setup, listener: socket.socket, first: First | None) -> 
     with suppress(asyncio.CancelledError):
         async with AsyncExitStack() as stack:
             children = first.children if first else None
-            log = await _once_up("nats", children, lambda: EventLog.open(setup.nats))
+            log = await _connected("nats", children, lambda: EventLog.open(setup.nats))
             stack.push_async_callback(log.close)
             if (run := (folder := DataFolder(Path(setup.data))).run()) and "nats" in run.children:
                 log.look_after(PrivateNats(folder))
@@ -118,7 +119,7 @@ async def _settle_stores(setup: Setup, children: Children, log: EventLog, stack:
     """Gives whether the log has been restored from an older copy."""
     was_restored = False
     try:
-        connection = await _once_up("postgres", children, lambda: database.connect(setup.postgres))
+        connection = await _connected("postgres", children, lambda: database.connect(setup.postgres))
     except Refusal as refusal:
         if children.has("postgres"):
             raise
@@ -159,20 +160,15 @@ async def _assemble(setup: Setup, log: EventLog, epochs: Epochs, stack: AsyncExi
     return Gateway(toolbox, tokens, epochs, assistant, data)
 
 
-async def _once_up(name: str, children: Children | None, connect: Callable[[], Awaitable[_T]]) -> _T:
-    """Wait out a store that is still starting."""
-    children = children if children is not None and children.has(name) else None
-    deadline = time.monotonic() + (_EMBEDDED_SECONDS if children else _EXTERNAL_SECONDS)
-    while True:
-        try:
-            return await connect()
-        except (OSError, NatsError, database.UnreachableError) as error:
-            if time.monotonic() > deadline or (children and any(child.name == name for child in children.exited())):
-                hint = f"See {children.log_of(name)}." if children else f"Check the URL given to --{name}."
-                raise failed(
-                    "NO_STORE", f"{name} does not answer: {str(error).strip() or type(error).__name__}.", hint
-                ) from None
-            await asyncio.sleep(0.02)
+async def _connected(name: str, children: Children | None, connect: Callable[[], Awaitable[_T]]) -> _T:
+    wait = partial(once_up, name, connect, database.UnreachableError)
+    if children is None or not children.has(name):
+        return await wait(seconds=_EXTERNAL_SECONDS, hint=f"Check the URL given to --{name}.")
+    return await wait(
+        seconds=_EMBEDDED_SECONDS,
+        hint=f"See {children.log_of(name)}.",
+        has_exited=lambda: any(child.name == name for child in children.exited()),
+    )
 
 
 async def _supervise(children: Children) -> None:

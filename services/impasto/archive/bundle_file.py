@@ -13,7 +13,6 @@ from impasto.archive import sealed
 from impasto.eventlog.events import Event, decode_event
 
 EVENTS, CALLS = "events.jsonl", "calls.jsonl"
-MAX_BUNDLE_BYTES = 2 * 2**30
 _MAX_UNPACKED, _MAX_PART = 32 * 2**30, 256 * 2**20
 
 _Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]

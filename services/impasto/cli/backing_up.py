@@ -18,6 +18,7 @@ from impasto.embedded import swapping
 from impasto.embedded.children import Children
 from impasto.embedded.folder import DataFolder, Run
 from impasto.embedded.nats_server import start_nats
+from impasto.embedded.waiting import once_up
 from impasto.eventlog.connection import connect
 from impasto.eventlog.epochs import COPIED, Epochs
 from impasto.eventlog.streams import Streams
@@ -72,7 +73,7 @@ async def _restore(folder: DataFolder, url: str, backup: Backup, report: Progres
 
 
 async def _copy_in(url: str, backup: Backup, report: Progress, *, replace: bool = False) -> None:
-    client = await stores.once_up("NATS", lambda: connect(url))
+    client = await once_up("NATS", lambda: connect(url))
     try:
         streams = Streams(client)
         if (present := await streams.names()) and not replace:

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote
 
 import httpx
 
+from impasto.archive import MAX_BUNDLE_BYTES, bundle_too_large
 from impasto.archive.progress import Progress
-from impasto.canvas.refusal import failed, invalid
+from impasto.canvas.refusal import failed
 from impasto.cli import local, progress
+from impasto.cli.canvases import path_of
 from impasto.client.api import Api, Envelope
 from impasto.embedded.folder import ConnectionInfo
 
-_CHUNK, _MAX_BYTES = 2**20, 2 * 2**30
+_CHUNK = 2**20
 
 
 @contextmanager
@@ -43,7 +44,7 @@ def _watched(info: ConnectionInfo) -> Iterator[tuple[httpx.Client, Progress]]:
 
 
 def download(info: ConnectionInfo, canvas: str, file: IO[bytes]) -> None:
-    with _watched(info) as (http, _), http.stream("GET", f"/api/canvases/{quote(canvas, safe='')}/bundle") as response:
+    with _watched(info) as (http, _), http.stream("GET", f"{path_of(canvas)}/bundle") as response:
         if not response.is_success:
             response.read()
             local.checked(response.json())
@@ -52,8 +53,8 @@ def download(info: ConnectionInfo, canvas: str, file: IO[bytes]) -> None:
 
 def upload(info: ConnectionInfo, path: Path) -> Envelope:
     size = path.stat().st_size
-    if size > _MAX_BYTES:
-        raise invalid("TOO_LARGE", "A bundle can be at most 2 GiB.", "Move a larger canvas with a backup.")
+    if size > MAX_BUNDLE_BYTES:
+        raise bundle_too_large()
     with _watched(info) as (http, report), path.open("rb") as file:
 
         def chunks() -> Iterator[bytes]:

@@ -36,11 +36,34 @@ def ensure_server(folder: DataFolder) -> ConnectionInfo:
         return info
     folder.create()
     # Several MCP clients often start at once. One starts the server, and the others wait here.
-    with (folder.path / "start.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _starting(folder):
         while (run := folder.run()) and run.server.find() and not run.ready:
             time.sleep(0.05)
         return folder.running() or _start_in_background(folder)
+
+
+def owner_api(folder: DataFolder) -> Api:
+    info = ensure_server(folder)
+    return Api(info.url, info.token)
+
+
+@contextmanager
+def served(folder: DataFolder) -> Iterator[Api]:
+    """For a folder that has data. A server that is started for this is stopped again."""
+    check_has_data(folder)
+    was_running, api = folder.running() is not None, owner_api(folder)
+    try:
+        yield api
+    finally:
+        if not was_running:
+            stop_server(folder)
+
+
+@contextmanager
+def _starting(folder: DataFolder) -> Iterator[None]:
+    with (folder.path / "start.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def _start_in_background(folder: DataFolder) -> ConnectionInfo:
@@ -76,11 +99,15 @@ def _free_port(folder: DataFolder) -> int:
     """The port of the last run if it is free, so that open tabs and shared links keep working."""
     last = folder.connection()
     port = (urlsplit(last.url).port if last else None) or DEFAULT_PORT
+    return port if is_free(port) else 0
+
+
+def is_free(port: int) -> bool:
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError:
-        return 0
-    return port
+        return False
+    return True
 
 
 def stop_server(folder: DataFolder) -> bool:
@@ -99,8 +126,7 @@ def stop_server(folder: DataFolder) -> bool:
 def restart_server(folder: DataFolder) -> None:
     """Have the running server start again in its own process, on its own port, and wait for that."""
     # With this lock, no other command takes the gap for a stopped server and starts its own.
-    with (folder.path / "start.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _starting(folder):
         first, asked = folder.run(), False
         while first is not None and (process := first.server.find()):
             if (run := folder.run()) and run.ready:
@@ -116,7 +142,11 @@ def restart_server(folder: DataFolder) -> None:
 def check_has_data(folder: DataFolder) -> None:
     """For commands that would otherwise start an empty server in a mistyped folder."""
     if folder.connection() is None and not (folder.path / "nats").exists():
-        raise invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
+        raise no_data(folder)
+
+
+def no_data(folder: DataFolder) -> Refusal:
+    return invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """`impasto export --variables`: one picture for each row of a CSV file."""
 
 import re
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,7 +14,8 @@ from impasto.canvas.refusal import Refusal, failed, invalid, quoted
 from impasto.canvas.values import Record
 from impasto.canvas.variables import PLACEHOLDER, usage
 from impasto.cli import local
-from impasto.cli.exporting import canvas_id
+from impasto.cli.app import print_notes
+from impasto.cli.canvases import canvas_id, path_of
 from impasto.client.api import Api
 from impasto.embedded.folder import DataFolder
 from impasto.formats.rows import read_rows
@@ -28,9 +28,10 @@ def save_rows(folder: DataFolder, canvas: str, file: Path, table: Path, options:
     """Every row is checked before the first is drawn, and all show the canvas as it was at the start."""
     if table.stat().st_size > MAX_FILE_BYTES:
         raise invalid("TOO_LARGE", f"{table} is over the limit of 32 MiB.", "Split it.")
+    local.check_has_data(folder)
     info = local.ensure_server(folder)
     api = Api(info.url, info.token)
-    base = f"/api/canvases/{quote(canvas_id(api, canvas), safe='')}"
+    base = path_of(canvas_id(api, canvas))
     design = api.request("GET", f"{base}/export.json", at=str(options["at"]) if "at" in options else None)
     if "elements" not in design:
         local.checked(design)
@@ -43,8 +44,7 @@ def save_rows(folder: DataFolder, canvas: str, file: Path, table: Path, options:
     except Refusal as refusal:
         raise refusal.at(table.name) from None
     paths = list(_paths(file, rows))
-    for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
+    print_notes(notes)
     headers = {"authorization": f"Bearer {info.token}"}
 
     def save(path: Path, row: dict[str, str]) -> str:
@@ -63,9 +63,9 @@ def save_rows(folder: DataFolder, canvas: str, file: Path, table: Path, options:
     ):
         try:
             for path, warnings in zip(paths, pool.map(save, paths, rows), strict=True):
-                for warning in sorted(set(warnings.splitlines()) - told):
-                    print(f"Note: {path.name}: {warning}", file=sys.stderr)
-                    told.add(warning)
+                untold = set(warnings.splitlines()) - told
+                print_notes(f"{path.name}: {warning}" for warning in sorted(untold))
+                told |= untold
         except httpx.TransportError as error:
             raise failed("NO_SERVER", f"The server stopped answering: {error}.", "Try again.") from None
     return paths

@@ -1,22 +1,16 @@
 """Reaching a data folder's stores directly, so that long work costs a running server nothing, and needs none."""
 
-import asyncio
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TypeVar
 
-from impasto.canvas.refusal import failed, invalid
+from impasto.cli.local import no_data
 from impasto.embedded import swapping
 from impasto.embedded.children import Children
 from impasto.embedded.folder import DataFolder
 from impasto.embedded.nats_server import start_nats
 from impasto.embedded.postgres import start_postgres
-from impasto.eventlog.connection import NatsError
+from impasto.embedded.waiting import once_up
 from impasto.eventlog.log import EventLog
-
-_T = TypeVar("_T")
-_START_SECONDS = 60
 
 
 @contextmanager
@@ -26,7 +20,7 @@ def urls(folder: DataFolder, nats: str | None, postgres: str | None, *, read_mod
         yield run.stores
         return
     if nats is None and not swapping.has_log(folder):
-        raise invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
+        raise no_data(folder)
     with folder.locked():
         children = Children(folder)
         try:
@@ -34,19 +28,6 @@ def urls(folder: DataFolder, nats: str | None, postgres: str | None, *, read_mod
             yield nats or start_nats(children), postgres or (start_postgres(children) if read_models else "")
         finally:
             children.stop()
-
-
-async def once_up(name: str, connect: Callable[[], Awaitable[_T]], *errors: type[Exception]) -> _T:
-    deadline = time.monotonic() + _START_SECONDS
-    while_starting: tuple[type[Exception], ...] = (OSError, NatsError, *errors)
-    while True:
-        try:
-            return await connect()
-        except while_starting as error:
-            if time.monotonic() > deadline:
-                reason = f"{name} does not answer: {str(error).strip() or type(error).__name__}."
-                raise failed("NO_STORE", reason, "See the data folder's logs.") from None
-            await asyncio.sleep(0.02)
 
 
 @asynccontextmanager

@@ -7,6 +7,7 @@ from impasto.archive.verifying import Report, verify
 from impasto.canvas.refusal import invalid, quoted
 from impasto.cli import progress, stores
 from impasto.embedded.folder import DataFolder
+from impasto.embedded.waiting import once_up
 from impasto.eventlog.log import CANVAS_ID
 from impasto.memory import tune_collector
 from impasto.projections import database
@@ -20,7 +21,7 @@ def run(folder: DataFolder, canvas: str | None, nats: str | None, postgres: str 
 
 
 async def _verify(nats: str, postgres: str, canvas: str | None, report: Progress) -> Report:
-    connection = await stores.once_up("PostgreSQL", lambda: database.connect(postgres), database.UnreachableError)
+    connection = await once_up("PostgreSQL", lambda: database.connect(postgres), database.UnreachableError)
     async with connection:
         await database.migrate(connection)
     async with stores.log_at(nats) as log:

@@ -8,8 +8,7 @@ from typing import IO
 from litestar import delete, get, post
 from litestar.response import Stream
 
-from impasto.archive import UPLOAD_PREFIX, WIPE_MARK, bundles, erasing
-from impasto.archive.bundle_file import MAX_BUNDLE_BYTES
+from impasto.archive import MAX_BUNDLE_BYTES, UPLOAD_PREFIX, WIPE_MARK, bundle_too_large, bundles, erasing
 from impasto.archive.masking import Mask
 from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Record
@@ -82,7 +81,7 @@ async def _receive(request: AnyRequest, file: IO[bytes]) -> None:
         await asyncio.to_thread(file.write, message["body"])
         if not message["more_body"]:
             return file.flush()
-    raise invalid("TOO_LARGE", "A bundle can be at most 2 GiB.", "Move a larger canvas with a backup.")
+    raise bundle_too_large()
 
 
 @delete("/api/canvases/{canvas:str}", status_code=200, summary="Erase a canvas for good. `confirm` repeats its id")

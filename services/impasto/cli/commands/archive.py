@@ -4,22 +4,19 @@ import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 from typer import Argument, Option
 
 from impasto.archive import WIPE_MARK
 from impasto.canvas.refusal import Refusal, blocked, failed
-from impasto.cli import exporting, local
-from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.cli import local
+from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, Nats, Postgres, app, print_json, print_notes
+from impasto.cli.canvases import canvas_id, path_of
 from impasto.client.api import Api
 from impasto.embedded.folder import DataFolder
 
-Nats = Annotated[str | None, Option(envvar="IMPASTO_NATS", help="Your own NATS, if the server is stopped.")]
-Postgres = Annotated[str | None, Option(envvar="IMPASTO_POSTGRES", help="Your own PostgreSQL, likewise.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Write over the file if it exists.")]
-NamedCanvas = Annotated[str, Argument(help="The canvas's id, link or name.")]
 
 
 def _counted(count: int, noun: str, plural: str = "s") -> str:
@@ -40,8 +37,7 @@ def verify(
     from impasto.cli import verifying
 
     report = verifying.run(DataFolder(data), canvas, nats, postgres)
-    for note in report.notes:
-        print(f"Note: {note}", file=sys.stderr)
+    print_notes(report.notes)
     counts = (report.events, "event"), (report.blobs, "blob"), (report.snapshots, "snapshot")
     print(f"All is well: {_counted(report.canvases, 'canvas', 'es')}, {', '.join(_counted(*c) for c in counts)}.")
 
@@ -61,7 +57,7 @@ def backup(
     manifest = backing_up.back_up(DataFolder(data), file, nats, overwrite=overwrite)
     print(f"Saved {_counted(manifest.canvases, 'canvas', 'es')} in {file} ({decimal(file.stat().st_size)}).")
     if (secret := data / "secret.key").exists():
-        print(f"Note: The API keys in it open only with {secret}. Keep a copy of that, elsewhere.", file=sys.stderr)
+        print_notes([f"The API keys in it open only with {secret}. Keep a copy of that, elsewhere."])
 
 
 @app.command()
@@ -90,9 +86,10 @@ def bundle(
     """Save one canvas's whole history, with its images and no secret, as a file that another server opens."""
     from impasto.cli import bundling
 
+    local.check_has_data(folder := DataFolder(data))
     with local.new_file(file, overwrite=overwrite) as written:
-        info = local.ensure_server(DataFolder(data))
-        bundling.download(info, exporting.canvas_id(Api(info.url, info.token), canvas), written)
+        info = local.ensure_server(folder)
+        bundling.download(info, canvas_id(Api(info.url, info.token), canvas), written)
     print(f"Saved {file}. It holds all that was ever on the canvas, removed things too.")
 
 
@@ -110,8 +107,7 @@ def open_bundle(
     if as_json:
         print_json(answer)
         return
-    for warning in answer["warnings"]:
-        print(f"Note: {warning}", file=sys.stderr)
+    print_notes(answer["warnings"])
     opened = f"{_counted(answer['revision'], 'revision')} as canvas {answer['canvasId']}"
     print(f"Opened {opened}: {answer['url']}#token={info.token}")
 
@@ -130,15 +126,11 @@ def erase(
     A running server restarts, to wipe their bytes from its files.
     """
     folder = DataFolder(data)
-    local.check_has_data(folder)
-    was_running = folder.running() is not None
-    info = local.ensure_server(folder)
-    try:
-        api = Api(info.url, info.token)
+    with local.served(folder) as api:
         canvas, name = _identify(api, canvas)
         if not yes:
             _confirm(canvas, name)
-        answer = local.checked(api.request("DELETE", f"/api/canvases/{quote(canvas, safe='')}", confirm=canvas))
+        answer = local.checked(api.request("DELETE", path_of(canvas), confirm=canvas))
         print(f"Erased canvas {canvas}, its history and {_counted(answer['files'], 'file')}. Backups keep theirs.")
         if (run := folder.run()) is None or not {"nats", "postgres"} & run.children.keys():
             return
@@ -146,9 +138,6 @@ def erase(
             print("Nothing can read it now. The next start of the server wipes its bytes from the data folder's files.")
         else:
             _wipe(folder)
-    finally:
-        if not was_running:
-            local.stop_server(folder)
 
 
 def _wipe(folder: DataFolder) -> None:
@@ -167,11 +156,11 @@ def _wipe(folder: DataFolder) -> None:
 def _identify(api: Api, canvas: str) -> tuple[str, str | None]:
     """Its id and name. One that is damaged, or half erased, has only the id that was given."""
     try:
-        found = exporting.canvas_id(api, canvas)
+        found = canvas_id(api, canvas)
     except Refusal as refusal:
         if refusal.code != "NOT_FOUND":
             raise
-        unconfirmed = api.request("DELETE", f"/api/canvases/{quote(canvas, safe='')}")
+        unconfirmed = api.request("DELETE", path_of(canvas))
         if unconfirmed["code"] != "NOT_CONFIRMED":
             raise
         return canvas, None

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import msgspec
 from typer import Option
 
-from impasto.cli import exporting, local
-from impasto.cli.app import DEFAULT_DATA, Data, app
-from impasto.client.api import Api
+from impasto.cli import local
+from impasto.cli.app import DEFAULT_DATA, Data, app, printable
+from impasto.cli.canvases import canvas_id
 from impasto.embedded.folder import DataFolder
 
 _PAGE = 1_000
@@ -32,10 +32,9 @@ def audit(
     """List calls, refused ones too, newest first."""
     folder = DataFolder(data)
     local.check_has_data(folder)
-    info = local.ensure_server(folder)
-    api = Api(info.url, info.token)
+    api = local.owner_api(folder)
     query = {"user": user, "agent": agent, "session_id": session_id, "tool": tool, "since": since, "until": until}
-    query |= {"canvasId": canvas and exporting.canvas_id(api, canvas), "outcome": "refused" if refused else None}
+    query |= {"canvasId": canvas and canvas_id(api, canvas), "outcome": "refused" if refused else None}
     left = limit or sys.maxsize
     while left:
         page = local.checked(api.request("GET", "/api/audit", None, **query, limit=str(min(left, _PAGE))))
@@ -57,5 +56,4 @@ def _line(call: dict[str, Any]) -> str:
     line = (
         f"{time:%Y-%m-%dT%H:%M:%SZ}  {who:<18} {call['tool']:<22} {call['canvasId'] or '-':<18}  {addressed}{outcome}"
     )
-    # Others wrote this text, and it must not steer the terminal.
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)
+    return printable(line)

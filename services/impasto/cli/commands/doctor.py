@@ -6,8 +6,7 @@ import typer
 from typer import Option
 
 from impasto.cli import local
-from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
-from impasto.cli.commands.archive import Nats, Postgres
+from impasto.cli.app import DEFAULT_DATA, Data, Nats, Postgres, app, print_json
 from impasto.embedded.folder import DataFolder
 
 

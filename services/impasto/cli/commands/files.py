@@ -1,6 +1,5 @@
 """Files in and out."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.cli import exporting, local
-from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, app, print_json, print_notes
 from impasto.cli.commands.archive import open_bundle
 from impasto.client.api import Api
 from impasto.embedded.folder import DataFolder
@@ -35,14 +34,13 @@ def import_file(
     if as_json:
         print_json(answer)
         return
-    for warning in answer["warnings"]:
-        print(f"Note: {warning}", file=sys.stderr)
+    print_notes(answer["warnings"])
     print(f"Imported {answer['elements']} elements as canvas {answer['canvasId']}: {answer['url']}#token={info.token}")
 
 
 @app.command()
 def export(
-    canvas: Annotated[str, Argument(help="The canvas's id, link or name.")],
+    canvas: NamedCanvas,
     file: Annotated[
         Path,
         Argument(

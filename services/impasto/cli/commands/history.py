@@ -6,15 +6,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, app, print_json
 from impasto.embedded.folder import DataFolder
-
-_Canvas = Annotated[str, Argument(help="The canvas's id, link or name.")]
 
 
 @app.command()
 def log(
-    canvas: _Canvas,
+    canvas: NamedCanvas,
     data: Data = DEFAULT_DATA,
     actor: Annotated[str | None, Option(help="A name, a name#instance or a user's id.")] = None,
     turn: Annotated[str | None, Option(help="A turn's id.")] = None,
@@ -36,7 +34,7 @@ def log(
 
 @app.command()
 def diff(
-    canvas: _Canvas,
+    canvas: NamedCanvas,
     start: Annotated[str, Argument(metavar="FROM", help="A revision's number or name. 0 is an empty canvas.")],
     to: Annotated[str | None, Argument(help="By default the present.")] = None,
     data: Data = DEFAULT_DATA,

@@ -8,9 +8,10 @@ import typer
 from typer import Argument, Option
 
 from impasto.canvas.refusal import invalid, quoted
-from impasto.cli import exporting, local
+from impasto.cli import local
 from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
-from impasto.client.api import Api, Envelope
+from impasto.cli.canvases import canvas_id
+from impasto.client.api import Envelope
 from impasto.embedded.folder import DataFolder
 
 _VERDICTS = ("accept", "reject")
@@ -27,9 +28,8 @@ def proposals(
     """List the agents' calls that wait for approval, or decide one as the owner."""
     if action not in ("list", *_VERDICTS) or (proposal is None) != (action == "list"):
         raise typer.BadParameter("Use `proposals`, `proposals accept ID` or `proposals reject ID`.")
-    info = local.ensure_server(DataFolder(data))
-    api = Api(info.url, info.token)
-    only = canvas and exporting.canvas_id(api, canvas)
+    api = local.owner_api(DataFolder(data))
+    only = canvas and canvas_id(api, canvas)
     waiting = [
         p for p in local.checked(api.request("GET", "/api/proposals"))["proposals"] if only in (None, p["canvasId"])
     ]

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from impasto.canvas.refusal import invalid
 from impasto.cli import local
 from impasto.cli.app import DEFAULT_DATA, Data, app
 from impasto.client.api import Api
@@ -83,23 +82,11 @@ def print_link(data: Data = DEFAULT_DATA) -> None:
 @app.command()
 def rebuild(data: Data = DEFAULT_DATA) -> None:
     """Empty the PostgreSQL read models, and fill them again from the log."""
-    from rich.console import Console
-    from rich.progress import Progress
+    from impasto.cli import progress
 
-    folder = DataFolder(data)
-    if folder.connection() is None and not (folder.path / "nats").exists():
-        raise invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
-    was_running = folder.running() is not None
-    info = local.ensure_server(folder)
-    try:
-        api = Api(info.url, info.token)
+    with local.served(DataFolder(data)) as api, progress.shown() as report:
         total = local.checked(api.request("POST", "/api/rebuild"))["logged"]
-        with Progress(console=Console(stderr=True), transient=True) as progress:
-            task = progress.add_task("Rebuilding", total=total)
-            while (done := local.checked(api.request("GET", "/api/status"))["projected"] or 0) < total:
-                progress.update(task, completed=done)
-                time.sleep(0.1)
-    finally:
-        if not was_running:
-            local.stop_server(folder)
+        while (done := local.checked(api.request("GET", "/api/status"))["projected"] or 0) < total:
+            report("Rebuilding", done, total)
+            time.sleep(0.1)
     print(f"Rebuilt the read models from {total} log messages.")

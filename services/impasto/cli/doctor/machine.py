@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
@@ -10,6 +9,7 @@ from shlex import quote
 from rich.filesize import decimal
 
 from impasto.cli.doctor.findings import Finding
+from impasto.cli.local import is_free
 from impasto.embedded.folder import DataFolder
 
 _SECRET_FILES = ("connection.json", "agent.json", "run.json", "secret.key", "nats.conf")
@@ -57,19 +57,11 @@ def check_room(check: str, free: int, place: str) -> Finding:
 
 def check_ports(port: int) -> Iterator[Finding]:
     """For a server that is not running."""
-    if not _is_free(port):
+    if not is_free(port):
         advice = "End the program that has it, which may be the server of another --data, or choose another --port."
         yield Finding("fault", "ports", f"Port {port} cannot be listened on.", advice)
-    elif 0 < port < 65535 and not _is_free(port + 1):
+    elif 0 < port < 65535 and not is_free(port + 1):
         advice = "gRPC will take a free one, and connection.json will name it."
         yield Finding("warning", "ports", f"Port {port + 1}, for gRPC, is taken.", advice)
     else:
         yield Finding("ok", "ports", f"Port {port} and the next are free.")
-
-
-def _is_free(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError:
-        return False
-    return True

@@ -8,15 +8,11 @@ import msgspec
 
 from impasto.canvas.changes import Change
 from impasto.canvas.values import Record
+from impasto.cli.app import printable
 from impasto.eventlog.events import Event
 
 _LISTED, _VALUE = 4, 100
 _SIGNS = {"added": "+", "changed": "~", "removed": "-"}
-
-
-def printable(text: str) -> str:
-    """Others wrote it, so it must not be able to steer the terminal or pass for another line."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def brief(value: Any, length: int = _VALUE) -> str:

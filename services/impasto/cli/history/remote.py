@@ -11,8 +11,8 @@ import msgspec
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Record
 from impasto.cli import local
-from impasto.cli.exporting import canvas_id
-from impasto.client.api import Api, Envelope
+from impasto.cli.canvases import canvas_id, path_of
+from impasto.client.api import Envelope
 from impasto.embedded.folder import DataFolder
 from impasto.eventlog.events import Event, decode_event
 
@@ -37,10 +37,8 @@ def revision_among(given: str, list_names: Callable[[], list[Record]]) -> int:
 
 class Remote:
     def __init__(self, folder: DataFolder, canvas: str) -> None:
-        if folder.connection() is None and not (folder.path / "nats").exists():
-            raise invalid("NO_DATA_FOLDER", f"{folder.path} has no Impasto data.", "Name the folder with --data.")
-        info = local.ensure_server(folder)
-        self._api = Api(info.url, info.token)
+        local.check_has_data(folder)
+        self._api = local.owner_api(folder)
         self.canvas = canvas_id(self._api, canvas)
 
     def content(self, path: str, **query: Any) -> bytes:
@@ -85,4 +83,4 @@ class Remote:
 
     def _fetch(self, path: str, query: dict[str, Any]) -> tuple[int, bytes]:
         given = {name: str(value) for name, value in query.items() if value is not None}
-        return self._api.fetch("GET", f"/api/canvases/{quote(self.canvas, safe='')}/{path}", None, **given)
+        return self._api.fetch("GET", f"{path_of(self.canvas)}/{path}", None, **given)

@@ -13,8 +13,8 @@ import msgspec
 from impasto.archive.bundle_file import Bundle
 from impasto.canvas.values import Record
 from impasto.cli import progress
-from impasto.cli.app import print_json
-from impasto.cli.history.lines import brief, event_line, printable
+from impasto.cli.app import print_json, printable
+from impasto.cli.history.lines import brief, event_line
 from impasto.cli.history.remote import Remote, revision_among
 from impasto.embedded.folder import DataFolder
 
