@@ -39,7 +39,7 @@ class Vault:
         return None if secret is None else hashlib.sha256(secret).hexdigest()[:4]
 
     def _secret(self) -> bytes | None:
-        text = os.environ.get("IMPASTO_SECRET_KEY") or (
+        text = os.environ.get("IMPASTO_SECRET_KEY", "").strip() or (
             self._file.read_text("utf-8-sig") if self._file.exists() else ""
         )
         return _derived(text) if text.strip() else None
