@@ -68,6 +68,7 @@ def test_erase_leaves_no_byte_of_a_canvas_and_spares_its_copy(own_server):
     assert server.owner.request("DELETE", f"/api/canvases/{canvas.id}").json()["code"] == "NOT_CONFIRMED"
     assert "Nothing was erased" in fails(server.path, "erase", "Kept", input="yes\n")
     assert "secret" in canvas.elements()
+    assert "has no Impasto data" in fails(server.path.with_name("typo"), "bundle", "Kept", server.path / "kept.impasto")
 
     assert "next start" in succeeds(server.path, "erase", server.owner.create().id, "--yes", "--wipe-later")
     assert "All is well" in succeeds(server.path, "verify")  # The gap that it left in the log is no loss.
