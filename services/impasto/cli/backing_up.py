@@ -80,6 +80,7 @@ async def _copy_in(url: str, backup: Backup, report: Progress, *, replace: bool 
             raise _occupied("That NATS")
         if present:
             await users.check_unused(client)
+            backup.check(report)
         for name in present:
             await streams.delete(name)
         await backup.fill(streams, report)
