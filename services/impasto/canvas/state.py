@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from copy import copy
 from itertools import islice
+from sys import intern
 
 from impasto.canvas.actors import Actor, Origin, Stamp
 from impasto.canvas.catalogue import Catalogue
@@ -32,7 +33,7 @@ class Canvas:
         self.live_elements = 0
         self.top_z: str | None = None
         self.is_private = False
-        """Set while nothing else holds its records, so that they can be changed in place."""
+        """Set while it is replayed: nothing else holds its records, which can change in place, and none is filed."""
         self.catalogue = Catalogue(self.elements)
         self._places = Index()
         self.unfiled: dict[str, None] = {}
@@ -96,7 +97,9 @@ class Canvas:
 
     def apply(self, changes: Iterable[Change], actor: Actor, turn: str, *, imported: bool = False) -> None:
         revision = self.revision = self.revision + 1
-        stamp, is_watched = Stamp(revision, turn, actor.label), bool(self.catalogue.watchers)
+        # These outlive the event, and one copy of each takes less memory and fewer cache misses than thousands.
+        stamp, author = Stamp(revision, turn, intern(actor.label)), intern(actor.key)
+        is_watched, is_private = bool(self.catalogue.watchers), self.is_private
         for change in changes:
             root, key = change.root, change.id
             records = self.records[root]
@@ -105,10 +108,10 @@ class Canvas:
                 self.catalogue.note(key, before)
             if before is None:
                 records[key] = change.after
-                self.origins[root][key] = Origin(stamp, None if imported else actor.key, revision)
+                self.origins[root][key] = Origin(stamp, None if imported else author, revision)
             else:
                 is_plain = _INDEXED.isdisjoint(change.after)
-                if is_plain and self.is_private:
+                if is_plain and is_private:
                     change.write_into(before)
                 else:
                     records[key] = change.applied_to(before)
@@ -119,10 +122,10 @@ class Canvas:
                     for name in authored:
                         stamps[name] = stamp
                     sole = origin.sole_author
-                    if sole is not None and sole != actor.key and not UNANSWERED.keys() >= set(authored):
+                    if sole is not None and sole != author and not UNANSWERED.keys() >= set(authored):
                         origin.sole_author = None
                 if is_plain:
-                    if root == ELEMENTS:
+                    if root == ELEMENTS and not is_private:
                         self.unfiled[key] = None
                     continue
             if root == ELEMENTS:

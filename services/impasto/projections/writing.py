@@ -191,10 +191,13 @@ async def _project_turns(connection: Connection, edits: list[tuple[str, Event]])
 
 
 async def due_for_snapshot(connection: Connection) -> list[tuple[str, int, int]]:
-    """Canvases whose tail is slower to replay than their records are to save: id, last sequence, tail's length."""
+    """Canvases whose tail is slower to replay than their records are to save: id, last sequence, tail's length.
+
+    None is due during a long rebuild, which would soon outdate it and is the quicker for having the machine alone.
+    """
     cursor = await connection.execute(
-        """SELECT id, sequence, changes_since_snapshot FROM canvases, (SELECT damaged FROM log_position) p
-           WHERE changes_since_snapshot >= greatest(%s, elements / 2) AND NOT damaged ? id
+        """SELECT id, sequence, changes_since_snapshot FROM canvases, (SELECT damaged, unbuilt FROM log_position) p
+           WHERE changes_since_snapshot >= greatest(%s, elements / 2) AND NOT damaged ? id AND unbuilt = '{}'
            ORDER BY changes_since_snapshot DESC LIMIT 100""",
         [_SNAPSHOT_CHANGES],
     )
