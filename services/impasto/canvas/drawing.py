@@ -7,6 +7,11 @@ from impasto.canvas.geometry import Box, Vector
 from impasto.canvas.metrics import DASHES, LINE_HEIGHT
 from impasto.canvas.values import Record
 
+ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
+"""The share of a line's spare room that lies to its left."""
+GENERIC_FAMILIES = {"sans-serif": "sans", "system-ui": "sans", "monospace": "mono"}
+"""Our names for those of CSS."""
+
 
 class Font(NamedTuple):
     family: str

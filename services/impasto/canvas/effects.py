@@ -21,6 +21,8 @@ _Gain = Annotated[float, Meta(ge=0, le=300, description="In percent.")]
 _Share = Annotated[float, Meta(ge=0, le=100, description="In percent.")]
 _Offset = Annotated[float, Meta(ge=-500, le=500)]
 
+SHADOW_COLOR = "#00000059"
+
 
 class Effects(Removable):
     radius: Annotated[float, Meta(ge=0, le=10_000, description="Of its corners.")] = 0
@@ -43,7 +45,7 @@ class Effects(Removable):
     shadow_x: _Offset = 0
     shadow_y: _Offset = 0
     shadow_blur: Annotated[float, Meta(ge=0, le=500, description="A shadow shows once it is offset or blurred.")] = 0
-    shadow_color: Color = "#00000059"
+    shadow_color: Color = SHADOW_COLOR
 
 
 EFFECT_FIELDS = frozenset(Effects.__struct_encode_fields__) - {"removed"}

@@ -29,6 +29,10 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def fields(self) -> Record:
+        """As it is stored and reported."""
+        return {name: rounded(value) for name, value in self._asdict().items()}
+
     def grown(self, margin: float) -> "Box":
         x, y, width, height = self
         return Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
@@ -167,15 +171,11 @@ def along(points: Sequence[Vector], share: float | None) -> Vector:
     return points[-1]
 
 
-def label_centre(arrow: Record) -> Vector:
-    return along(absolute_points(arrow), arrow.get("labelAt"))
-
-
 def path_fields(points: Sequence[Vector]) -> Record:
     """The stored form of absolute points: their box, and the points relative to it, so a move is one value."""
     box = box_around(points)
     return {
-        **{name: rounded(value) for name, value in box._asdict().items()},
+        **box.fields(),
         "points": [[rounded(x - box.x), rounded(y - box.y)] for x, y in points],
     }
 

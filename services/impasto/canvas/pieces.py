@@ -133,4 +133,4 @@ def _overflows(element: Record, typeset: Typesetter) -> bool:
 
 
 def _update(key: str, box: Box, **fields: float) -> Record:
-    return {"op": "update", "id": key, **{name: rounded(value) for name, value in box._asdict().items()}, **fields}
+    return {"op": "update", "id": key, **box.fields(), **fields}

@@ -254,7 +254,7 @@ class Importer:
 
 
 def _box(item: Item) -> Record:
-    return {name: rounded(value) for name, value in box_of_item(item)._asdict().items()}
+    return box_of_item(item).fields()
 
 
 def placed(fields: Record) -> Record:

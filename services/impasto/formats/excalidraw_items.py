@@ -3,7 +3,7 @@
 import math
 import zlib
 
-from impasto.canvas.drawing import Label
+from impasto.canvas.drawing import ALIGNMENTS, Label
 from impasto.canvas.geometry import Vector, box_around, box_of, distance_to, local_points, rotated
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.routing.drawn import is_square
@@ -24,7 +24,6 @@ _FONTS = {family: number for number, family in FONTS.items()}
 _NEAREST_FONTS = {"mono": 3, "handwriting": 5, "display": 7}
 _HELVETICA = 2
 _HEADS = {ours: theirs for theirs, ours in HEADS.items()} | {"none": None, "cross": "bar"}
-_SHARES = {"left": 0, "center": 0.5, "right": 1}
 _ROUND = {"type": 2}
 
 
@@ -180,7 +179,7 @@ def _font_number(name: str) -> int:
 def _label(key: str, container: Record, label: Label) -> Record:
     """It turns about its own centre, so that centre has to be turned about the container's."""
     width, height = label.block.width, label.block.height
-    left = container["x"] + label.box.x + (label.box.width - width) * _SHARES[label.align]
+    left = container["x"] + label.box.x + (label.box.width - width) * ALIGNMENTS[label.align]
     centre = left + width / 2, container["y"] + label.box.y + height / 2
     x, y = rotated(centre, box_of(container).centre, container["rotation"])
     box = {"x": x - width / 2, "y": y - height / 2, "width": width, "height": height}

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from impasto.canvas.drawing import Font, font_of
+from impasto.canvas.drawing import ALIGNMENTS, Font, font_of
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds import filled
 from impasto.canvas.kinds.shape import label_room
@@ -17,7 +17,6 @@ from impasto.render.typesetting import typeset
 _FAMILIES: dict[float | str, str] = {9: "Arimo", "Helvetica": "Arimo", "Cascadia": "Cascadia Code"}
 _FAMILIES |= {either: name for number, name in FONTS.items() for either in (number, name)}
 _OLD_FONT = re.compile(r"(\d+\.?\d*)px (\w+)")
-_SHARES = {"left": 0, "center": 0.5, "right": 1}
 
 
 def lettering(item: Item, losses: Counter[str]) -> Record:
@@ -48,7 +47,7 @@ def free_text(item: Item, fields: Record) -> Record:
     text = clean(item.text) if room is None else fields["text"]
     block = typeset(text, font, room)
     width = math.ceil(block.width) + 1 if room is None else room
-    ours = Box(box.x + (box.width - width) * _SHARES[align], box.y, width, math.ceil(block.height))
+    ours = Box(box.x + (box.width - width) * ALIGNMENTS[align], box.y, width, math.ceil(block.height))
     dx, dy = shift_for(ours.centre, box.centre, item.angle)
     place = {"x": rounded(ours.x + dx), "y": rounded(ours.y + dy), "width": rounded(width), "height": ours.height}
     return fields | place | {"kind": "text", "text": text, "align": align, "autoSize": room is None}
@@ -89,7 +88,7 @@ def _font(fields: Record) -> Font:
 
 
 def _alignment(item: Item) -> str:
-    return item.text_align if item.text_align in _SHARES else "left"
+    return item.text_align if item.text_align in ALIGNMENTS else "left"
 
 
 def clean(text: str) -> str:

@@ -22,7 +22,7 @@ class Found(Struct):
     creator: str | None = None
     license: str = ""
     license_version: str | None = None
-    license_url: str | None = None
+
     foreign_landing_url: str | None = None
 
     @property

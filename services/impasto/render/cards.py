@@ -2,10 +2,9 @@
 
 import msgspec
 
-from impasto.canvas.drawing import Label, Path
+from impasto.canvas.drawing import ALIGNMENTS, Label, Path
 from impasto.canvas.kinds.present.component import Component
 from impasto.canvas.values import Record
-from impasto.render.lettering import ALIGNMENTS
 from impasto.render.typesetting import typeset
 
 

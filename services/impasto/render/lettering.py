@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import bidi  # type: ignore[import-untyped]
 
-from impasto.canvas.drawing import Label, Path
+from impasto.canvas.drawing import ALIGNMENTS, Label, Path
 from impasto.render import fonts
 from impasto.render.fonts import Face, Stack
-
-ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 
 _CACHED_LENGTH = 40
 _RIGHT_TO_LEFT = re.compile(

@@ -7,7 +7,7 @@ from functools import lru_cache
 import novasvg  # type: ignore[import-untyped]
 from PIL import Image, ImageChops, ImageDraw
 
-from impasto.canvas.drawing import Label, Path
+from impasto.canvas.drawing import ALIGNMENTS, Label, Path
 from impasto.canvas.effects import IDENTITY, matrix_of, spill_of
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.design.parts import contour
@@ -184,7 +184,7 @@ class Surface:
     def _smudge(self, label: Label, place: Place) -> None:
         """Text too small to read leaves as much ink as its letters would."""
         block, box = label.block, label.box
-        x = box.x + (box.width - block.width) * lettering.ALIGNMENTS[label.align]
+        x = box.x + (box.width - block.width) * ALIGNMENTS[label.align]
         self.fill_box(Box(x, box.y, block.width, block.height), smudge_of(label.color), place)
 
     def fill_box(self, box: Box, fill: str, place: Place) -> None:

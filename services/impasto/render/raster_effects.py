@@ -4,7 +4,7 @@ import math
 
 from PIL import Image, ImageFilter
 
-from impasto.canvas.effects import has_shadow, matrix_of
+from impasto.canvas.effects import SHADOW_COLOR, has_shadow, matrix_of
 from impasto.canvas.values import Record
 from impasto.render.effects import color_matrices
 from impasto.render.framing import Size
@@ -47,7 +47,7 @@ def shadow_of(image: Image.Image, record: Record, place: Place) -> tuple[Image.I
     """Its mask, as large as the image, and its colour."""
     if not has_shadow(record):
         return None
-    red, green, blue, alpha = rgba(record.get("shadowColor", "#00000059"))
+    red, green, blue, alpha = rgba(record.get("shadowColor", SHADOW_COLOR))
     x, y = place._replace(x=0, y=0).of(record.get("shadowX", 0), record.get("shadowY", 0))
     mask = Image.new("L", image.size)
     mask.paste(faded(image.getchannel("A"), alpha / 255), (round(x), round(y)))

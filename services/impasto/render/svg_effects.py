@@ -1,6 +1,6 @@
 """An element's effects, as groups round its SVG."""
 
-from impasto.canvas.effects import IDENTITY, has_shadow, matrix_of, spill_of
+from impasto.canvas.effects import IDENTITY, SHADOW_COLOR, has_shadow, matrix_of, spill_of
 from impasto.render.effects import color_matrices, cut_of, ink_of, is_filtered
 from impasto.render.layers import Layer, rgba
 
@@ -26,7 +26,7 @@ def with_effects(content: str, layer: Layer, name: str) -> str:
     if record.get("blur"):
         steps.append(f'<feGaussianBlur stdDeviation="{record["blur"]}"/>')
     if has_shadow(record):
-        red, green, blue, alpha = rgba(record.get("shadowColor", "#00000059"))
+        red, green, blue, alpha = rgba(record.get("shadowColor", SHADOW_COLOR))
         steps.append(
             f'<feDropShadow dx="{record.get("shadowX", 0)}" dy="{record.get("shadowY", 0)}" '
             f'stdDeviation="{record.get("shadowBlur", 0) / 2}" flood-color="#{red:02x}{green:02x}{blue:02x}" '

@@ -2,7 +2,7 @@
 
 import re
 
-from impasto.canvas.drawing import Typesetter, font_of
+from impasto.canvas.drawing import ALIGNMENTS, Typesetter, font_of
 from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.kinds import filled
 from impasto.canvas.kinds.shape import label_room
@@ -35,5 +35,5 @@ def ink_of(element: Record, typeset: Typesetter) -> Box:
         return box
     full = filled(element)
     width = typeset(full["text"][:_READ], font_of(full), box.width).width
-    share = {"left": 0, "center": 0.5, "right": 1}[full["align"]]
+    share = ALIGNMENTS[full["align"]]
     return box._replace(x=box.x + (box.width - width) * share, width=width)

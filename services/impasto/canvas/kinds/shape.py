@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from impasto.canvas.drawing import Label, Mark, Typesetter, font_of, polyline, rounded_rectangle, stroked
+from impasto.canvas.drawing import ALIGNMENTS, Label, Mark, Typesetter, font_of, polyline, rounded_rectangle, stroked
 from impasto.canvas.geometry import Box, Vector
 from impasto.canvas.kinds.base import FONT_FIELDS, Kind, Labelled, Surroundings, stop_auto_sizing
 from impasto.canvas.metrics import AUTO_SIZE, LABEL_ROOMS
@@ -45,7 +45,7 @@ class ShapeFields(Labelled):
 
 
 _DEFAULTS = Schema("", ShapeFields).defaults
-_SHARES = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "bottom": 1}
+_SHARES = ALIGNMENTS | {"top": 0, "middle": 0.5, "bottom": 1}
 
 
 def label_room(shape: Record) -> Box:

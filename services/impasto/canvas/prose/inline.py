@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from impasto.canvas.drawing import Font, Label
+from impasto.canvas.drawing import ALIGNMENTS, Font, Label
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.present.card import ACCENT, GREY, Card, Spot
 
@@ -17,7 +17,6 @@ _WORD = re.compile(rf"\n|[{_WIDE}][、。，！？：；）」』]* *|[^ \n{_WID
 _BREAKS_AFTER = re.compile(rf"[ \n{_WIDE}\uff00-\uffef]")
 _OPENS = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 _RIGHT_TO_LEFT = re.compile(r"[\W\d_]*[\u0590-\u08ff]")
-_SHIFTS = {"left": 0, "center": 0.5, "right": 1}
 
 
 class Style(NamedTuple):
@@ -72,7 +71,7 @@ def width_of(card: Card, spans: Sequence[Span]) -> float:
 def paint(card: Card, spans: Sequence[Span], box: Box, size: float, align: str = "left") -> float:
     """From the top of a box. Gives the height taken."""
     is_reversed = bool(spans and _RIGHT_TO_LEFT.match(spans[0][0]))
-    shift, pitch, y = 1 if is_reversed else _SHIFTS[align], round(size * _PITCH), box.y
+    shift, pitch, y = 1 if is_reversed else ALIGNMENTS[align], round(size * _PITCH), box.y
     for line in _lines(card, spans, max(box.width, size)):
         blocks = [(card.typeset(text, style.font, None), style) for text, style in line]
         x = box.x + (box.width - sum(block.width for block, _ in blocks)) * shift

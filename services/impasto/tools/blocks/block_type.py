@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from impasto.canvas.checks.contrast import contrast
+from impasto.canvas.effects import SHADOW_COLOR
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.base import INK
 from impasto.canvas.lookup import near_matches
@@ -152,7 +153,7 @@ COMMON = {
     "shadowX": Property("shadowX", "number", 0, range=(-500, 500)),
     "shadowY": Property("shadowY", "number", 0, range=(-500, 500)),
     "shadowBlur": Property("shadowBlur", "number", 0, range=(0, 500)),
-    "shadowColor": Property("shadowColor", "color", "#00000059"),
+    "shadowColor": Property("shadowColor", "color", SHADOW_COLOR),
 }
 """Every block has these."""
 

@@ -1,7 +1,7 @@
 """The tools that add, change, remove and arrange blocks."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
@@ -160,7 +160,7 @@ async def align(call: Call, ids: Iterable[str], alignment: Alignment) -> Record:
     settings, ((key, block),) = await writing.settings_of(call), blocks.items()
     if not (settings["width"] and settings["height"]):
         raise invalid("NO_SIZE", "An endless canvas has no edges to align to.", "Call set_canvas_size first.")
-    axis, share = divmod(("left", "center", "right", "top", "middle", "bottom").index(alignment), 3)
+    axis, share = divmod(get_args(Alignment).index(alignment), 3)
     board, box, name = Box(0, 0, settings["width"], settings["height"]), bounds(block), "xy"[axis]
     place = rounded(block[name] + (board[axis + 2] - box[axis + 2]) * share / 2 - box[axis])
     return await moved(call, [{"op": "update", "id": key, name: place}], blocks, skipped)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from impasto.canvas.drawing import GENERIC_FAMILIES
 from impasto.canvas.geometry import box_around
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.outlines import ShapeName
@@ -24,7 +25,6 @@ Source = Annotated[str, Meta(max_length=2048, description="An https: URL. The se
 _SHAPES = {name: name for name in get_args(ShapeName)} | SHAPE_NAMES
 _SHAPES |= {"square": "rectangle", "custom_polygon": "polygon"}
 _WEIGHTS = {"normal": 400, "bold": 700, "bolder": 700, "lighter": 300} | {str(n): n for n in range(100, 1000, 100)}
-_GENERIC_FAMILIES = {"sans-serif": "sans", "system-ui": "sans", "monospace": "mono"}
 
 
 class TextStyle(Struct, rename="camel", forbid_unknown_fields=True, omit_defaults=True):
@@ -102,7 +102,7 @@ def _typography(style: TextStyle) -> Record:
     fields = {
         "fontSize": style.font_size,
         "fontWeight": weight or None,
-        "fontFamily": _GENERIC_FAMILIES.get(family.lower(), family) or None,
+        "fontFamily": GENERIC_FAMILIES.get(family.lower(), family) or None,
         "italic": style.font_style and style.font_style == "italic",
         "align": "left" if style.text_align == "justify" else style.text_align,
         "justify": style.text_align == "justify" or None,

@@ -17,7 +17,6 @@ from impasto.render.mermaid.source import is_mermaid, read_source
 from impasto.tools.call import Call
 from impasto.tools.editor.arguments import Write, bad_input
 from impasto.tools.editor.desk import Desk
-from impasto.tools.editor.items import bounds_of
 from impasto.tools.editor.writing import begin, finish, new_id
 from impasto.tools.figures import draw
 from impasto.tools.prose import from_prose
@@ -61,7 +60,7 @@ async def _generate(call: Call, desk: Desk, prompt: str, wanted: DiagramType) ->
     # On an endless canvas there is always free space, and the add operation finds it.
     place: Record = {"width": _WIDTH, "height": _HEIGHT}
     if frame:
-        place = bounds_of(await compute(True, _free_place, await desk.within(call, frame), frame))
+        place = (await compute(True, _free_place, await desk.within(call, frame), frame)).fields()
     name = re.sub(r"(?=[A-Z])", " ", kind).capitalize()
     operation = {"op": "add", "id": key, "kind": "diagram", "page": desk.page, "name": name, "text": source, **place}
     report = {"elementId": key, "diagramType": kind, "sourceLength": len(source)}

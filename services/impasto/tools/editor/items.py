@@ -1,7 +1,7 @@
 """Elements, boards and settings in this toolset's words. Sources and files are left out, and text is cut short."""
 
 from impasto.canvas import grid
-from impasto.canvas.geometry import Box, box_of
+from impasto.canvas.geometry import box_of
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.order import Order
 from impasto.canvas.outlines import corners_of
@@ -25,13 +25,9 @@ _TYPES = {"diagram": "mindmap", SLOT: "shape"}
 _PREVIEW, _HEADER = 160, 40
 
 
-def bounds_of(box: Box) -> Record:
-    return {name: rounded(value) for name, value in box._asdict().items()}
-
-
 def brief(key: str, element: Record, content: Record | None = None) -> Record:
     kind = (content or element)["kind"]
-    return {"id": key, "type": _TYPES.get(kind, kind), "name": element["name"], "bounds": bounds_of(box_of(element))}
+    return {"id": key, "type": _TYPES.get(kind, kind), "name": element["name"], "bounds": box_of(element).fields()}
 
 
 def item(desk: Desk, objects: Order, key: str) -> Record:
@@ -105,7 +101,7 @@ def board_item(desk: Desk, key: str, count: int) -> Record:
         "name": name,
         "isPrimary": key == PRIMARY_BOARD,
         "active": key == desk.view.board,
-        "bounds": box and bounds_of(box),
+        "bounds": box and box.fields(),
         "config": config,
         "objectCount": count,
     }

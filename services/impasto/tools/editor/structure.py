@@ -14,7 +14,7 @@ from impasto.pacing import compute
 from impasto.tools.call import Call
 from impasto.tools.editor.arguments import Position, Title, Write, bad_input
 from impasto.tools.editor.desk import USUAL_BOARD, Desk
-from impasto.tools.editor.items import bounds_of, configuration, page_width
+from impasto.tools.editor.items import configuration, page_width
 from impasto.tools.editor.writing import begin, finish, new_id
 from impasto.tools.lookups import furthest_right
 from impasto.tools.registry import tool
@@ -48,7 +48,7 @@ async def add_board(call: Call, arguments: AddBoard) -> Record:
     desk, key = await begin(call, arguments), new_id(call)
     main = desk.scene.primary_box() or USUAL_BOARD
     x = await _right_of_all(call, desk, main) if arguments.x is None else arguments.x
-    box = bounds_of(Box(x, arguments.y, arguments.width or main.width, arguments.height or main.height))
+    box = Box(x, arguments.y, arguments.width or main.width, arguments.height or main.height).fields()
     name, fill = arguments.name or f"Board {len(desk.boards) + 2}", arguments.background_color
     operation = {"op": "add_board", "id": key, "page": desk.page, "name": name, "fill": fill, **box}
     report = {"board": {"id": key, "name": name, "bounds": box, "config": {"backgroundColor": fill}}}

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta
 
 from impasto.canvas.animation.properties import PIXELS, SHARES, amount
+from impasto.canvas.drawing import GENERIC_FAMILIES
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 from impasto.canvas.values import Record, is_color, whole
@@ -17,7 +18,6 @@ from impasto.tools.registry import WriteArguments, tool
 from impasto.tools.studio.targets import Handle, target_of, write
 
 _PLACING = ("left", "top", "right", "bottom", "width", "height", "x", "y", "transform", "translate", "rotate")
-_GENERIC_FAMILIES = {"sans-serif": "sans", "system-ui": "sans", "monospace": "mono"}
 _WEIGHTS = {"normal": 400, "bold": 700}
 
 
@@ -66,7 +66,7 @@ def _family(value: str, _: Record) -> Record | None:
     """As in a browser, the first of the list that there is."""
     for listed in value.split(","):
         name = listed.strip(" \"'")
-        name = _GENERIC_FAMILIES.get(name.lower(), name)
+        name = GENERIC_FAMILIES.get(name.lower(), name)
         if name and (cuts_of(name) or family_named(name)):
             return {"fontFamily": name}
     return None
