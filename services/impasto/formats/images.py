@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import Refusal, invalid
-from impasto.render.svg_size import svg_size
+from impasto.render.svg_root import svg_size
 
 _MAX_PIXELS = 64_000_000
 _FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]

@@ -12,6 +12,7 @@ from impasto.canvas.values import is_color
 from impasto.formats.fences import unfenced
 from impasto.formats.images import ImageFile, content_of, read_image
 from impasto.render.font_catalogue import family_named
+from impasto.render.svg_root import NAMESPACE
 
 MAX_COLORS, MAX_LOGOS, MAX_LOGO_BYTES, MAX_NOTES = 24, 8, 2 * 2**20, 4_000
 MAX_KIT_BYTES = 24 * 2**20
@@ -22,7 +23,7 @@ KitName = Annotated[str, Meta(max_length=80)]
 LogoName = Annotated[str, Meta(min_length=1, max_length=60)]
 Notes = Annotated[str, Meta(max_length=MAX_NOTES, description="Guidelines, in words.")]
 
-_SVG, _XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
+_XLINK = "http://www.w3.org/1999/xlink"
 _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
@@ -76,7 +77,7 @@ def read_logo(source: str | bytes) -> ImageFile:
         raise _too_large()
     # Markup that was written for a web page needs no namespace.
     if source.lstrip().startswith(b"<") and not re.search(rb"""["']http://www\.w3\.org/2000/svg""", source):
-        source = source.replace(b"<svg", f'<svg xmlns="{_SVG}"'.encode(), 1)
+        source = source.replace(b"<svg", f'<svg xmlns="{NAMESPACE}"'.encode(), 1)
     image = read_image(source)
     return image._replace(content=_cleaned(image.content)) if image.media_type == "image/svg+xml" else image
 
@@ -84,7 +85,7 @@ def read_logo(source: str | bytes) -> ImageFile:
 def _cleaned(svg: bytes) -> bytes:
     from py_svg_hush import filter_svg
 
-    ElementTree.register_namespace("", _SVG)
+    ElementTree.register_namespace("", NAMESPACE)
     ElementTree.register_namespace("xlink", _XLINK)
     try:
         plain = ElementTree.tostring(ElementTree.fromstring(svg.strip()))

@@ -8,7 +8,7 @@ from impasto.canvas.drawing import Font
 from impasto.canvas.kinds.base import INK
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import is_clear
-from impasto.render.inert_svg import NAMESPACE
+from impasto.render.svg_root import svg_document, view_sides
 from impasto.render.svg_text import outlined
 from impasto.render.typesetting import typeset
 
@@ -23,7 +23,7 @@ Drawn = tuple[str, float, float]
 def draw(kind: str, source: str, color: str) -> Drawn:
     """At its natural size. Refuses broken source."""
     svg = _drawn(kind, source, "none" if is_clear(color) else color or INK)
-    width, height = (round(float(side), 2) for side in svg.attrib["viewBox"].split()[2:])
+    width, height = (round(side, 2) for side in view_sides(svg))
     svg.attrib |= {"width": f"{width:g}", "height": f"{height:g}"}
     text = tostring(svg, encoding="unicode")
     return outlined(text) if "<text" in text else text, width, height
@@ -50,8 +50,7 @@ def fitted(kind: str, source: str, color: str, width: float, height: float) -> s
     scale = min(width / natural_width, height / natural_height)
     left, top = (width - natural_width * scale) / 2, (height - natural_height * scale) / 2
     place = f'transform="translate({left:.2f} {top:.2f}) scale({scale:.5g})"'
-    size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}"'
-    return f'<svg xmlns="{NAMESPACE}" {size}><g {place}>{svg}</g></svg>'
+    return svg_document(f"<g {place}>{svg}</g>", width, height)
 
 
 def _note(reason: str, width: float) -> Drawn:
@@ -60,8 +59,5 @@ def _note(reason: str, width: float) -> Drawn:
     lines = (
         f'<text x="10" y="{23 + n * 16.25}" font-size="13">{escape(line)}</text>' for n, line in enumerate(block.lines)
     )
-    svg = (
-        f'<svg xmlns="{NAMESPACE}" width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}">'
-        f'<rect width="100%" height="100%" rx="6" fill="#fdecec"/><g fill="#9b1c1c">{"".join(lines)}</g></svg>'
-    )
-    return outlined(svg), width, height
+    content = f'<rect width="100%" height="100%" rx="6" fill="#fdecec"/><g fill="#9b1c1c">{"".join(lines)}</g>'
+    return outlined(svg_document(content, width, height)), width, height

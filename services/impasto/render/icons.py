@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 from impasto.canvas.kinds.design.icon import MAX_ART
 from impasto.canvas.refusal import Refusal, invalid, quoted
-from impasto.render.inert_svg import NAMESPACE, inert
-from impasto.render.svg_size import svg_size
+from impasto.render.inert_svg import inert
+from impasto.render.svg_root import svg_document, svg_size
 
 _SHAPES = re.compile("<(path|rect|line|circle|ellipse|polygon|polyline) ")
 _LOST = re.compile(r"<(?:\w+:)?(linearGradient|radialGradient|pattern|mask|clipPath|filter|use|image|text|script)\b")
@@ -56,5 +56,4 @@ def tinted(art: str, color: str, width: float, height: float) -> str:
     for node in svg.iter():
         node.attrib |= {name: color for name, value in node.items() if value.lower() == "currentcolor"}
     svg.attrib |= {"width": f"{width:g}", "height": f"{height:g}"}
-    size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}"'
-    return f'<svg xmlns="{NAMESPACE}" {size}>{ElementTree.tostring(svg, encoding="unicode")}</svg>'
+    return svg_document(ElementTree.tostring(svg, encoding="unicode"), width, height)

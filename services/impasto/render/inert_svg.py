@@ -12,7 +12,7 @@ import cssselect2
 import tinycss2
 from tinycss2.color3 import RGBA, parse_color
 
-NAMESPACE = "http://www.w3.org/2000/svg"
+from impasto.render.svg_root import NAMESPACE
 
 _TAGS = {"g", "defs", "marker", "path", "rect", "line", "circle", "ellipse", "polygon", "polyline", "text", "tspan"}
 _GEOMETRY = re.compile(

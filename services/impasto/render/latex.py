@@ -13,6 +13,7 @@ from impasto.canvas.refusal import Refusal, invalid
 from impasto.render import math_nodes  # noqa: F401
 from impasto.render.inert_svg import inert
 from impasto.render.sources import broken, lines_of
+from impasto.render.svg_root import view_sides
 
 MAX_LATEX = 3_000
 SIZE = 24
@@ -60,7 +61,7 @@ _SCRIPTS = {
 
 def drawn(source: str, color: str) -> Element:
     svg = inert(_parsed(source).svgxml())
-    sides = [float(side) for side in svg.attrib["viewBox"].split()[2:]]
+    sides = view_sides(svg)
     if min(sides) <= 0:
         raise broken("LaTeX", [source], 1, "the formula shows nothing", "Put LaTeX in text, such as x^2.")
     if not max(sides) < _LONGEST_SIDE:

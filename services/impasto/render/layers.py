@@ -19,7 +19,7 @@ from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import Record
 from impasto.render.framing import Frame
 from impasto.render.lettering import underlines
-from impasto.render.svg_size import svg_size
+from impasto.render.svg_root import svg_size
 from impasto.render.typesetting import typeset
 
 SVG_TYPE = "image/svg+xml"

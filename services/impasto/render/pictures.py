@@ -15,7 +15,7 @@ from impasto.render.placing import Place
 from impasto.render.raster import Surface, draw_pixels
 from impasto.render.raster_images import decode
 from impasto.render.svg import document, draw_svg
-from impasto.render.svg_size import svg_size
+from impasto.render.svg_root import svg_size
 
 _SVG_PIXELS = 2400
 _STRIP = 32

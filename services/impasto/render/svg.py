@@ -20,6 +20,7 @@ from impasto.render.framing import Frame, Size
 from impasto.render.layers import File, Inset, Layer, layers, rectangle, rgba
 from impasto.render.svg_effects import clipped, with_effects
 from impasto.render.svg_glyphs import Outlines, words
+from impasto.render.svg_root import NAMESPACE
 
 _URL = r"""url\(["']?#"""
 
@@ -46,7 +47,7 @@ def marks_svg(marks: Iterable[Path | Label | Inset], box: Box) -> str:
 
 
 def document(content: str, size: Size, attributes: str = "") -> str:
-    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}"{attributes}>{content}</svg>'
+    return f'<svg xmlns="{NAMESPACE}" width="{size[0]}" height="{size[1]}"{attributes}>{content}</svg>'
 
 
 def path(mark: Path) -> str:

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 from impasto.render import fonts
 from impasto.render.lettering import Line, runs_of
 from impasto.render.svg_glyphs import Outlines
+from impasto.render.svg_root import NAMESPACE
 from impasto.render.typesetting import printable
 
-_SVG = "http://www.w3.org/2000/svg"
 _INHERITED = {
     "fill": "black",
     "font-size": "16",
@@ -39,12 +39,12 @@ def outlined(svg: str) -> str:
     root, outlines = ElementTree.fromstring(svg), Outlines()
     _redraw(root, _INHERITED, outlines)
     root.extend(_parsed(outlines.definitions()))
-    ElementTree.register_namespace("", _SVG)
+    ElementTree.register_namespace("", NAMESPACE)
     return ElementTree.tostring(root, encoding="unicode")
 
 
 def _parsed(fragment: str) -> Element:
-    return ElementTree.fromstring(f'<g xmlns="{_SVG}">{fragment}</g>')
+    return ElementTree.fromstring(f'<g xmlns="{NAMESPACE}">{fragment}</g>')
 
 
 def _style(node: Element, inherited: _Style) -> _Style:
@@ -54,7 +54,7 @@ def _style(node: Element, inherited: _Style) -> _Style:
 def _redraw(parent: Element, inherited: _Style, outlines: Outlines) -> None:
     style = _style(parent, inherited)
     for index, node in enumerate(parent):
-        if node.tag != f"{{{_SVG}}}text":
+        if node.tag != f"{{{NAMESPACE}}}text":
             _redraw(node, style, outlines)
             continue
         _gather(node, style, chunks := [_Chunk(0, 0, [])])
@@ -76,7 +76,7 @@ def _gather(node: Element, inherited: _Style, chunks: list[_Chunk]) -> None:
         chunks.append(_Chunk(x, y, []))
     chunks[-1].spans.append((node.text or "", style))
     for child in node:
-        if child.tag != f"{{{_SVG}}}title":
+        if child.tag != f"{{{NAMESPACE}}}title":
             _gather(child, style, chunks)
         chunks[-1].spans.append((child.tail or "", style))
 

@@ -17,9 +17,9 @@ from impasto.render.backdrops.dynamic import DYNAMIC
 from impasto.render.backdrops.textures import texture
 from impasto.render.backdrops.wallpapers import WALLPAPERS
 from impasto.render.framing import Size
-from impasto.render.inert_svg import NAMESPACE
 from impasto.render.placing import Window
 from impasto.render.raster_effects import blurred, faded
+from impasto.render.svg_root import svg_document
 
 _GRADIENT, _GROUND = ["#4f46e5", "#db2777"], "#111827"
 _GRAIN, _STRONGEST_GRAIN = 192, 0.4
@@ -46,8 +46,7 @@ def _art(backdrop: Backdrop, width: float, height: float) -> str:
 
 
 def _document(content: str, width: float, height: float) -> str:
-    size = f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}" preserveAspectRatio="none"'
-    return f'<svg xmlns="{NAMESPACE}" {size}>{content}</svg>'
+    return svg_document(content, width, height, ' preserveAspectRatio="none"')
 
 
 def _drawn(art: str, width: float, height: float, at: Box, size: Size) -> Image.Image:

@@ -11,6 +11,7 @@ from impasto.canvas.metrics import LABEL_ROOMS
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.values import Record, is_color
 from impasto.render.mermaid.source import MATH, Source, plain
+from impasto.render.svg_root import view_sides
 from impasto.render.typesetting import typeset
 
 MAX_NODES, MAX_EDGES, MAX_DEPTH = 500, 1_000, 20
@@ -78,10 +79,10 @@ class Graph:
         from impasto.render import latex  # Slow to import, and seldom needed here.
 
         try:
-            sides = latex.drawn(formula[1], INK).attrib["viewBox"].split()[2:]
+            sides = view_sides(latex.drawn(formula[1], INK))
         except Refusal as refusal:
             raise self.source.broken(node.line, refusal.details.get("cause", refusal.reason)) from None
-        width, height = (math.ceil(float(side) * _MATH_SIZE / latex.SIZE) + 2 * _MATH_PADDING for side in sides)
+        width, height = (math.ceil(side * _MATH_SIZE / latex.SIZE) + 2 * _MATH_PADDING for side in sides)
         looks = {"fill": "#ffffff", "stroke": INK, "color": INK, "strokeWidth": 2, "strokeStyle": "solid"}
         size = {"width": width, "height": height, "fontSize": _MATH_SIZE, "padding": _MATH_PADDING}
         looks = {name: node.fields.get(name, value) for name, value in looks.items()}

@@ -13,6 +13,7 @@ from impasto.canvas.refusal import Refusal
 from impasto.render.inert_svg import inert
 from impasto.render.mermaid.labels import fit_labels
 from impasto.render.mermaid.source import MATH, Source
+from impasto.render.svg_root import view_sides
 
 _LINE, _WIDE_LETTER = 19, 12.4
 """The room that the library gives a line of a sequence diagram, and an m."""
@@ -116,7 +117,7 @@ def _without_math(source: Source, index: int, formulas: list[tuple[Element, int]
         if source.type != "sequenceDiagram" or not (starts and re.match(r"\s*(;?\s*$|<br)", line[found.end() :])):
             return latex.as_text(found[1]).replace(";", ",")
         svg = latex.drawn(found[1], INK)
-        width, height = (float(side) * 16 / latex.SIZE for side in svg.attrib["viewBox"].split()[2:])
+        width, height = (side * 16 / latex.SIZE for side in view_sides(svg))
         rows = min(math.ceil(height / _LINE), 3 if starts[1].endswith("as") else 20)
         scale = min(1, rows * _LINE / height)
         svg.attrib |= {"width": f"{width * scale:.2f}", "height": f"{height * scale:.2f}"}
