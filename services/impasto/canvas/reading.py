@@ -30,6 +30,17 @@ def size_of(value: Any) -> int:
     return len(msgspec.json.encode(value))
 
 
+def one_page(rows: Iterable[Record], budget: int) -> list[Record]:
+    """The first rows that fit. The very first is taken whatever its size, so that a cursor always moves on."""
+    page: list[Record] = []
+    for row in rows:
+        budget -= size_of(row)
+        if budget < 0 and page:
+            break
+        page.append(row)
+    return page
+
+
 def find(
     scene: Scene,
     places: Iterable[tuple[int, str]],

@@ -1,5 +1,6 @@
 """The one way to say no."""
 
+import re
 from typing import Any, Literal
 
 RefusalKind = Literal["invalid", "blocked", "failed", "internal"]
@@ -32,6 +33,11 @@ class Refusal(Exception):  # noqa: N818 - the project's word for it
     def at(self, place: str) -> "Refusal":
         """The same refusal, saying which part of the request caused it."""
         return Refusal(self.kind, self.code, f"{place}: {self.reason}", self.hint, self.details)
+
+    def without_operation(self) -> "Refusal":
+        """For a caller that sent no operations, and so should not hear which of them caused it."""
+        reason = re.sub(r"^operations\[\d+\]: ", "", self.reason)
+        return Refusal(self.kind, self.code, reason, self.hint, dict(self.details))
 
 
 def invalid(code: str, reason: str, hint: str, **details: Any) -> Refusal:

@@ -1,5 +1,6 @@
 """Small values that are not canvas history, such as tokens. Each read comes from the leader, so none is stale."""
 
+import asyncio
 import re
 import secrets
 from collections.abc import AsyncIterator, Callable
@@ -78,6 +79,10 @@ class Bucket:
         """In order. NATS does the filtering up to the last dot of `prefix`."""
         subjects = await self._jetstream.subjects(self._stream, f"{self._subjects}{prefix[: prefix.rfind('.') + 1]}>")
         return sorted(key for subject in subjects if (key := subject.removeprefix(self._subjects)).startswith(prefix))
+
+    async def values(self, prefix: str) -> list[bytes]:
+        """In the order of their keys. Empty ones are left out."""
+        return [value for value in await asyncio.gather(*map(self.get, await self.keys(prefix))) if value]
 
     async def changes(self, after: int) -> AsyncIterator[tuple[int, str, bytes]]:
         """The revision, key and value of each entry written after a revision, up to the leader's last."""

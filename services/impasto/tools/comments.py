@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from impasto.canvas import comments
 from impasto.canvas.commands import Comment
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import COMMENTS, MAX_COMMENT
@@ -35,16 +35,11 @@ async def list_comments(call: Call, arguments: ListComments) -> Record:
 
 
 def _page(scene: Scene, arguments: ListComments) -> Record:
-    rows: list[Record] = []
+    start = int(arguments.cursor)
+    left = comments.in_threads(scene, resolved=arguments.include_resolved)[start:]
+    rows = one_page(({"id": key, **comments.public(scene, comment)} for key, comment in left), PAGE_BUDGET)
     answer = {"revision": scene.revision, "comments": rows, "hint": comments.HOW_TO_ANSWER, "untrusted": UNTRUSTED}
-    start, budget = int(arguments.cursor), PAGE_BUDGET
-    for key, comment in comments.in_threads(scene, resolved=arguments.include_resolved)[start:]:
-        row = {"id": key, **comments.public(scene, comment)}
-        budget -= size_of(row)
-        if budget < 0 and rows:
-            return answer | {"nextCursor": str(start + len(rows))}
-        rows.append(row)
-    return answer
+    return answer | ({"nextCursor": str(start + len(rows))} if len(rows) < len(left) else {})
 
 
 class AddComment(WriteArguments, kw_only=True):

@@ -31,10 +31,8 @@ class Errand(Struct, omit_defaults=True):
 
 async def _all(engine: Engine, canvas: str) -> list[Errand]:
     bucket = await engine.log.bucket(_BUCKET)
-    values = [await bucket.get(key) for key in await bucket.keys(f"{canvas}.")]
-    return sorted(
-        (msgspec.json.decode(value, type=Errand) for value in values if value), key=lambda errand: errand.time
-    )
+    errands = (msgspec.json.decode(value, type=Errand) for value in await bucket.values(f"{canvas}."))
+    return sorted(errands, key=lambda errand: errand.time)
 
 
 async def leave(

@@ -38,8 +38,7 @@ def _shelf(caller: Caller) -> str:
 
 async def packs_of(engine: Engine, caller: Caller) -> list[Pack]:
     bucket = await engine.log.bucket(_BUCKET)
-    values = [await bucket.get(key) for key in sorted(await bucket.keys(f"{caller.account}."))]
-    return [msgspec.json.decode(value, type=Pack) for value in values if value]
+    return [msgspec.json.decode(value, type=Pack) for value in await bucket.values(f"{caller.account}.")]
 
 
 async def icons_of(engine: Engine, caller: Caller, pack: Pack) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Where components are kept: a library for each account, apart from every canvas and its undo."""
 
-import asyncio
 import hashlib
 import re
 from contextlib import AbstractAsyncContextManager
@@ -51,8 +50,7 @@ class Library:
 
     async def entries(self) -> list[Entry]:
         bucket = await self.engine.log.bucket(_BUCKET)
-        values = await asyncio.gather(*map(bucket.get, await bucket.keys(f"{self.account}.")))
-        return [msgspec.json.decode(value, type=Entry) for value in values if value]
+        return [msgspec.json.decode(value, type=Entry) for value in await bucket.values(f"{self.account}.")]
 
     async def entry(self, wanted: str) -> Entry:
         """By its id, or by a name that only one has."""

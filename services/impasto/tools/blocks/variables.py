@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, to_builtins
 
-from impasto.canvas.refusal import Refusal, invalid
+from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, VARIABLES
 from impasto.canvas.values import Record
 from impasto.canvas.variables import MAX_VARIABLES, DateFormat, VariableKind, names_in, usage
 from impasto.pacing import compute
+from impasto.tools.blocks.writing import submit
 from impasto.tools.call import Call
-from impasto.tools.layout import submit_edit
 from impasto.tools.lookups import under
 from impasto.tools.registry import WriteArguments, tool
 
@@ -67,11 +67,7 @@ async def set_variables(call: Call, arguments: SetVariables) -> Record:
     for variable in arguments.variables:
         value = {"value": str(variable.value)} if type(variable.value) in (int, float) else {}
         operations.append({"op": "set_variable", **to_builtins(variable), **value})
-    try:
-        answer = await submit_edit(call, operations)
-    except Refusal as refusal:
-        reason = refusal.reason.partition("]: ")[2] if refusal.reason.startswith("operations[") else refusal.reason
-        raise Refusal(refusal.kind, refusal.code, reason, refusal.hint, refusal.details) from None
+    answer = await submit(call, operations)
     if not answer["ok"]:
         return answer
     scene = await under(call, await call.scene(), names_in)

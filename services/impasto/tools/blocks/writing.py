@@ -1,6 +1,5 @@
 """Adding and changing one block. Every tool that does so goes through here."""
 
-import re
 from typing import Unpack
 
 import msgspec
@@ -112,12 +111,10 @@ def _centred(kind_name: str, fields: Record, settings: Record, variables: dict[s
 
 
 async def submit(call: Call, operations: list[Record], **extras: Unpack[Extras]) -> Record:
-    """The caller sent no operations, so a refusal does not speak of them."""
     try:
         return await submit_edit(call, operations, **extras)
     except Refusal as refusal:
-        reason = re.sub(r"^operations\[\d+\]: ", "", refusal.reason)
-        raise Refusal(refusal.kind, refusal.code, reason, refusal.hint, dict(refusal.details)) from None
+        raise refusal.without_operation() from None
 
 
 def _notes(change: Change) -> Record:

@@ -1,7 +1,5 @@
 """The templates that a person has saved. They and their agents have them on every canvas."""
 
-import asyncio
-
 import msgspec
 
 from impasto.canvas.refusal import invalid, quoted
@@ -20,8 +18,7 @@ class Library:
 
     async def all(self) -> list[Template]:
         bucket = await self._bucket()
-        values = await asyncio.gather(*map(bucket.get, await bucket.keys(self._prefix)))
-        saved = (msgspec.json.decode(value, type=Template) for value in values if value)
+        saved = (msgspec.json.decode(value, type=Template) for value in await bucket.values(self._prefix))
         return [*BUILT_IN, *sorted(saved, key=lambda template: (template.name.casefold(), template.id))]
 
     async def get(self, key: str) -> Template:

@@ -61,8 +61,6 @@ def _tried(call: Call, desk: Desk, operation: Record) -> Record:
 
 
 def _in_own_words(refusal: Refusal) -> Refusal:
-    """The caller sent no operations, so it should not hear of them."""
     if refusal.code != "INVALID_FIELD":
         return refusal
-    reason = refusal.reason.partition("]: ")[2] or refusal.reason
-    return Refusal(refusal.kind, INVALID_INPUT, reason, refusal.hint, refusal.details)
+    return Refusal(refusal.kind, INVALID_INPUT, refusal.without_operation().reason, refusal.hint, refusal.details)

@@ -9,7 +9,7 @@ from impasto.canvas import grid
 from impasto.canvas.actors import Origin, Stamp
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.lookup import unknown_id
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page
 from impasto.canvas.schema import BOARDS, ELEMENTS, PAGES, SETTINGS, Key
 from impasto.canvas.values import Id, Record
 from impasto.engine.engine import Engine
@@ -53,14 +53,11 @@ async def authors_of(engine: Engine, canvas: str, caller: Caller, asked: WhoChan
     stamps = sorted(held, key=lambda stamp: -stamp.revision)[start : start + _WRITES_PER_PAGE]
     async with engine.history(canvas, caller) as view:
         events = await events_at(view, canvas, [stamp.revision for stamp in stamps], with_changes=False)
-    writes: list[Record] = []
-    budget = PAGE_BUDGET
-    for stamp in stamps:
-        write = _write(events[stamp.revision], [*held[stamp]]) | ({"created": True} if stamp == origin.created else {})
-        budget -= size_of(write)
-        if budget < 0 and writes:
-            break
-        writes.append(write)
+    every = (
+        _write(events[stamp.revision], [*held[stamp]]) | ({"created": True} if stamp == origin.created else {})
+        for stamp in stamps
+    )
+    writes = one_page(every, PAGE_BUDGET)
     answer = {"revision": revision, "id": asked.id, "writes": writes, "derived": sorted(derived & record.keys())}
     answer |= {"removed": True} if record.get("removed") else {}
     return answer | ({"nextCursor": str(start + len(writes))} if start + len(writes) < len(held) else {})

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from impasto.canvas.comparing import Difference, differences
-from impasto.canvas.reading import abridged, size_of
+from impasto.canvas.reading import abridged, one_page
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS, ROOTS
 from impasto.canvas.values import Record
@@ -32,17 +32,15 @@ class CompareRevisions(Arguments, kw_only=True):
 async def compare_revisions(call: Call, arguments: CompareRevisions) -> Record:
     """List what was added, changed and removed between two revisions, with the fields before and after."""
     answer, found = await compare(call.engine, call.canvas, call.caller, arguments.start, arguments.to)
-    rows: list[Record] = []
-    start, budget = int(arguments.cursor), PAGE_BUDGET
-    for difference in found[start:]:
-        row = told(difference)
-        row |= {side: abridged(row[side], _LONG_FIELD) for side in ("before", "after") if side in row}
-        budget -= size_of(row)
-        if budget < 0 and rows:
-            answer["nextCursor"] = str(start + len(rows))
-            break
-        rows.append(row)
-    return answer | {"differences": rows, "untrusted": UNTRUSTED}
+    start = int(arguments.cursor)
+    rows = one_page(map(_row, found[start:]), PAGE_BUDGET)
+    more = {"nextCursor": str(start + len(rows))} if start + len(rows) < len(found) else {}
+    return answer | more | {"differences": rows, "untrusted": UNTRUSTED}
+
+
+def _row(difference: Difference) -> Record:
+    row = told(difference)
+    return row | {side: abridged(row[side], _LONG_FIELD) for side in ("before", "after") if side in row}
 
 
 async def compare(

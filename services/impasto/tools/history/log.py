@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page
 from impasto.canvas.values import Id, Name, Record
 from impasto.eventlog.events import Event, decode_event
 from impasto.projections.journal import Filter, Logged, Place, logged
@@ -43,15 +43,7 @@ async def read_log(call: Call, arguments: ReadLog) -> Record:
 
 
 def _page(found: list[Logged]) -> list[Record]:
-    rows: list[Record] = []
-    budget = PAGE_BUDGET
-    for _, body in found:
-        row = told(decode_event(body))
-        budget -= size_of(row)
-        if budget < 0 and rows:
-            break
-        rows.append(row)
-    return rows
+    return one_page((told(decode_event(body)) for _, body in found), PAGE_BUDGET)
 
 
 def told(event: Event) -> Record:

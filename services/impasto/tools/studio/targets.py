@@ -96,12 +96,10 @@ async def why_not_writable(call: Call) -> str | None:
 
 
 async def write(call: Call, operation: Record, report: Record) -> Record:
-    """The caller sent no operations, so a refusal names none."""
     try:
         answer = await submit_operations(call, [operation], report=report)
     except Refusal as refusal:
-        reason = refusal.reason.removeprefix("operations[0]: ")
-        raise Refusal(refusal.kind, refusal.code, reason, refusal.hint, refusal.details) from None
+        raise refusal.without_operation() from None
     # A proposal has done nothing yet, so it must not read as if it had.
     return answer if answer["ok"] else {name: value for name, value in answer.items() if name not in report}
 
