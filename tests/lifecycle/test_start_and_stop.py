@@ -72,6 +72,10 @@ def test_it_runs_on_a_nats_and_a_postgresql_that_it_did_not_start(own_server, tm
     canvas.edit(box("a"))
     guest = own_server("--nats", stores.nats_url, "--postgres", stores.postgres_url, name="guest")
     assert list(guest.owner.on(canvas).elements()) == ["a"]
+    guest.stop()
+    for command in (("call", "create_canvas", '{"name": "Lost"}'), ("backup", tmp_path / "stale.zip")):
+        refused = cli(guest.path, *command)
+        assert (refused.returncode, "a NATS of your own" in refused.stderr) == (1, True)
     assert not (guest.path / "nats").exists()
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

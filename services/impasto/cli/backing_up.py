@@ -51,6 +51,7 @@ def restore(folder: DataFolder, path: Path, nats: str | None, *, replace: bool) 
         folder.create()
         with swapping.next_log(folder) if nats is None else nullcontext(nats) as url:
             has_agent = uvloop.run(_restore(folder, url, backup, report, replace=replace))
+    local.note_log(folder, is_private=nats is None)
     if not has_agent:
         (folder.path / "agent.json").unlink(missing_ok=True)
     if nats is None:

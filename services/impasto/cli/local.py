@@ -22,6 +22,7 @@ from impasto.embedded.children import wait_for_end
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 
 DEFAULT_PORT = 7824
+_OWN_NATS_MARK = "own-nats"
 _START_SECONDS = 600
 
 
@@ -66,7 +67,23 @@ def _starting(folder: DataFolder) -> Iterator[None]:
         yield
 
 
+def note_log(folder: DataFolder, *, is_private: bool) -> None:
+    if is_private:
+        (folder.path / _OWN_NATS_MARK).unlink(missing_ok=True)
+    else:
+        (folder.path / _OWN_NATS_MARK).touch()
+
+
+def check_log_is_private(folder: DataFolder) -> None:
+    """In the place of the user's own NATS, a private one would take writes that the real log never gets."""
+    if (folder.path / _OWN_NATS_MARK).exists():
+        reason = f"The server of {folder.path} is not running, and its log is in a NATS of your own."
+        raise failed("NO_SERVER", reason, "Start it with `impasto serve`, or set IMPASTO_NATS and IMPASTO_POSTGRES.")
+
+
 def _start_in_background(folder: DataFolder) -> ConnectionInfo:
+    if not os.environ.get("IMPASTO_NATS"):
+        check_log_is_private(folder)
     print("Starting Impasto in the background. `impasto stop` ends it.", file=sys.stderr)
     log = folder.logs / "server.log"
     command = [

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from impasto.archive import UPLOAD_PREFIX, WIPE_MARK
 from impasto.canvas.refusal import Refusal
+from impasto.cli.local import note_log
 from impasto.embedded.children import Children
 from impasto.embedded.folder import ConnectionInfo, DataFolder
 from impasto.embedded.nats_server import start_nats
@@ -51,6 +52,7 @@ def serve(
         for left_by_a_kill in folder.path.glob(f"{UPLOAD_PREFIX}*"):
             left_by_a_kill.unlink()
         _settle(folder)
+        note_log(folder, is_private=not nats)
         children = Children(folder)
         try:
             seat = _seat_of(folder) if nats or workers > 1 else None

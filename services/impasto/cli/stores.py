@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from impasto.cli.local import no_data
+from impasto.cli import local
 from impasto.embedded import swapping
 from impasto.embedded.children import Children
 from impasto.embedded.folder import DataFolder
@@ -19,8 +19,10 @@ def urls(folder: DataFolder, nats: str | None, postgres: str | None, *, read_mod
     if (run := folder.run()) and run.server.find() and run.stores:
         yield run.stores
         return
-    if nats is None and not swapping.has_log(folder):
-        raise no_data(folder)
+    if nats is None:
+        local.check_log_is_private(folder)
+        if not swapping.has_log(folder):
+            raise local.no_data(folder)
     with folder.locked():
         children = Children(folder)
         try:
