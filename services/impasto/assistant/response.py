@@ -14,6 +14,7 @@ from impasto.assistant.chat_store import ChatStore
 from impasto.assistant.hands import Hands, unwrapped
 from impasto.assistant.offering import offered
 from impasto.canvas.limits import MAX_REPLY
+from impasto.canvas.reading import cut_short
 from impasto.canvas.refusal import Refusal, failed
 from impasto.canvas.values import Record
 from impasto.models.service import Models
@@ -152,7 +153,7 @@ class Response:
     def _shortened(self, encoded: bytes) -> str:
         length = max(_SMALLEST_CARD, min(_CARD, self._card_room))
         self._card_room -= min(length, len(encoded))
-        return encoded[:length].decode(errors="ignore") + "…" * (len(encoded) > length)
+        return cut_short(encoded, length)
 
 
 def _too_many(limit: str) -> Refusal:

@@ -30,6 +30,11 @@ def size_of(value: Any) -> int:
     return len(msgspec.json.encode(value))
 
 
+def cut_short(encoded: bytes, length: int) -> str:
+    """JSON as text, so that a long value can be cut anywhere."""
+    return encoded[:length].decode(errors="ignore") + "…" * (len(encoded) > length)
+
+
 def one_page(rows: Iterable[Record], budget: int) -> list[Record]:
     """The first rows that fit. The very first is taken whatever its size, so that a cursor always moves on."""
     page: list[Record] = []

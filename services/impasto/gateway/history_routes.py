@@ -7,6 +7,7 @@ import msgspec
 from litestar import get
 from litestar.params import Parameter
 
+from impasto.canvas.reading import cut_short
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Record
@@ -51,18 +52,13 @@ def details_of(events: list[Event]) -> Record:
             "ok": bool(event.outcome and event.outcome["ok"]),
             "code": event.outcome and event.outcome.get("code"),
             "approvedBy": event.decision.by.name if event.decision and event.changes else None,
-            "arguments": _shown(bytes(event.arguments)),
-            "result": _shown(msgspec.json.encode(event.outcome)),
+            "arguments": cut_short(bytes(event.arguments), _SHOWN_BYTES),
+            "result": cut_short(msgspec.json.encode(event.outcome), _SHOWN_BYTES),
         }
         for event in events
         if event.tool is not None
     ]
     return {"calls": calls, "ids": list(dict.fromkeys(islice(changed, _LISTED_IDS)))}
-
-
-def _shown(encoded: bytes) -> str:
-    """JSON as text, so that a long value can be cut anywhere."""
-    return encoded[:_SHOWN_BYTES].decode(errors="ignore") + "…" * (len(encoded) > _SHOWN_BYTES)
 
 
 ROUTES = [list_turns, read_turn]

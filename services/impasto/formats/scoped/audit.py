@@ -22,6 +22,7 @@ _VERSION = {"version", "versionNonce"}
 _LISTS = {"boundElements", "boundElementIds"}
 _TOLD = ("type", "x", "y", "width", "height", "text", "containerId", *ENDS.values())
 """What a receipt says of a new element."""
+_HINT = "Nothing was published. Leave that element out of the edit, or save the file again from Excalidraw."
 
 Elements = dict[str, Record]
 
@@ -54,9 +55,6 @@ def audit(original: bytes, edited: bytes, operations: Sequence[Operation]) -> li
     if fresh := sorted(set(_faults(after)) - set(_faults(before))):
         raise failed("INVALID_BINDING", f"The edit would leave {quoted(fresh[0][0])} {fresh[0][1]}.", _HINT)
     return changes
-
-
-_HINT = "Nothing was published. Leave that element out of the edit, or save the file again from Excalidraw."
 
 
 def _agrees(element: Record, name: str, asked: Any) -> bool:

@@ -12,6 +12,7 @@ from impasto.formats.scoped.request import CAPABILITIES, sha256
 _PLACE = ("x", "y", "width", "height", "angle")
 _LINKS = ("frameId", "containerId", "boundElements", "startBinding", "endBinding")
 _LONGEST_LABEL, _MOST_ASSETS = 2_000, 50
+_RESAVE = "Open it in Excalidraw and save it again, which gives each element an id of its own."
 
 
 def opened(content: str) -> Drawing:
@@ -33,9 +34,6 @@ def opened(content: str) -> Drawing:
             reason = f"The image {quoted(item.id)} needs the file {quoted(item.file_id)}, which the scene lacks."
             raise invalid("MISSING_ASSET", reason, "Save it from Excalidraw with its images, or delete that image.")
     return drawing
-
-
-_RESAVE = "Open it in Excalidraw and save it again, which gives each element an id of its own."
 
 
 def check_size(size: int, name: str) -> None:

@@ -157,6 +157,8 @@ COMMON = {
 }
 """Every block has these."""
 
+TYPE_NAMES = ["code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing", "html"]
+"""In the order in which they are listed."""
 BLOCK_TYPES: dict[str, "BlockType"] = {}
 _BY_KIND: dict[str, "BlockType"] = {}
 

@@ -6,16 +6,18 @@ from typing import Annotated, Any, Literal, get_args
 from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
 
+from impasto.canvas.backdrop import Percent
 from impasto.canvas.geometry import Box, bounds
 from impasto.canvas.kinds.design.highlighting import THEMES
 from impasto.canvas.limits import MAX_OPERATIONS
+from impasto.canvas.operations.base import Ids
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Coordinate, Degrees, Id, Name, Record, rounded
 from impasto.engine.writer import Writer
 from impasto.tools.blocks import writing
-from impasto.tools.blocks.block_type import BLOCK_TYPES, COMMON, SIDES, Size, type_named
+from impasto.tools.blocks.block_type import BLOCK_TYPES, COMMON, SIDES, TYPE_NAMES, Size, type_named
 from impasto.tools.blocks.showing import shows_blocks
 from impasto.tools.call import Call
 from impasto.tools.registry import Arguments, WriteArguments, tool
@@ -24,10 +26,7 @@ Alignment = Literal["left", "center", "right", "top", "middle", "bottom"]
 Axis = Literal["horizontal", "vertical"]
 Position = Literal["front", "back", "forward", "backward"]
 
-_Ids = Annotated[list[Id], Meta(min_length=1, max_length=MAX_OPERATIONS)]
-_Percent = Annotated[float, Meta(ge=0, le=100)]
 _Properties = Annotated[dict[str, Any], Meta(description="list_block_types gives those of each type.")]
-_TYPES = ["code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing", "html"]
 _LISTED = 100
 
 
@@ -49,7 +48,7 @@ async def list_block_types(call: Call, arguments: Arguments) -> Record:
                 "maxSize": size(found.max_size),
                 "properties": {name: own.described() for name, own in found.properties.items()},
             }
-            for found in sorted(BLOCK_TYPES.values(), key=lambda found: _TYPES.index(found.type))
+            for found in sorted(BLOCK_TYPES.values(), key=lambda found: TYPE_NAMES.index(found.type))
         ],
         "commonProperties": {name: own.described() for name, own in COMMON.items()},
         "codeThemes": list(THEMES),
@@ -70,7 +69,7 @@ class _Placed(WriteArguments):
 
 
 class AddBlock(_Placed, kw_only=True):
-    type: Annotated[str, Meta(max_length=40, extra_json_schema={"enum": _TYPES})]
+    type: Annotated[str, Meta(max_length=40, extra_json_schema={"enum": TYPE_NAMES})]
 
 
 @tool("blocks")
@@ -86,10 +85,10 @@ async def add_block(call: Call, arguments: AddBlock) -> Record:
 
 
 class Crop(Struct, forbid_unknown_fields=True):
-    top: _Percent = 0
-    right: _Percent = 0
-    bottom: _Percent = 0
-    left: _Percent = 0
+    top: Percent = 0
+    right: Percent = 0
+    bottom: Percent = 0
+    left: Percent = 0
 
 
 class UpdateBlock(_Placed, kw_only=True):
@@ -114,7 +113,7 @@ async def update_block(call: Call, arguments: UpdateBlock) -> Record:
 
 
 class DeleteBlocks(WriteArguments):
-    ids: _Ids
+    ids: Ids
 
 
 @tool("blocks", destructive=True)
@@ -142,7 +141,7 @@ async def select_blocks(call: Call, arguments: SelectBlocks) -> Record:
 
 
 class AlignBlocks(WriteArguments):
-    ids: _Ids
+    ids: Ids
     alignment: Alignment
 
 

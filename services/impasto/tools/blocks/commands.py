@@ -23,7 +23,7 @@ from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.projections.activity import redoable, undoable
 from impasto.tools.blocks import blocks, errands, exporting, writing
-from impasto.tools.blocks.block_type import type_named
+from impasto.tools.blocks.block_type import TYPE_NAMES, type_named
 from impasto.tools.blocks.showing import shows_blocks, with_blocks
 from impasto.tools.blocks.workspace import place_guides
 from impasto.tools.call import Call
@@ -211,7 +211,7 @@ def _commands() -> dict[str, Command]:
         ("tools.crop", "Let the person crop the image that they have selected", None),
     ):
         commands[command] = Command(title, partial(_in_editor, command=command), keys)
-    for name in ("code", "text", "image", "window", "phone_mockup", "shape", "icon", "qr", "drawing", "html"):
+    for name in TYPE_NAMES:
         commands[f"tools.{name}"] = Command(f"Insert a block of type {name}", partial(_insert, block_type=name))
     return commands
 

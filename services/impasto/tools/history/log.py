@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from impasto.canvas.reading import one_page
+from impasto.canvas.reading import cut_short, one_page
 from impasto.canvas.values import Id, Name, Record
 from impasto.eventlog.events import Event, decode_event
 from impasto.projections.journal import Filter, Logged, Place, logged
@@ -69,6 +69,4 @@ def told(event: Event) -> Record:
 
 def _cut(encoded: bytes) -> Any:
     """Long JSON is given as the text of its start."""
-    if len(encoded) > _SHOWN_BYTES:
-        return encoded[:_SHOWN_BYTES].decode(errors="ignore") + "…"
-    return msgspec.json.decode(encoded)
+    return cut_short(encoded, _SHOWN_BYTES) if len(encoded) > _SHOWN_BYTES else msgspec.json.decode(encoded)
