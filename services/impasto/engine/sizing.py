@@ -19,8 +19,10 @@ _CHARACTERS_PER_ARROW = 100
 def is_large(request: Request) -> bool:
     """On any canvas."""
     command = request.command
+    if isinstance(command, Create):
+        return command.imported or sum(map(len, command.records.values())) > _MANY
     if not isinstance(command, Edit):
-        return command.imported if isinstance(command, Create) else not isinstance(command, SetLock | Look | Recall)
+        return not isinstance(command, SetLock | Look | Recall)
     if len(request.arguments) > LARGE_BYTES or len(command.operations) > _MANY:
         return True
     for operation in command.operations:

@@ -1,5 +1,6 @@
 """The stream: fenced appends and ordered reads."""
 
+import asyncio
 import re
 import secrets
 import time
@@ -31,6 +32,7 @@ CANVAS_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 NO_CANVAS = "-"
 APPEND_TYPE = "application/x-impasto-append"
 
+_CHANGES_AT_ONCE = 2_000
 _BLOB_HEADER = "Impasto-Blob"
 _HEADER_ROOM = 4096  # nats-py leaves headers out of its size check, and the server hangs up on an oversized message.
 _DECODED_BYTES = 8 * 1024 * 1024
@@ -114,7 +116,7 @@ class EventLog:
 
         After FencedError or a Refusal it is certainly not stored. After UnsureError it may be.
         """
-        body = encode(append)
+        body = await _encode_in_slices(append)
         body_hash = await digest(body)
         headers = {}
         if len(body) > self.max_message:
@@ -227,6 +229,19 @@ class EventLog:
             append = Append(FORMAT_VERSION, "", [])
         head = Head(sequence, blob_hash or await digest(body))
         return Stored(canvas, head, append, topic == "calls", message.pending, len(body), damage)
+
+
+async def _encode_in_slices(append: Append) -> bytes:
+    """The same bytes as `encode` gives. That holds up the event loop until it is done, even from a thread."""
+    for index, event in enumerate(append.events):
+        if len(event.changes) > _CHANGES_AT_ONCE:
+            slices, events = [], append.events.copy()
+            for start in range(0, len(event.changes), _CHANGES_AT_ONCE):
+                slices.append(msgspec.Raw(encode(event.changes[start : start + _CHANGES_AT_ONCE])[1:-1]))
+                await asyncio.sleep(0)
+            events[index] = msgspec.structs.replace(event, changes=slices)
+            append = msgspec.structs.replace(append, events=events)
+    return encode(append)
 
 
 def _subject(topic: str, canvas: str) -> str:
