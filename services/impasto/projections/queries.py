@@ -49,14 +49,19 @@ class View:
         archived: bool | None = None,
     ) -> list[Record]:
         """Newest first. `owners`, `only` and `archived` narrow the list where they are given."""
+        # Each owner's newest come from an index. It would go unused behind a condition that a parameter turns off.
+        owned = "true" if owners is None else "owner = listed"
+        chosen = "true" if only is None else "id = wanted"
         rows = await self.rows(
-            """SELECT id, name, revision, elements, updated FROM canvases c
-               WHERE coalesce(owner = ANY(%s::text[]), true) AND coalesce(id = %s, true)
-                 AND (%s OR EXISTS (SELECT FROM records WHERE canvas = c.id AND strpos(search, %s) > 0))
-                 AND coalesce(%s::boolean = (SELECT fields @> '{"archived": true}' FROM records
-                                             WHERE (canvas, root, id) = (c.id, 'settings', 'canvas')), true)
-               ORDER BY updated DESC, id OFFSET %s LIMIT %s""",
-            *(None if owners is None else list(owners), only, not query, query.casefold(), archived, offset, limit),
+            f"""SELECT newest.* FROM unnest(%s::text[]) listed, CAST(%s AS text) wanted, LATERAL (
+                  SELECT id, name, revision, elements, updated FROM canvases c WHERE {owned} AND {chosen}
+                    AND (%s OR EXISTS (SELECT FROM records WHERE canvas = c.id AND strpos(search, %s) > 0))
+                    AND coalesce(%s::boolean = (SELECT fields @> '{{"archived": true}}' FROM records
+                                                WHERE (canvas, root, id) = (c.id, 'settings', 'canvas')), true)
+                  ORDER BY minute DESC, updated DESC, id LIMIT %s) newest
+                ORDER BY updated DESC, id OFFSET %s LIMIT %s""",
+            *([None] if owners is None else list(set(owners)), only, not query, query.casefold(), archived),
+            *(offset + limit, offset, limit),
         )
         return [dict(zip(("canvasId", "name", "revision", "elements", "updated"), row, strict=True)) for row in rows]
 
