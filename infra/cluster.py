@@ -43,7 +43,8 @@ class Cluster:
         services = self.topology.services()
         for service in services:
             if service.image == "nats":
-                self._stores.start(Child(service.name, [nats_server.program(), *service.command], service.environment))
+                command = [nats_server.program() if word == "nats-server" else word for word in service.command]
+                self._stores.start(Child(service.name, command, service.environment))
             elif service.image == "postgres":
                 listening = ["--listen_addresses=127.0.0.1", f"--port={self.topology.first_port_of(service)}"]
                 start_postgres(self._stores, service.command + listening, service.environment["POSTGRES_PASSWORD"])

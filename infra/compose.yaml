@@ -12,11 +12,16 @@ x-service: &service
 x-nats: &nats
   <<: *service
   image: nats:2.15.1-alpine
+  entrypoint: [/bin/sh, /etc/nats/limit.sh, /data, nats-server]
   command: [--config, /etc/nats/impasto.conf, --store_dir, /data]
   networks: [stores]
   healthcheck:
     test: [CMD-SHELL, 'wget -q -O /dev/null "http://$$NATS_MONITOR/healthz?js-enabled-only=true"']
     interval: 5s
+
+x-nats-files:
+  - &nats-config ./nats.conf:/etc/nats/impasto.conf:ro
+  - &nats-limit ../services/impasto/embedded/limit-nats.sh:/etc/nats/limit.sh:ro
 
 # NATS parses these as its configuration language, so the strings carry their own quotes.
 x-nats-environment: &nats-environment
@@ -61,7 +66,7 @@ services:
       NATS_LISTEN: nats1:4222
       NATS_CLUSTER_LISTEN: nats1:6222
       NATS_MONITOR: nats1:8222
-    volumes: ["nats1:/data", "./nats.conf:/etc/nats/impasto.conf:ro"]
+    volumes: ["nats1:/data", *nats-config, *nats-limit]
 
   nats2:
     <<: *nats
@@ -71,7 +76,7 @@ services:
       NATS_LISTEN: nats2:4222
       NATS_CLUSTER_LISTEN: nats2:6222
       NATS_MONITOR: nats2:8222
-    volumes: ["nats2:/data", "./nats.conf:/etc/nats/impasto.conf:ro"]
+    volumes: ["nats2:/data", *nats-config, *nats-limit]
 
   nats3:
     <<: *nats
@@ -81,7 +86,7 @@ services:
       NATS_LISTEN: nats3:4222
       NATS_CLUSTER_LISTEN: nats3:6222
       NATS_MONITOR: nats3:8222
-    volumes: ["nats3:/data", "./nats.conf:/etc/nats/impasto.conf:ro"]
+    volumes: ["nats3:/data", *nats-config, *nats-limit]
 
   postgres:
     <<: *service

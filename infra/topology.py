@@ -50,4 +50,5 @@ class Topology:
 
         image, _, tag = described.get("image", "impasto").partition(":")
         environment = {key: local(value) for key, value in described["environment"].items()}
-        return Service(name, image, tag, [local(word) for word in described["command"]], environment)
+        command = described.get("entrypoint", []) + described["command"]
+        return Service(name, image, tag, list(map(local, command)), environment)

@@ -1,5 +1,6 @@
 """Metrics, `impasto doctor` and the files in infra/. `just bench behind_proxy` runs the whole topology."""
 
+import asyncio
 import json
 import socket
 import subprocess
@@ -14,10 +15,11 @@ from impasto.cli.doctor.examining import examine
 from impasto.cli.doctor.findings import cause
 from impasto.embedded import nats_server
 from impasto.embedded.folder import DataFolder
+from impasto.eventlog.log import EventLog
 from infra.topology import HERE, Topology
 from tests.support.cluster import NatsCluster
 from tests.support.operations import box
-from tests.support.server import User, cli, eventually
+from tests.support.server import User, cli, eventually, run_async
 from tests.support.stores import eventually_projected
 from tests.support.yjs import Client
 
@@ -120,4 +122,26 @@ def test_the_compose_file_has_no_default_secret_and_nats_takes_its_configuration
     assert [service.image for service in services] == [*["nats"] * 3, "postgres", "impasto", "impasto", "caddy"]
     assert topology.ports["impasto1:7825"] == topology.ports["impasto1:7824"] + 1
     for nats in services[:3]:
-        subprocess.run([nats_server.program(), "-t", *nats.command], env=nats.environment, check=True)
+        command = [nats_server.program() if word == "nats-server" else word for word in nats.command]
+        subprocess.run([*command, "-t"], env=nats.environment, check=True)
+
+
+def test_the_memory_of_nats_is_limited_and_the_limit_grows_with_its_index(server, tmp_path):
+    def limit(**environment):
+        command = nats_server.limited(store, "printenv", "GOMEMLIMIT")
+        return subprocess.check_output(command, env=environment, text=True).strip()
+
+    async def add_subjects(url):
+        log = await EventLog.open(url)
+        await asyncio.gather(*(log.append_calls(f"{number:012}", b"") for number in range(1000)))
+        await log.close()
+
+    store = tmp_path / "a $store"
+    assert int(limit()) == int(server.child("nats").environ()["GOMEMLIMIT"]) == 96 * 2**20
+    with NatsCluster(tmp_path / "nats", 1, config={"jetstream": {"sync_interval": "2m"}}) as nats:
+        run_async(add_subjects(nats.url))
+        nats.processes[0].terminate()
+        nats.processes[0].wait()
+    nats.store_of(0).rename(store)
+    assert 400 < (int(limit()) - 96 * 2**20) / 1000 < 2000
+    assert limit(GOMEMLIMIT="2GiB") == "2GiB"

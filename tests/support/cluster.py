@@ -70,7 +70,8 @@ class NatsCluster:
         for each in self._down() if index is None else [index]:
             config = {name: value for name, value in self.configs[each].items() if value is not None}
             self.config_of(each).write_text(json.dumps(config, indent=1))
-            command = tethered([self.program, "--config", str(self.config_of(each))], signal.SIGKILL)
+            limited = nats_server.limited(self.store_of(each), self.program, "--config", str(self.config_of(each)))
+            command = tethered(limited, signal.SIGKILL)
             with (self.folder / f"n{each}.log").open("ab") as log:
                 self.processes[each] = _PARENT.submit(subprocess.Popen, command, stdout=log, stderr=log).result()
         if index is None:
