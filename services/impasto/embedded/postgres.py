@@ -24,7 +24,6 @@ _SETTINGS = {
     "dynamic_shared_memory_type": "mmap",
     "wal_level": "minimal",
     "max_wal_senders": "0",
-    "max_wal_size": "256MB",
     "io_method": "sync",
 }
 
