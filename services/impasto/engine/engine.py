@@ -178,7 +178,7 @@ class Engine:
         if at is None:
             return await self.read(canvas_id, caller, Writer.scene)
         writer, present = await self.read(canvas_id, caller, lambda writer: (writer, writer.scene()))
-        caller.check_editor("read a canvas's history")
+        caller.check_reads_history()
         check_revision(at, present.revision)
         return present if at == present.revision else await self._past_scene(writer, at)
 
@@ -197,7 +197,7 @@ class Engine:
     @asynccontextmanager
     async def history(self, canvas_id: str, caller: Caller, *, calls: bool = False) -> AsyncIterator[View]:
         """The read models, once they hold all of a canvas's events and, if asked, its reads and refusals."""
-        caller.check_editor("read a canvas's history")
+        caller.check_reads_history()
         sequence = (await self.reach(canvas_id, caller)).sequence
         async with self.models.at(await self.log.last_sequence() if calls else sequence, canvas_id) as view:
             yield view
@@ -205,7 +205,7 @@ class Engine:
     @at_home()
     async def events(self, canvas_id: str, caller: Caller, after: int) -> list[Event]:
         """The next events after a revision: all of them, or a first part where there are very many."""
-        caller.check_editor("read a canvas's history")
+        caller.check_reads_history()
 
         def from_memory(writer: Writer) -> list[Event] | int:
             recent = writer.recent

@@ -57,6 +57,10 @@ class Caller:
         return self.kind == "human" and self.role != "viewer"
 
     @property
+    def is_human_owner(self) -> bool:
+        return self.kind == "human" and self.role == "owner"
+
+    @property
     def needs_approval(self) -> bool:
         return self.kind == "agent" and self.maturity != "AUTONOMOUS"
 
@@ -75,6 +79,9 @@ class Caller:
 
     def check_writer(self) -> None:
         self.check_editor("change a canvas")
+
+    def check_reads_history(self) -> None:
+        self.check_editor("read a canvas's history")
 
     def check_maturity(self, complexity: Complexity, doing: str) -> None:
         """People have no maturity: their role alone limits them."""

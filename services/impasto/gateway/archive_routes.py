@@ -31,7 +31,7 @@ async def download_bundle(request: AnyRequest, canvas: str) -> Stream:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     file = tempfile.TemporaryFile(dir=gateway.data)  # noqa: SIM115 - the response closes it
     async with audited(request, "download_bundle", {"canvasId": canvas}):
-        caller.check_editor("read a canvas's history")
+        caller.check_reads_history()
         name = (await gateway.engine.scene(canvas, caller)).settings["name"]
         await gateway.toolbox.flush()
         models = gateway.toolbox.services.models
@@ -52,7 +52,7 @@ async def open_bundle(request: AnyRequest) -> Record:
     engine, services = gateway.engine, gateway.toolbox.services
     canvas = engine.world.new_id(_ID_LENGTH)
     async with audited(request, "open_bundle", {"canvasId": canvas}):
-        if caller.kind != "human" or caller.role != "owner" or caller.canvas is not None:
+        if not caller.is_human_owner or caller.canvas is not None:
             raise forbidden("Only a human owner opens a bundle, because its history names its own authors.")
         with (
             tempfile.NamedTemporaryFile(dir=gateway.data, prefix=UPLOAD_PREFIX) as file,
@@ -88,7 +88,7 @@ async def _receive(request: AnyRequest, file: IO[bytes]) -> None:
 async def erase_canvas(request: AnyRequest, canvas: str, confirm: str = "") -> Record:
     gateway, caller = gateway_of(request.scope), connection_of(request.scope).caller
     async with audited(request, "erase_canvas", {"canvasId": canvas}):
-        if caller.kind != "human" or caller.role != "owner":
+        if not caller.is_human_owner:
             raise forbidden("Only a human owner erases a canvas.")
         # The first user need not load it, and so can erase one that is damaged or half erased.
         if caller.user != FIRST_USER:

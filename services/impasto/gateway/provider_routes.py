@@ -19,7 +19,7 @@ class Choice(Struct, rename="camel", forbid_unknown_fields=True):
 
 def _is_owner(caller: Caller) -> bool:
     """Providers serve every canvas, so the owner of a single one does not set them."""
-    return caller.kind == "human" and caller.role == "owner" and not is_guest(caller)
+    return caller.is_human_owner and not is_guest(caller)
 
 
 def _models(request: AnyRequest, *, for_owner: bool) -> Models:

@@ -71,7 +71,7 @@ async def list_events(
 )
 async def download_blob(request: AnyRequest, canvas: str, name: str) -> Response[bytes]:
     engine, caller = _engine_and_caller(request)
-    caller.check_editor("read a canvas's history")
+    caller.check_reads_history()
     await engine.writer(canvas, caller)
     found = await engine.log.blobs.get(canvas, name) if re.fullmatch("[0-9a-f]{64}", name) else None
     if found is None:

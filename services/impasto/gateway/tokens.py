@@ -184,7 +184,7 @@ class Tokens:
 
     async def set_level(self, caller: Caller, token_id: str, level: Level) -> Token:
         """It holds from the agent's next call."""
-        if caller.kind != "human" or caller.role != "owner":
+        if not caller.is_human_owner:
             raise forbidden("Only a human owner changes an agent's level.")
         if (maturity := level.settled()) is None:
             raise invalid("INVALID_ARGUMENTS", "No level is given.", "Give a maturity, or a confidence from 0 to 1.")

@@ -49,7 +49,7 @@ async def get_changes(call: Call, arguments: GetChanges) -> Record:
     Go on with nextSince and any nextCursor.
     """
     engine, canvas, caller, since = call.engine, call.canvas, call.caller, arguments.since
-    caller.check_editor("read a canvas's history")
+    caller.check_reads_history()
     revision, decisions = await engine.read(canvas, caller, _progress)
     if since > revision:
         reason = f"since is {since}, but the canvas is only at revision {revision}."

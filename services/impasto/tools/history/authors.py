@@ -42,7 +42,7 @@ async def who_changed(call: Call, arguments: WhoChanged) -> Record:
 
 
 async def authors_of(engine: Engine, canvas: str, caller: Caller, asked: WhoChanged) -> Record:
-    caller.check_editor("read a canvas's history")
+    caller.check_reads_history()
     revision, key, record, origin = await _origin(engine, canvas, caller, asked)
     derived = KINDS[record["kind"]].computed if key[0] == ELEMENTS else frozenset()
     held: dict[Stamp, dict[str, None]] = {origin.created: {}}

@@ -47,7 +47,7 @@ async def compare(
     engine: Engine, canvas: str, caller: Caller, start: int, end: int | None
 ) -> tuple[Record, list[Difference]]:
     """The revisions with the counts, and all the differences."""
-    caller.check_editor("read a canvas's history")
+    caller.check_reads_history()
     nothing = Scene(0, {root: {} for root in ROOTS})
     other = nothing if end == 0 else await engine.scene(canvas, caller, end)
     one = nothing if start == 0 and end != 0 else await engine.scene(canvas, caller, start)

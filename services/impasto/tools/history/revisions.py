@@ -53,7 +53,7 @@ async def _then_and_now(call: Call, revision: int) -> tuple[Scene, Scene]:
             return rewound(canvas, revision, since)
         return None, writer.scene()
 
-    call.caller.check_editor("read a canvas's history")
+    call.caller.check_reads_history()
     past, present = await call.engine.read(call.canvas, call.caller, read)
     call.show()
     return past or await call.engine.scene(call.canvas, call.caller, revision), present
