@@ -118,7 +118,8 @@ class _Method:
     async def _call(self, caller: Caller, arguments: Record, exchange: Exchange) -> None:
         envelope = await self._gateway.toolbox.call(self._tool, arguments, Connection(caller))
         if not envelope["ok"]:
-            return await exchange.refuse(envelope)
+            await exchange.refuse(envelope)
+            return
         if self._tool == "call_tool":
             shared = {key: envelope[key] for key in ("ok", "revision", "turnId") if key in envelope}
             envelope = shared | {"result": envelope}
