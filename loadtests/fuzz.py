@@ -6,10 +6,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+import pytest
 
 from loadtests.harness import HERE
 
+_API = "tests/fuzz/test_openapi.py"
 _SECONDS, _MIB = 20, 1024
 """For one input: the time and half the memory that a worker would be given."""
 
@@ -19,17 +23,26 @@ def main() -> None:
     parser.add_argument("words", nargs="?", default="", help="as pytest's -k, such as updates, openapi or mermaid")
     parser.add_argument("--times", type=int, default=20, help="how many times CI's number of inputs")
     parser.add_argument("--operations", default="", help="a pattern for those of the API to try, such as 'GET .*chats'")
+    parser.add_argument("--jobs", type=int, default=2, help="how many servers share the API's operations")
     options = parser.parse_args()
-    command = [sys.executable, "-m", "pytest", "tests/fuzz", "-qs", "--tb=short", "--timeout=0", "-k", options.words]
     with tempfile.NamedTemporaryFile("r") as report:
-        settings = {"FUZZ_TIMES": str(options.times), "FUZZ_OPERATIONS": options.operations, "FUZZ_REPORT": report.name}
-        status = subprocess.run(command, cwd=HERE.parent, env=os.environ | settings, check=False).returncode
+
+        def run(files: list[str], part: int) -> int:
+            settings = {"FUZZ_TIMES": str(options.times), "FUZZ_REPORT": report.name}
+            settings["FUZZ_OPERATIONS"] = json.dumps([options.operations, part, options.jobs])
+            command = [sys.executable, "-m", "pytest", *files, "-qs", "--tb=short", "--timeout=0", "-k", options.words]
+            return subprocess.run(command, cwd=HERE.parent, env=os.environ | settings, check=False).returncode
+
+        with ThreadPoolExecutor(options.jobs + 1) as pool:
+            runs = [pool.submit(run, [_API], part) for part in range(options.jobs)]
+            runs.append(pool.submit(run, ["tests/fuzz", f"--ignore={_API}"], 0))
+        statuses = {done.result() for done in runs} - {pytest.ExitCode.NO_TESTS_COLLECTED}
         rows = [json.loads(line) for line in report]
     if operations := [row for sort, *row in rows if sort == "operation"]:
         _sum_up_operations(operations)
     if parsers := [row for sort, *row in rows if sort == "parser"]:
         _sum_up_parsers(parsers)
-    sys.exit(status)
+    sys.exit(max(statuses, default=pytest.ExitCode.NO_TESTS_COLLECTED))
 
 
 def _sum_up_operations(rows: list[list[Any]]) -> None:

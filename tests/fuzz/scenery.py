@@ -47,10 +47,13 @@ class Scenery:
     """By the name of a field or parameter, the values that name something."""
     bodies: list = field(default_factory=list)
     """Each gives a valid one, after making what that needs."""
+    needs_revision: bool = False
 
     def arguments(self, case):
         stage = Stage(self.canvas)
-        return stage.complete(case.tool, case.arguments(stage) if callable(case.arguments) else case.arguments)
+        given = stage.complete(case.tool, case.arguments(stage) if callable(case.arguments) else case.arguments)
+        self.needs_revision = "expectedRevision" in given
+        return given
 
     def run(self, name):
         case = next(case for case in CASES if case.name == name)

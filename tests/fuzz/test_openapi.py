@@ -6,6 +6,7 @@ import random
 import re
 from collections import Counter
 from contextlib import ExitStack
+from operator import attrgetter
 
 import pytest
 import requests
@@ -92,12 +93,15 @@ def closed(schema):
 
 
 def operations_of(server):
-    # The look-ahead only keeps Python's `$` from matching before a last line break, and makes generating slow.
-    text = server.http.get(f"{server.url}/openapi.json").text.replace(r"$(?!\\n)", "$")
-    spec = with_each_kind(json.loads(text))
-    operations = [found.ok() for found in schemathesis.openapi.from_dict(spec).get_all_operations()]
+    text = json.dumps(with_each_kind(server.http.get(f"{server.url}/openapi.json").json()))
+    # These two make generating ten times as slow. Without them it also tries a NUL, and a last line break.
+    text = text.replace(r"$(?!\\n)", "$").replace(r', "pattern": "^[^\\x00]*$"', "")
+    operations = [found.ok() for found in schemathesis.openapi.from_dict(json.loads(text)).get_all_operations()]
     if TIMES:
-        return [each for each in operations if re.search(os.environ.get("FUZZ_OPERATIONS", ""), each.label)]
+        pattern, part, parts = json.loads(os.environ.get("FUZZ_OPERATIONS", '["", 0, 1]'))
+        return [each for each in sorted(operations, key=attrgetter("label")) if re.search(pattern, each.label)][
+            part::parts
+        ]
     return random.Random(1).sample([each for each in operations if not SLOW_TO_START.search(each.path)], IN_CI)
 
 
@@ -115,7 +119,7 @@ def test_no_request_gets_a_500_or_an_undescribed_reply(target, mocks):
                 accepted += trial.statuses[200]
                 report("operation", operation.label, trial.statuses.total(), trial.statuses[200])
     assert not list(faults)
-    assert accepted
+    assert accepted or TIMES  # A long run names the operations that accepted nothing.
 
 
 class Trial:
@@ -127,7 +131,11 @@ class Trial:
 
     def run(self):
         chance = random.Random(None if TIMES else 1)
-        bodies = [self.send_valid(make(), chance) for make in self.scenery.bodies[: None if TIMES else 1]]
+        bodies = []
+        for make in self.scenery.bodies[: None if TIMES else 1]:
+            bodies.append(make())
+            if turn := self.send_valid(bodies[-1], chance).get("turnId"):  # The next ones need what it removed.
+                self.canvas.attempt("undo_turn", turnId=turn)
         for _ in range(TIMES if bodies else 0):
             body = chance.choice(bodies)
             self.send_valid((damaged if isinstance(body, bytes) else mutated_value)(chance, body), chance)
@@ -144,8 +152,8 @@ class Trial:
         names = re.findall(r"{(\w+)}", self.operation.path)
         in_path = {name: chance.choice(self.scenery.real[name]) for name in names}
         media_type = next(iter(self.operation.definition.raw["requestBody"]["content"]))
-        self.send(self.operation.Case(path_parameters=in_path, body=body, media_type=media_type), chance)
-        return body
+        response = self.send(self.operation.Case(path_parameters=in_path, body=body, media_type=media_type), chance)
+        return response.json() if response.content.startswith(b"{") else {}
 
     def send_generated(self):
         modes = schemathesis.GenerationMode
@@ -166,8 +174,7 @@ class Trial:
         if operation.method == "post" and operation.path.startswith("/api/tools/"):
             case.query = (case.query or {}) | {"canvas": canvas.id}
             if isinstance(case.body, dict):
-                waits = {"waitSeconds", "wait_seconds"} & case.body.keys()
-                case.body = case.body | dict.fromkeys(waits or ["wait_seconds"] * ("wait_for" in operation.path), 0)
+                case.body = case.body | self.timely(chance)
         case.headers = {"authorization": f"Bearer {canvas.token}"}
         sent = f"{case.path_parameters} {case.query} {case.body!r:.1500}"
         response = case.call(base_url=canvas.server.url, session=self.session, timeout=120)
@@ -179,6 +186,15 @@ class Trial:
             case.validate_response(response, checks=CHECKS)
         except FailureGroup as group:
             self.faults[operation.label, response.status_code] = f"{group.exceptions[0]!s:.300} {sent}"
+        return response
+
+    def timely(self, chance):
+        """Arguments that keep a tool from waiting, and from refusing every call for its revision."""
+        schema = self.operation.definition.raw["requestBody"]["content"]["application/json"]["schema"]
+        arguments = dict.fromkeys({"waitSeconds", "wait_seconds"} & schema.get("properties", {}).keys(), 0)
+        if self.scenery.needs_revision and chance.random() < 0.9:
+            arguments["expectedRevision"] = self.canvas.revision()
+        return arguments
 
     def check_canvas(self):
         """Whatever was accepted can be drawn, and is the same in every store."""
