@@ -157,6 +157,7 @@ _MAKERS = {
     "{token}": lambda scenery: {"token": [scenery.canvas.server.agent().token_id]},
     "{template}": lambda scenery: {"template": [scenery.canvas.post("/api/templates", _TEMPLATE)["templateId"]]},
     "{file}": lambda _: {"file": [f"export.{name}" for name in ("png", "jpeg", "svg", "pdf", "json", "excalidraw")]},
+    "/diff": lambda _: {"from": [1, 2], "to": [2]},
     "{family}": lambda _: {"family": ["Inter", "Lobster"]},
     "/tools/{name}": lambda _: {"name": ["edit_canvas", "add_block"]},
 }
