@@ -100,7 +100,7 @@ def page_of(scene: Scene, page: str | None, board: str | None) -> str:
     return scene.page_id(holder)
 
 
-def size_of(region: Box, file_format: str, scale: float | None, max_size: int | None) -> Size:
+def picture_size(region: Box, file_format: str, scale: float | None, max_size: int | None) -> Size:
     """`max_size` shrinks a picture to fit. A scale that was asked for is never changed for any other reason."""
     longer = max(region.width, region.height)
     most = {"svg": math.inf, "pdf": MAX_PDF_POINTS / longer}.get(file_format)

@@ -1,6 +1,7 @@
 """Files in and out of a canvas: uploads, pictures and exports. Tools and HTTP routes share these."""
 
 import asyncio
+import base64
 from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
@@ -13,7 +14,7 @@ from impasto.canvas.schema import ELEMENTS, PAGES
 from impasto.canvas.values import Id, Record
 from impasto.formats.images import ImageFile
 from impasto.pacing import compute
-from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, size_of, window_of
+from impasto.render.framing import MAX_SIDE, Frame, every_page, frame, page_of, picture_size, window_of
 from impasto.render.templates import as_shown
 from impasto.tools.call import Call, Services
 from impasto.tools.fonts import absent_families, fetch_hints
@@ -57,6 +58,17 @@ class Picture(NamedTuple):
     size: tuple[int, int]
     warnings: list[str]
     """What it does not show as it should, such as an HTML block that is only a placeholder."""
+
+    def reply(self) -> Record:
+        """How a tool's answer holds a PNG."""
+        return {
+            "width": self.size[0],
+            "height": self.size[1],
+            "region": self.region.fields(),
+            **({"warnings": self.warnings} if self.warnings else {}),
+            "mimeType": "image/png",
+            "image": base64.b64encode(self.content).decode(),
+        }
 
 
 async def store_image(services: Services, canvas: str, image: ImageFile) -> str:
@@ -121,7 +133,7 @@ async def picture(
     background: bool = False,
 ) -> Picture:
     """A PNG, JPEG or SVG. Nobody waits on a `background` one, so it gives way to other work."""
-    size = size_of(shown.region, file_format, scale, max_size)
+    size = picture_size(shown.region, file_format, scale, max_size)
     sharpness = max(size) / max(shown.region[2:]) * (_VECTOR_SHARPNESS if file_format == "svg" else 1)
     (shown,), images, warnings = await drawable(services, canvas, [shown], sharpness, fetches=not background)
     render = "impasto.render.pictures:render"
@@ -155,7 +167,7 @@ async def export_with_warnings(
         made = await picture(services, canvas, frames[0], file_format, options.max_size, options.scale)
         return made.content, made.warnings
     frames, images, warnings = await drawable(services, canvas, frames, _VECTOR_SHARPNESS)
-    pages = [(shown, size_of(shown.region, "pdf", options.scale, options.max_size)) for shown in frames]
+    pages = [(shown, picture_size(shown.region, "pdf", options.scale, options.max_size)) for shown in frames]
     return await run("impasto.render.pictures:render_pdf", pages, images, scene.settings["name"]), warnings
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from impasto.canvas.geometry import union
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import is_faint
-from impasto.render.framing import frame, size_of
+from impasto.render.framing import frame, picture_size
 from impasto.render.layers import File
 from impasto.render.pictures import encoded
 from impasto.render.raster import draw_over, draw_pixels
@@ -20,7 +20,7 @@ def previews(before: Scene, after: Scene, images: Mapping[str, File]) -> list[by
     frames = [
         shown._replace(region=region, background="white" if is_faint(background) else background) for shown in frames
     ]
-    size = size_of(region, "png", None, SIDE)
+    size = picture_size(region, "png", None, SIDE)
     first, second = frames
     boards = first.boards if first.boards == second.boards else []
     pairs = list(zip(first.elements, second.elements, strict=False)) if first.boards == second.boards else []

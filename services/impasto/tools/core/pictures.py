@@ -1,14 +1,13 @@
 """Pictures and exports."""
 
 import asyncio
-import base64
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlencode
 
 import msgspec
 from msgspec import Meta
 
-from impasto.canvas.values import Id, Record, rounded
+from impasto.canvas.values import Id, Record
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import Region
 from impasto.tools.files import MAX_PIXELS_A_SIDE, ExportOptions, Format, Scale, check_export, framed, picture
@@ -37,15 +36,7 @@ async def get_canvas_snapshot(call: Call, arguments: GetCanvasSnapshot) -> Recor
     shown = await framed(call, scene, arguments.page, region, arguments.board)
     max_size = arguments.max_size or (_DESIGN_SIDE if shown.backdrop else _SIDE)
     made = await picture(call.services, call.canvas, shown, "png", max_size)
-    return {
-        "revision": scene.revision,
-        "width": made.size[0],
-        "height": made.size[1],
-        "region": {name: rounded(value) for name, value in made.region._asdict().items()},
-        **({"warnings": made.warnings} if made.warnings else {}),
-        "mimeType": "image/png",
-        "image": base64.b64encode(made.content).decode(),
-    }
+    return {"revision": scene.revision, **made.reply()}
 
 
 class ExportCanvas(Arguments):

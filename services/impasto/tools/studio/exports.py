@@ -17,7 +17,7 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.values import Id, Record, whole
 from impasto.engine.engine import Engine
 from impasto.render.composition import Composition, Film
-from impasto.render.framing import size_of
+from impasto.render.framing import picture_size
 from impasto.tools.call import Services
 from impasto.tools.files import Scale, drawable
 from impasto.tools.studio.frames import USUAL_SIDE, MaxSize
@@ -106,7 +106,7 @@ def planned(scene: Scene, options: FilmOptions) -> Film:
         reason = f"Browsers play a GIF at no more than {_MAX_GIF_FPS} frames a second."
         raise invalid("INVALID_ARGUMENTS", reason, "Ask for fewer, or export WebP.")
     composition = Composition(scene, options.page, options.board)
-    size = size_of(
+    size = picture_size(
         composition.region, "png", options.scale, options.max_size or (None if options.scale else USUAL_SIDE)
     )
     frames = max(1, math.ceil(round(composition.duration * fps, 6)))

@@ -1,7 +1,6 @@
 """A picture of a composition at one time."""
 
 import asyncio
-import base64
 from collections.abc import Iterable
 from typing import Annotated
 from urllib.parse import urlencode
@@ -11,7 +10,7 @@ from msgspec import Meta
 from impasto.canvas.kinds import bound_ids
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ANIMATIONS, ELEMENTS, PRIMARY_BOARD
-from impasto.canvas.values import Id, Record, rounded, whole
+from impasto.canvas.values import Id, Record, whole
 from impasto.engine.writer import Writer
 from impasto.pacing import compute
 from impasto.render.composition import Composition
@@ -94,10 +93,5 @@ async def studio_frame(call: Call, arguments: StudioFrame) -> Record:
         "time": time,
         "compositionPath": composition.page,
         "settledMs": 0,
-        "width": made.size[0],
-        "height": made.size[1],
-        "region": {name: rounded(value) for name, value in made.region._asdict().items()},
-        **({"warnings": made.warnings} if made.warnings else {}),
-        "mimeType": "image/png",
-        "image": base64.b64encode(made.content).decode(),
+        **made.reply(),
     }
