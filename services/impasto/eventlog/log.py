@@ -15,7 +15,7 @@ from impasto.canvas.refusal import Refusal, failed
 from impasto.eventlog.blobs import Blobs, digest
 from impasto.eventlog.connection import Client, Mailbox, connect, unavailable
 from impasto.eventlog.epochs import COPIED
-from impasto.eventlog.events import FORMAT_VERSION, Append, decode_append, encode
+from impasto.eventlog.events import FORMAT_VERSION, Append, Event, decode_append, encode
 from impasto.eventlog.jetstream import FencedError as FencedError
 from impasto.eventlog.jetstream import JetStream, OwnServer, parse_headers
 from impasto.eventlog.jetstream import UnsureError as UnsureError
@@ -234,7 +234,7 @@ class EventLog:
 async def _encode_in_slices(append: Append) -> bytes:
     """The same bytes as `encode` gives. That holds up the event loop until it is done, even from a thread."""
     for index, event in enumerate(append.events):
-        if len(event.changes) > _CHANGES_AT_ONCE:
+        if isinstance(event, Event) and len(event.changes) > _CHANGES_AT_ONCE:  # A bundle's come encoded.
             slices, events = [], append.events.copy()
             for start in range(0, len(event.changes), _CHANGES_AT_ONCE):
                 slices.append(msgspec.Raw(encode(event.changes[start : start + _CHANGES_AT_ONCE])[1:-1]))
