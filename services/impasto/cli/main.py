@@ -18,6 +18,8 @@ def main() -> None:
 
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         import_module(module.name)
+    # A newcomer needs `serve` and its kin first.
+    app.registered_commands.sort(key=lambda command: command.callback.__module__ != f"{commands.__name__}.server")
     for command in app.registered_commands:  # Or the list of commands would cut each summary to one line.
         command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
     try:

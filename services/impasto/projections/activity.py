@@ -2,16 +2,12 @@
 
 import asyncio
 
-import msgspec
-
 from impasto.canvas.actors import Actor
 from impasto.eventlog.events import Event, decode_event
 from impasto.projections.queries import View
-from impasto.projections.turns import Turn
+from impasto.projections.turns import Turn, decode_turn
 
 _CANDIDATES = 100
-
-_decode_turn = msgspec.json.Decoder(Turn).decode
 
 
 async def undoable(view: View, canvas: str, person: Actor) -> list[Turn]:
@@ -36,7 +32,7 @@ async def undoable(view: View, canvas: str, person: Actor) -> list[Turn]:
            LIMIT %s""",
         *(canvas, canvas, canvas, person.key, person.key, _CANDIDATES),
     )
-    return list({turn.id: turn for turn in (_decode_turn(summary) for (summary,) in rows)}.values())
+    return list({turn.id: turn for turn in (decode_turn(summary) for (summary,) in rows)}.values())
 
 
 async def redoable(view: View, canvas: str, person: Actor) -> list[Turn]:
@@ -58,7 +54,7 @@ async def redoable(view: View, canvas: str, person: Actor) -> list[Turn]:
            ORDER BY at DESC LIMIT %s""",
         *(canvas, person.user, canvas, person.instance, canvas, canvas, canvas, person.key, person.key, _CANDIDATES),
     )
-    return [_decode_turn(summary) for (summary,) in rows]
+    return [decode_turn(summary) for (summary,) in rows]
 
 
 async def events_of(view: View, canvas: str, turn: str, limit: int) -> list[Event]:

@@ -18,13 +18,12 @@ from impasto.eventlog.events import Event, decode_event, encode
 from impasto.eventlog.log import EventLog, Head, damaged
 from impasto.projections.database import Connection
 from impasto.projections.pool import Pool
-from impasto.projections.turns import Turn
+from impasto.projections.turns import Turn, decode_turn
 from impasto.projections.writing import position
 
 REACH, REBUILD = "projector.reach", "projector.rebuild"
 _PATIENCE_SECONDS = 20
 
-_decode_turn = msgspec.json.Decoder(Turn).decode
 _decode_entry = msgspec.json.Decoder(Entry).decode
 
 
@@ -102,7 +101,7 @@ class View:
 
     async def turn(self, canvas: str, turn: str) -> Turn | None:
         rows = await self.rows("SELECT summary FROM turns WHERE canvas = %s AND id = %s", canvas, turn)
-        return _decode_turn(rows[0][0]) if rows else None
+        return decode_turn(rows[0][0]) if rows else None
 
     async def turns(self, canvas: str, before: int | None, limit: int) -> list[Turn]:
         """Ordinary turns that changed something, newest first."""
@@ -111,7 +110,7 @@ class View:
                ORDER BY revision DESC LIMIT %s""",
             *(canvas, before or 2**62, limit),
         )
-        return [_decode_turn(summary) for (summary,) in rows]
+        return [decode_turn(summary) for (summary,) in rows]
 
     async def keys_changed_by(self, canvas: str, turn: str) -> set[Key]:
         rows = await self.rows("SELECT body FROM events WHERE canvas = %s AND turn = %s", canvas, turn)

@@ -1,6 +1,7 @@
 """What is known of a turn, folded from its events."""
 
 from msgspec import Struct
+from msgspec.json import Decoder
 
 from impasto.canvas.actors import Actor
 from impasto.canvas.schema import COMMENTS, ELEMENTS
@@ -59,3 +60,6 @@ class Turn(Struct, rename="camel", omit_defaults=True, gc=False):
 
     def toggled_by(self, event: Event) -> None:
         self.undone_by = event.turn if event.toggle and event.toggle.undone else None
+
+
+decode_turn = Decoder(Turn).decode

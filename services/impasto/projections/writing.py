@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable
 from contextlib import nullcontext
 from typing import Any, LiteralString
 
-import msgspec
 import psycopg
 import structlog
 from psycopg.types.string import BytesBinaryDumper
@@ -17,7 +16,7 @@ from impasto.projections import indexes
 from impasto.projections.audit import addressees
 from impasto.projections.database import Connection, with_rows
 from impasto.projections.records import EditedRows
-from impasto.projections.turns import Turn
+from impasto.projections.turns import Turn, decode_turn
 
 _SNAPSHOT_CHANGES = 1_000
 
@@ -29,7 +28,6 @@ UNUSABLE = (
 """What the content of an append can cause. Any other failure is the database's, and is waited out."""
 
 _log = structlog.get_logger()
-_decode_turn = msgspec.json.Decoder(Turn).decode
 
 
 class MovedError(Exception):
@@ -169,7 +167,7 @@ async def _project_turns(connection: Connection, edits: list[tuple[str, Event]])
            FROM json_to_recordset(%s) k(canvas text, id text)""",
         [{"canvas": canvas, "id": turn} for canvas, turn in named - opened],
     )
-    turns |= {(canvas, turn): _decode_turn(summary) for canvas, turn, summary in earlier}
+    turns |= {(canvas, turn): decode_turn(summary) for canvas, turn, summary in earlier}
     for canvas, event in edits:
         if event.turn is not None:
             turns[canvas, event.turn].take(event)

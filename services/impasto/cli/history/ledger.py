@@ -8,7 +8,7 @@ from impasto.canvas.schema import Key
 from impasto.canvas.undo import Entry
 from impasto.engine.history import Past
 from impasto.eventlog.events import Event, encode
-from impasto.projections.turns import Turn
+from impasto.projections.turns import Turn, decode_turn
 from impasto.projections.writing import history_entries
 
 _TABLES = """
@@ -17,7 +17,6 @@ _TABLES = """
     CREATE INDEX of_record ON changes (root, id, revision);
     CREATE INDEX of_turn ON changes (turn);
 """
-_decode_turn = msgspec.json.Decoder(Turn).decode
 _decode_entry = msgspec.json.Decoder(Entry).decode
 
 
@@ -47,7 +46,7 @@ class Ledger(Past):
 
     def turn(self, turn_id: str) -> Turn | None:
         row = self._rows.execute("SELECT summary FROM turns WHERE id = ?", [turn_id]).fetchone()
-        return _decode_turn(row[0]) if row else None
+        return decode_turn(row[0]) if row else None
 
     def histories(self, turn_id: str) -> tuple[dict[Key, list[Entry]], set[str]]:
         keys = self._rows.execute("SELECT root, id FROM changes WHERE turn = ?", [turn_id])
