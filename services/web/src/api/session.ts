@@ -14,25 +14,25 @@ export const canEdit = (session: Session) => session.kind === "human" && session
 
 export const currentSession = (canvas: string | undefined) => request<Session>("/api/session", { query: { canvas } });
 
-const DENIALS = ["UNAUTHENTICATED", "FORBIDDEN", "UNKNOWN_CANVAS"];
+export const isDenial = (error: unknown): error is Refusal =>
+  error instanceof Refusal && ["UNAUTHENTICATED", "FORBIDDEN", "UNKNOWN_CANVAS"].includes(error.code);
 
 /**
- * Swap the token in the link, if there is one, for a cookie. The token leaves the address bar first.
+ * Swap the link's token, if `headers` has one, for a cookie. The token leaves the address bar first.
  * While the server cannot answer, this browser is who it last was on this canvas, so that it can edit offline.
  */
-export async function signIn(canvas: string | undefined): Promise<Session> {
+export async function signIn(canvas: string | undefined, headers: HeadersInit | undefined): Promise<Session> {
   const [link, key] = [location.href, `impasto.session.${canvas ?? ""}`];
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
   try {
-    if (token) {
+    if (headers) {
       history.replaceState(null, "", location.pathname + location.search);
-      await request("/api/session", { method: "POST", headers: { authorization: `Bearer ${token}` } });
+      await request("/api/session", { method: "POST", headers });
     }
     const session = await currentSession(canvas);
     localStorage.setItem(key, JSON.stringify(session));
     return session;
   } catch (error) {
-    if (error instanceof Refusal && DENIALS.includes(error.code)) {
+    if (isDenial(error)) {
       localStorage.removeItem(key);
       throw error;
     }

@@ -4,12 +4,15 @@ const UNITS = [
   ["minute", 60],
 ] as const;
 
-const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+/** Made on first use, since loading the locale would hold up the opening of every page. */
+let relative: Intl.RelativeTimeFormat | undefined;
 
 export function timeAgo(seconds: number): string {
   const age = Date.now() / 1000 - seconds;
   const unit = UNITS.find(([, length]) => age >= length);
-  return unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : "just now";
+  if (!unit) return "just now";
+  relative ??= new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+  return relative.format(-Math.floor(age / unit[1]), unit[0]);
 }
 
 export const counted = (count: number, noun: string) =>
