@@ -2,7 +2,7 @@ import { type IDBPDatabase, openDB } from "idb";
 import { decodeAny, encodeAny, fromBase64, toBase64 } from "lib0/buffer";
 import * as Y from "yjs";
 import type { Edit } from "./edits";
-import { applyUpdate } from "./updates";
+import { applyUpdates } from "./updates";
 
 /** A local edit that the server has not yet reported stored. */
 export interface Unsaved {
@@ -76,7 +76,7 @@ export class Cache {
     const transaction = this.database.transaction(["received", "unsaved", "meta"], "readwrite");
     const received = transaction.objectStore("received");
     const updates: Uint8Array[] = await received.getAll();
-    doc.transact(() => updates.forEach((update) => applyUpdate(doc, update)));
+    applyUpdates(doc, updates);
     if (updates.length > COMPACT_AT) {
       void received.clear();
       void received.add(Y.encodeStateAsUpdate(doc));

@@ -1,6 +1,7 @@
-import { Refusal, instance } from "../api/http";
-import { currentSession } from "../api/session";
+import { instance } from "../api/http";
+import { currentSession, isDenial } from "../api/session";
 import { type Unsaved, timeOf } from "./Cache";
+import { Inbox } from "./Inbox";
 import { Patient } from "./Patient";
 import type { Replica } from "./Replica";
 import { alias } from "./alias";
@@ -16,6 +17,8 @@ const SILENCE_MS = 45_000;
 const [UNANSWERED_MS, SLOWEST_BYTES_PER_MS] = [10_000, 10];
 const LARGE_BYTES = 10_000;
 const TOO_BIG = 1009;
+/** Any other message may speak of the updates before it. */
+const OVERTAKING = ["update", "presence", "history"];
 
 interface Events {
   status: (status: Status) => void;
@@ -44,6 +47,7 @@ export class Connection extends Patient<Events> {
   private heldAfter = Infinity;
   private retryMs = FIRST_RETRY_MS;
   private timer: number | undefined;
+  private readonly inbox: Inbox;
   private readonly listening = new AbortController();
 
   constructor(
@@ -51,6 +55,7 @@ export class Connection extends Patient<Events> {
     private readonly replica: Replica,
   ) {
     super();
+    this.inbox = new Inbox(replica);
     replica.on("unsaved", () => this.push());
   }
 
@@ -117,6 +122,7 @@ export class Connection extends Patient<Events> {
     if (!this.socket) return;
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
+    this.inbox.empty();
     [this.socket, this.sent, this.acknowledged] = [undefined, [], 0];
     this.enter(phase);
     this.emit("closed", []);
@@ -125,18 +131,19 @@ export class Connection extends Patient<Events> {
   }
 
   private handle(message: Message): void {
+    if (!OVERTAKING.includes(message.type)) this.inbox.empty();
     switch (message.type) {
       case "hello":
         return this.greeted(message.epoch, message.continues);
       case "diff":
         if (this.phase === "restarting") this.replica.restart(this.epoch, message.payload);
-        else this.replica.receive(message.payload);
+        else this.replica.receive([message.payload]);
         [this.mustRestart, this.retryMs] = [false, FIRST_RETRY_MS];
         this.enter("live");
         this.push();
         return this.emit("history", []);
       case "update":
-        return this.replica.receive(message.payload);
+        return this.inbox.add(message.payload);
       case "stored": {
         const done = this.sent.splice(0, message.count - this.acknowledged);
         this.acknowledged = message.count;
@@ -196,7 +203,7 @@ export class Connection extends Patient<Events> {
       () => null,
       (reason: unknown) => reason,
     );
-    if (error instanceof Refusal && ["UNAUTHENTICATED", "FORBIDDEN", "UNKNOWN_CANVAS"].includes(error.code)) {
+    if (isDenial(error)) {
       this.stop();
       this.emit("ended", [error.reason]);
     }

@@ -4,7 +4,7 @@ import { type Fields, type Filled, ROOTS, type Records, type Root } from "../mod
 import { Cache, type RedoStack, type Unsaved, timeOf } from "./Cache";
 import { Patient } from "./Patient";
 import { type Edit, type Entry, applyEdit, entriesOf, readRecord, storedFields } from "./edits";
-import { applyUpdate } from "./updates";
+import { applyUpdate, applyUpdates } from "./updates";
 
 const CACHE_DELAY_MS = 500;
 const COMPACT_AT = 20_000;
@@ -82,9 +82,9 @@ export class Replica extends Patient<Events> {
     this.redoStack = stack;
   }
 
-  receive(update: Uint8Array): void {
-    applyUpdate(this.doc, update);
-    this.keep(update);
+  receive(updates: Uint8Array[]): void {
+    applyUpdates(this.doc, updates);
+    for (const update of updates) this.keep(update);
     if (this.received.length > COMPACT_AT && !this.unsaved.length) this.received = [Y.encodeStateAsUpdate(this.doc)];
   }
 
@@ -110,7 +110,7 @@ export class Replica extends Patient<Events> {
   withdraw(start: number, end: number): void {
     const [old, doc, outdated] = [this.doc, new Y.Doc(), this.unsaved.slice(start)];
     const kept = this.unsaved.slice(0, start);
-    doc.transact(() => [...this.received, ...kept.map(({ update }) => update)].forEach((u) => applyUpdate(doc, u)));
+    applyUpdates(doc, [...this.received, ...kept.map(({ update }) => update)]);
     const remade = this.unsaved.slice(end).flatMap(({ key, edits }) => make(doc, key, edits) ?? []);
     this.unsaved = [...kept, ...remade];
     this.inCache(this.cache?.write({ dropped: outdated.map(({ key }) => key), added: remade }));

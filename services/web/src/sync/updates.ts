@@ -26,7 +26,10 @@ class WordDecoder extends Y.UpdateDecoderV1 {
     }
     let isKnown = words[hash]!.length === length;
     for (let at = 0; isKnown && at < length; at++) isKnown = words[hash]!.charCodeAt(at) === bytes[start + at];
-    if (!isKnown) return (words[hash] = readVarString(decoder));
+    if (!isKnown) {
+      words[hash] = "";
+      for (let at = 0; at < length; at++) words[hash] += String.fromCharCode(bytes[start + at]!);
+    }
     decoder.pos = start + length;
     return words[hash]!;
   }
@@ -40,3 +43,7 @@ class WordDecoder extends Y.UpdateDecoderV1 {
 
 /** Despite its name, Yjs's function takes the format from the decoder. */
 export const applyUpdate = (doc: Y.Doc, update: Uint8Array) => Y.applyUpdateV2(doc, update, undefined, WordDecoder);
+
+/** In one transaction, so that observers hear of them once. */
+export const applyUpdates = (doc: Y.Doc, updates: Uint8Array[]) =>
+  doc.transact(() => updates.forEach((update) => applyUpdate(doc, update)));
