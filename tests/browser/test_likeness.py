@@ -1,6 +1,7 @@
 """The client and the server draw the same picture."""
 
 import io
+from functools import partial
 
 from PIL import Image, ImageChops, ImageFilter
 from playwright.sync_api import expect
@@ -98,8 +99,9 @@ def test_a_font_that_loads_late_changes_no_stored_size(open_tab, person):
     assert (person.elements(), person.revision()) == (before, revision)
 
 
-def test_a_large_drag_shows_what_its_end_leaves(open_tab, person):
-    crowd = [box(f"b{i}", i % 26 * 18, i // 26 * 12, width=12, height=8, radius=0, fill="teal") for i in range(650)]
+def test_a_large_gesture_shows_what_its_end_leaves(open_tab, person):
+    looks = {"width": 12, "height": 8, "radius": 0, "fill": "teal", "strokeWidth": 0}
+    crowd = [box(f"b{i}", i % 26 * 18, i // 26 * 12, **looks) for i in range(650)]
     person.edit(*crowd, box("post", 560, 20, width=40, locked=True))
     person.edit(connect("along", "b0", "b649", avoid=False), connect("tether", "b25", "post", avoid=False))
     tab = open_tab(person)
@@ -113,3 +115,17 @@ def test_a_large_drag_shows_what_its_end_leaves(open_tab, person):
     tab.wait_for("saved")
     assert [person.elements()["b649"][axis] for axis in "xy"] == [crowd[649]["x"] + 30, crowd[649]["y"] + 70]
     assert eventually(lambda: not unlike_cells(during, screenshot(tab)))
+
+    def is_like(picture):
+        """Roughly, since a picture that is stretched has its lines stretched too."""
+        return not unlike_cells(picture.reduce(3), screenshot(tab).reduce(3))
+
+    for handle, by in (("1,1", (-150, -40)), ("rotate", (160, 60))):
+        before = screenshot(tab)
+        with tab.holding("Control"):
+            tab.press_and_move(tab.handle(handle), by)
+            during = screenshot(tab)
+            tab.page.mouse.up()
+        tab.wait_for("saved")
+        assert eventually(partial(is_like, during))
+        assert not is_like(before)

@@ -1,7 +1,7 @@
 import type { Actor } from "../api/history";
 import { DEFAULTS } from "../generated/model";
-import type { Lifted } from "../model/Sheet";
 import type { Box } from "../model/geometry";
+import type { Lifted } from "../model/lifting";
 import type { Element, Filled } from "../model/records";
 import type { Guide } from "../model/snapping";
 import type { Status } from "../sync/Connection";
@@ -36,7 +36,7 @@ export interface EditorState {
   cropping: string | null;
   /** Elements as this person's gesture has them. Nothing is written until it ends. */
   preview: Map<string, Element>;
-  /** What a large drag moves in place of previewing it. It changes only together with `preview`. */
+  /** What a large gesture moves in place of previewing it. It changes only together with `preview`. */
   lifted: Lifted | null;
   marquee: Box | null;
   guides: Guide[];

@@ -2,17 +2,12 @@ import { ObservableV2 } from "lib0/observable";
 import { SpaceIndex } from "./SpaceIndex";
 import { type Change, Stack } from "./Stack";
 import { type Poses, type Posed, atFullSize } from "./animation/posing";
-import { type Box, shifted, touches } from "./geometry";
+import { type Box, touches } from "./geometry";
 import { reachOf } from "./hits";
 import { refitted } from "./lettering";
-import { type Arrow, type Element, type Point, inOrder } from "./records";
+import { type Lifted, sourceOf, transformed } from "./lifting";
+import { type Arrow, type Element, inOrder } from "./records";
 import { rerouted } from "./routing";
-
-/** Many elements that a drag moves as one. They are not copied for each frame, so it costs the same however many. */
-export interface Lifted {
-  ids: ReadonlySet<string>;
-  by: Point;
-}
 
 /** What the server may yet derive from an element's unsaved edits: the routes of its arrows, or its own size too. */
 export type Awaited = "routes" | "size";
@@ -62,7 +57,7 @@ export class Sheet extends ObservableV2<Events> {
 
   get(id: string): Element | undefined {
     const element = this.live.get(id) ?? this.resting.get(id);
-    return element && this.isLifted(element) ? shifted(element, this.lifted!.by) : element;
+    return element && this.isLifted(element) ? transformed(element, this.lifted!.matrix) : element;
   }
 
   /** As it is without gestures. */
@@ -73,8 +68,8 @@ export class Sheet extends ObservableV2<Events> {
   /** The elements that may paint in a region, from back to front. */
   within(region: Box): Element[] {
     if (!this.lifted) return this.grounded(region);
-    const { by } = this.lifted;
-    const lifted = this.liftedFrom(shifted(region, [-by[0], -by[1]])).map((element) => shifted(element, by));
+    const { matrix } = this.lifted;
+    const lifted = this.liftedFrom(sourceOf(region, this.lifted)).map((element) => transformed(element, matrix));
     return inOrder(this.grounded(region).concat(lifted));
   }
 

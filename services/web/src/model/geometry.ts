@@ -35,12 +35,6 @@ export function union(boxes: Box[]): Box {
   return { x: left, y: top, width: right - left, height: bottom - top };
 }
 
-export const shifted = <Item extends Box>(box: Item, by: Point): Item => ({
-  ...box,
-  x: box.x + by[0],
-  y: box.y + by[1],
-});
-
 export function rotated([x, y]: Point, [cx, cy]: Point, degrees: number): Point {
   const [sin, cos] = [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];
   return [cx + (x - cx) * cos - (y - cy) * sin, cy + (x - cx) * sin + (y - cy) * cos];

@@ -42,10 +42,15 @@ export function turned(element: Element, around: Point, degrees: number): Fields
   return { ...moved(element, between(centre, rotated(centre, around, degrees))), rotation };
 }
 
+export const growthOf = (from: Placed, to: Placed): Point => [
+  from.width ? to.width / from.width : 1,
+  from.height ? to.height / from.height : 1,
+];
+
 /** As the frame `from` becomes `to`. With `withText`, letters grow too. */
 export function stretched(element: Element, from: Placed, to: Placed, withText: boolean): Fields {
   const carry = (point: Point) => onPage(to, onUnitSquare(from, point));
-  const [sx, sy] = [from.width ? to.width / from.width : 1, from.height ? to.height / from.height : 1];
+  const [sx, sy] = growthOf(from, to);
   const letters = withText && "fontSize" in element ? { fontSize: clamp(rounded(element.fontSize * sx), 1, 2000) } : {};
   if (element.kind === "arrow") return { ...carried(element.waypoints, carry), ...letters };
   const turn = ((element.rotation - from.rotation) * Math.PI) / 180;

@@ -5,7 +5,8 @@ import type { Element, Fields, Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { add, change, creation, newElement, open, startText } from "../actions";
 import { around, slackOf } from "../picking";
-import { type Gesture, type Pointer, type Target, aimed, show, snapper } from "./gesture";
+import { type Gesture, type Pointer, type Target, aimed, snapper } from "./gesture";
+import { show } from "./previewing";
 import { SMALLEST } from "./transform";
 
 /** Preview a new element while the pointer moves. `clicked` gives its fields for a plain click, if that draws one. */

@@ -1,10 +1,8 @@
-import type { Lifted } from "../../model/Sheet";
 import { type Box, bounds, centreOf, distance, plus } from "../../model/geometry";
 import { paperGuides } from "../../model/paper";
-import type { Element, Fields, Point } from "../../model/records";
+import type { Element, Point } from "../../model/records";
 import { snap } from "../../model/snapping";
 import type { Editor } from "../Editor";
-import { change } from "../actions";
 import { inView } from "../camera";
 import { usePreferences } from "../preferences";
 
@@ -29,27 +27,6 @@ export interface Gesture {
   end(pointer: Pointer, hasMoved: boolean): void;
   /** It moves the page when the pointer reaches the window's edge. */
   scrolls?: boolean;
-}
-
-export function show(editor: Editor, elements: Element[], lifted: Lifted | null = null): void {
-  editor.set({ preview: new Map(elements.map((element) => [element.id, element])), lifted });
-}
-
-/** From each element as it is now, so that what others do to it meanwhile still shows. */
-export const withFields = (editor: Editor, elements: Element[], fields: (element: Element) => Fields) =>
-  elements.map((element) => ({ ...(editor.sheet.atRest(element.id) ?? element), ...fields(element) }));
-
-/** A gesture that sets fields of existing elements: a preview while it lasts, and one event at its end (rule P5). */
-export function reshaping(
-  editor: Editor,
-  elements: Element[],
-  plan: (pointer: Pointer) => (element: Element) => Fields,
-): Gesture {
-  return {
-    scrolls: true,
-    move: (pointer) => show(editor, withFields(editor, elements, plan(pointer))),
-    end: (pointer, hasMoved) => (hasMoved ? change(editor, elements, plan(pointer)) : editor.commit([])),
-  };
 }
 
 const SNAP_PIXELS = 6;

@@ -14,7 +14,8 @@ import type { Arrow, Element, Fields, Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { add, newElement } from "../actions";
 import { around, slackOf } from "../picking";
-import { type Gesture, type Pointer, aimed, reshaping, show } from "./gesture";
+import { type Gesture, type Pointer, aimed } from "./gesture";
+import { reshaping, show } from "./previewing";
 
 const CENTRE: Point = [0.5, 0.5];
 
@@ -74,7 +75,7 @@ export function editPath(editor: Editor, element: Bendable, handle: string): Ges
   const others = role === "middle" ? joints : joints.toSpliced(index, 1);
   const neighbours = others.slice(Math.max(0, index - 1), index + 1);
 
-  return reshaping(editor, [element], (pointer) => () => {
+  function fieldsAt(pointer: Pointer): Fields {
     const dragged = others.toSpliced(index, 0, aimed(neighbours[0]!, pointer));
     if (role !== "from" && role !== "to") {
       // A bend that is pulled straight is gone.
@@ -84,5 +85,6 @@ export function editPath(editor: Editor, element: Bendable, handle: string): Ges
     const { id, anchor } = bindingAt(editor, pointer, neighbours[0]!);
     const binding = { [role]: id, [`${role}Anchor`]: anchor };
     return { ...binding, ...through({ ...element, ...binding }, dragged) };
-  });
+  }
+  return reshaping(editor, [element], (pointer) => ({ fields: () => fieldsAt(pointer) }));
 }

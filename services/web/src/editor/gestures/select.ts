@@ -1,18 +1,16 @@
-import { endsOf } from "../../model/Sheet";
 import { copiesOf } from "../../model/copies";
 import { between, bounds, boxAround, encloses, holds, plus, union } from "../../model/geometry";
 import type { Element, Point } from "../../model/records";
 import { frameOf, isBound, moved } from "../../model/transforms";
 import type { Editor } from "../Editor";
-import { add, change, topOf } from "../actions";
+import { add, topOf } from "../actions";
 import { panned } from "../camera";
 import { enteredGroups, withContents, withGroups } from "../picking";
 import { crop } from "./crop";
-import { type Gesture, type Pointer, type Target, show, snapper, withFields } from "./gesture";
+import { type Gesture, type Pointer, type Target, snapper } from "./gesture";
 import { editPath } from "./paths";
+import { reshaping, show } from "./previewing";
 import { resize, rotate } from "./transform";
-
-const MOST_PREVIEWED = 300;
 
 export function pan(editor: Editor, start: Pointer): Gesture {
   let last = start.screen;
@@ -86,35 +84,17 @@ function drag(editor: Editor, start: Pointer, clicked: () => void): Gesture {
     return plus(by, snap.box({ ...box, x: box.x + by[0], y: box.y + by[1] }, pointer, pointer.shift ? [axis] : [0, 1]));
   }
   const copiesAt = (by: Point) => elements.map((element) => ({ ...element, ...moved(element, by) }));
-  let load: ReturnType<typeof divided> | undefined;
+  const moving = reshaping(editor, elements, (pointer) => {
+    const by = travel(pointer);
+    return { fields: (element) => moved(element, by), matrix: new DOMMatrix().translate(...by) };
+  });
   return {
     scrolls: true,
-    move(pointer) {
-      const by = travel(pointer);
-      if (start.alt) return show(editor, copiesAt(by));
-      const { singly, tethered, ids } = (load ??= divided(editor, elements));
-      const previews = withFields(editor, singly, (element) => moved(element, by));
-      show(editor, [...previews, ...withFields(editor, tethered, () => ({}))], ids.size ? { ids, by } : null);
-    },
+    move: (pointer) => (start.alt ? show(editor, copiesAt(travel(pointer))) : moving.move(pointer)),
     end(pointer, hasMoved) {
-      if (!hasMoved) return clicked();
-      const by = travel(pointer);
-      if (start.alt) add(editor, copiesAt(by));
-      else change(editor, elements, (element) => moved(element, by));
+      if (!hasMoved) clicked();
+      else if (start.alt) add(editor, copiesAt(travel(pointer)));
+      else moving.end(pointer, hasMoved);
     },
   };
-}
-
-/** A large drag lifts its elements, with the arrows between them. Only arrows that must bend are previewed singly. */
-function divided(editor: Editor, elements: Element[]) {
-  const isLarge = elements.length > MOST_PREVIEWED && !editor.sheet.poses.size;
-  const ids = new Set(isLarge ? elements.filter((element) => !isBound(element)).map(({ id }) => id) : []);
-  const own = new Set(elements.map(({ id }) => id));
-  const tethered: Element[] = [];
-  for (const arrow of editor.sheet.arrowsAt(ids)) {
-    const keepsShape = endsOf(arrow).every((end) => ids.has(end)) && (own.has(arrow.id) || !arrow.waypoints.length);
-    if (keepsShape) ids.add(arrow.id);
-    else if (!own.has(arrow.id)) tethered.push(arrow);
-  }
-  return { singly: elements.filter(({ id }) => !ids.has(id)), tethered, ids };
 }

@@ -1,9 +1,10 @@
 import { angleOf, between, centreOf, onPage, plus, rotated } from "../../model/geometry";
 import type { Element, Point } from "../../model/records";
-import { frameOf, resized, stretched, turned } from "../../model/transforms";
+import { frameOf, growthOf, resized, stretched, turned } from "../../model/transforms";
 import type { Editor } from "../Editor";
 import { usePreferences } from "../preferences";
-import { type Gesture, type Pointer, reshaping, snapper } from "./gesture";
+import { type Gesture, type Pointer, snapper } from "./gesture";
+import { reshaping } from "./previewing";
 
 export const SMALLEST = 4;
 const PROPORTIONED = ["image", "math", "diagram", "text", "icon", "qr", "phone"];
@@ -40,7 +41,13 @@ export function resize(editor: Editor, start: Pointer, elements: Element[], hand
       [width, height] = [frame.width * scale, frame.height * scale];
     }
     const to = resized(frame, width, height, pointer.alt ? [0.5, 0.5] : [1 - u, 1 - v]);
-    return (element) => stretched(element, frame, to, isUniform && (isText || elements.length > 1));
+    return {
+      fields: (element) => stretched(element, frame, to, isUniform && (isText || elements.length > 1)),
+      matrix: new DOMMatrix()
+        .translate(to.x, to.y)
+        .scale(...growthOf(frame, to))
+        .translate(-frame.x, -frame.y),
+    };
   });
 }
 
@@ -52,6 +59,12 @@ export function rotate(editor: Editor, start: Pointer, elements: Element[]): Ges
     const free = frame.rotation + angleOf(centre, page) - angleOf(centre, start.page);
     const nearest = (step: number) => Math.round(free / step) * step;
     const angle = shift ? nearest(15) : nearest(!mod && Math.abs(free - nearest(90)) < 3 ? 90 : 1);
-    return (element) => turned(element, centre, angle - frame.rotation);
+    return {
+      fields: (element) => turned(element, centre, angle - frame.rotation),
+      matrix: new DOMMatrix()
+        .translate(...centre)
+        .rotate(angle)
+        .translate(-centre[0], -centre[1]),
+    };
   });
 }

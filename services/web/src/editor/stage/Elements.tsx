@@ -19,6 +19,10 @@ export const CROWD = 600;
 
 const isUnpaintable = (element: Element) => !isPaintable(element);
 
+/** What is lifted need not be drawn again while it keeps its size. */
+const withLook = (element: Element, look: Element | undefined): Posed =>
+  look?.width === element.width && look.height === element.height ? { ...element, look } : element;
+
 /** The elements near the window. One renders again only when it changes. */
 export function Elements() {
   const editor = useEditor();
@@ -53,7 +57,7 @@ export function Elements() {
       {shown.map((element) => (
         <ElementView
           key={element.id}
-          element={lifted?.has(element.id) ? { ...element, look: editor.sheet.atRest(element.id) } : element}
+          element={lifted?.has(element.id) ? withLook(element, editor.sheet.atRest(element.id)) : element}
           isEditing={element.id === editing}
         />
       ))}

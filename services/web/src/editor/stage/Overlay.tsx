@@ -1,7 +1,8 @@
 import { useMemo } from "react";
 import { OUTLINES } from "../../generated/model";
 import { polyline } from "../../kinds/marks";
-import { type Placed, courseOf, onPage, shifted } from "../../model/geometry";
+import { type Placed, courseOf, onPage } from "../../model/geometry";
+import { transformed } from "../../model/lifting";
 import { PORTS } from "../../model/paths";
 import type { Element } from "../../model/records";
 import type { Guide } from "../../model/snapping";
@@ -27,7 +28,7 @@ export function useSelection(): { selected: Element[]; frame: Placed | undefined
   if (!lifted || !found.frame) return found;
   // A few containers may have brought the rest along.
   const selected = selection.length > MAX_OUTLINES ? found.selected : found.selected.map((one) => sheet.get(one.id)!);
-  return { ...found, selected, frame: shifted(found.frame, lifted.by) };
+  return { ...found, selected, frame: transformed(found.frame, lifted.matrix) };
 }
 
 /** The selection, its handles and the guides. They are drawn in screen pixels, so they keep their size at any zoom. */

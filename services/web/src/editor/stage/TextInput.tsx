@@ -5,7 +5,7 @@ import { movedPosition } from "../../sync/edits";
 import type { Editor } from "../Editor";
 import { creation, focusStage, stopEditing } from "../actions";
 import { useEditor } from "../context";
-import { show } from "../gestures/gesture";
+import { show } from "../gestures/previewing";
 
 /** Typing goes straight into the shared text, and what others type appears without moving the caret. */
 export function TextInput({ id }: { id: string }) {

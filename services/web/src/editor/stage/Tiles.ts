@@ -1,5 +1,6 @@
-import { type Box, grown, shifted, touches, union } from "../../model/geometry";
+import { type Box, grown, touches, union } from "../../model/geometry";
 import { reachOf } from "../../model/hits";
+import { sourceOf, stretchOf } from "../../model/lifting";
 import type { Element } from "../../model/records";
 import { useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
@@ -25,13 +26,14 @@ interface Tile {
 
 /**
  * Paints a crowded view on a grid of bitmaps. Panning only moves them, and a change repaints only the part of a tile
- * that it touches. What a large drag has lifted is painted on tiles of its own, which the drag only moves.
+ * that it touches. What a large gesture has lifted is painted on tiles of its own, which it only transforms.
  */
 export class Tiles {
   private readonly tiles = new Map<string, Tile>();
   private readonly images = new Map<string, HTMLImageElement>();
   private readonly stops: (() => void)[];
   private scale = 0;
+  private shownScale = 1;
   private zoomedAt = 0;
   private frame = 0;
   private hasLetters = false;
@@ -90,16 +92,17 @@ export class Tiles {
   }
 
   private update(): void {
-    const { camera, lifted } = this.editor.state;
-    const [dx, dy] = (this.isLifted && lifted?.by) || [0, 0];
-    if (this.isLifted) this.holder.style.translate = `${dx}px ${dy}px`;
-    const wanted = camera.zoom * devicePixelRatio;
+    const { camera } = this.editor.state;
+    const lifted = this.isLifted && this.editor.state.lifted;
+    // What shrinks gets coarser tiles, or the window would take ever more of them.
+    const stretch = lifted ? 2 ** Math.round(Math.log2(Math.min(...stretchOf(lifted.matrix)))) : 1;
+    const wanted = camera.zoom * devicePixelRatio * stretch;
     if (wanted !== this.scale) {
       const isZooming = performance.now() - this.zoomedAt < SETTLE_MS && wanted / this.scale > 0.6;
       if (isZooming && this.tiles.size) this.soon();
       else this.rescale(wanted);
     }
-    const [view, side] = [shifted(inView(camera), [-dx, -dy]), SIDE / this.scale];
+    const [view, side] = [lifted ? sourceOf(inView(camera), lifted) : inView(camera), SIDE / this.scale];
     for (const [key, tile] of this.tiles) {
       if (touches(grown(view, 3 * side), tile.box)) continue;
       tile.canvas.remove();
@@ -117,10 +120,12 @@ export class Tiles {
     }
     this.hasLetters ||= !!easel?.hasLetters;
     if (stale.some((tile) => tile.stale)) this.soon();
-    if (!this.isRescaling || shown.some((tile) => tile.stale)) return;
-    this.isRescaling = false;
-    this.holder.replaceChildren(...Array.from(this.tiles.values(), ({ canvas }) => canvas));
-    this.holder.style.scale = `${1 / this.scale}`;
+    if (this.isRescaling && !shown.some((tile) => tile.stale)) {
+      [this.isRescaling, this.shownScale] = [false, this.scale];
+      this.holder.replaceChildren(...Array.from(this.tiles.values(), ({ canvas }) => canvas));
+    }
+    // On one node. A layer in page units around the tiles would be given a bitmap as large as the page.
+    this.holder.style.transform = `${lifted ? lifted.matrix : ""} scale(${1 / this.shownScale})`;
   }
 
   private rescale(scale: number): void {

@@ -1,7 +1,7 @@
 import { SCHEMAS } from "../../../generated/schemas";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
-import { affectedBy } from "./relevance";
+import { relevanceOf } from "./relevance";
 
 /** A field's JSON Schema, as far as the panel needs it. */
 export interface FieldSchema {
@@ -40,23 +40,45 @@ const schemasOf = ({ root, record }: Subject) => SCHEMAS[root === "elements" ? `
 export function fieldsOf(subjects: Subject[]): Field[] {
   const fields = new Map<string, Field>();
   for (const [schemas, alike] of Map.groupBy(subjects, schemasOf)) {
-    for (const [name, schema] of Object.entries(schemas)) {
-      // No handle changes a text's least height, so one that an agent has set must be in reach.
-      const isInternal = schema.internal && !(name === "leastHeight" && alike.some(({ record }) => record[name]));
-      if (schema.readOnly || isInternal || !TYPES.includes(schema.type ?? "")) continue;
-      const affected = affectedBy(name, alike);
+    // No handle changes a text's least height, so one that an agent has set must be in reach.
+    const isInternal = (name: string) =>
+      schemas[name]!.internal && !(name === "leastHeight" && alike.some(({ record }) => record[name]));
+    const names = Object.keys(schemas).filter(
+      (name) => !schemas[name]!.readOnly && !isInternal(name) && TYPES.includes(schemas[name]!.type ?? ""),
+    );
+    const surveys = survey(alike, names);
+    for (const name of names) {
+      const [schema, { affected, value }] = [schemas[name]!, surveys.get(name)!];
       if (!affected.length) continue;
-      const known = fields.get(name) ?? { name, schema, value: affected[0]!.record[name], subjects: [] };
+      const known = fields.get(name) ?? { name, schema, value, subjects: [] };
       const choices = schema.enum && [...new Set([...(known.schema.enum ?? []), ...schema.enum])];
       fields.set(name, {
         name,
         schema: { ...known.schema, enum: choices },
-        value: affected.every(({ record }) => record[name] === known.value) ? known.value : undefined,
+        value: value === known.value ? value : undefined,
         subjects: known.subjects.concat(affected),
       });
     }
   }
   return [...fields.values()];
+}
+
+/**
+ * For each field, the subjects that it affects, and the value that they share. It goes record by record, which in a
+ * large selection is several times as quick as field by field.
+ */
+function survey(alike: Subject[], names: string[]) {
+  const found = new Map<string, { affected: Subject[]; value: unknown }>();
+  for (const [test, tested] of Map.groupBy(names, (name) => relevanceOf(alike[0]!.root, name))) {
+    const affected = test ? alike.filter(({ record }) => test(record)) : alike;
+    let shared = tested.map((name) => ({ name, value: affected[0]?.record[name] }));
+    for (const { record } of affected) {
+      const agrees = ({ name, value }: (typeof shared)[number]) => record[name] === value;
+      if (!shared.every(agrees)) shared = shared.filter(agrees);
+    }
+    for (const name of tested) found.set(name, { affected, value: shared.find((field) => field.name === name)?.value });
+  }
+  return found;
 }
 
 /** Give each subject the value, or the nearest that its own schema allows. A locked element keeps how it looks. */

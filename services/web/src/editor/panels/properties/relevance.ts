@@ -1,8 +1,7 @@
 import type { KindName } from "../../../generated/model";
 import { hasCorners } from "../../../model/effects";
 import { isClear } from "../../../model/hits";
-import type { Fields } from "../../../model/records";
-import type { Subject } from "./fields";
+import type { Fields, Root } from "../../../model/records";
 import { LETTERING } from "./looks";
 
 type Test = (element: Fields) => unknown;
@@ -39,8 +38,6 @@ const WHEN: Record<string, Test> = {
   shadowColor: isShadowed,
 };
 
-/** The panel shows a field only where changing it would change something. The subjects are of one root. */
-export function affectedBy(name: string, subjects: Subject[]): Subject[] {
-  const test = subjects[0]?.root === "elements" ? WHEN[name] : name === "background" && showsBackground;
-  return test ? subjects.filter(({ record }) => test(record)) : subjects;
-}
+/** The panel shows a field only where changing it would change something. Without a test, that is everywhere. */
+export const relevanceOf = (root: Root, name: string): Test | undefined =>
+  root === "elements" ? WHEN[name] : name === "background" ? showsBackground : undefined;
