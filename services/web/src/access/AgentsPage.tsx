@@ -5,6 +5,7 @@ import type { Session } from "../api/session";
 import { type Token, listTokens } from "../api/tokens";
 import { Site, makesAgents } from "../home/Site";
 import { Empty } from "../ui/Empty";
+import { Problem } from "../ui/Problem";
 import { useLoaded } from "../ui/useLoaded";
 import { LevelDialog } from "./LevelDialog";
 import { NewAgentDialog, trustOf } from "./NewAgentDialog";
@@ -71,11 +72,7 @@ function Agents({ session }: { session: Session }) {
         </button>
       </div>
       <p className="muted">Give each agent its own token. Its name marks what it draws, and you can revoke it alone.</p>
-      {failure && (
-        <p className="problem" role="alert">
-          {failure}
-        </p>
-      )}
+      <Problem>{failure}</Problem>
       {value?.agents.length === 0 && (
         <Empty icon={Bot} title="No agents yet">
           Connect Claude Code, Claude Desktop, Cursor, or any program that speaks MCP or HTTP.

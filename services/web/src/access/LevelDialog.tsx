@@ -2,6 +2,7 @@ import { type FormEvent, useState } from "react";
 import { messageOf, request } from "../api/http";
 import { type Maturity, type Token, setLevel } from "../api/tokens";
 import { Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/Problem";
 import { useLoaded } from "../ui/useLoaded";
 import { counted } from "../ui/words";
 import { LEVELS, maturityAt } from "./levels";
@@ -73,11 +74,7 @@ export function LevelDialog({ token, onChanged, onClose }: Props) {
             onChange={(event) => typeScore(event.target.value)}
           />
         </label>
-        {refusal && (
-          <p className="problem" role="alert">
-            {refusal}
-          </p>
-        )}
+        <Problem>{refusal}</Problem>
         <footer>
           <button type="button" className="button" onClick={onClose}>
             Cancel

@@ -5,6 +5,7 @@ import type { Session } from "../api/session";
 import { type Grant, type Maturity, type Token, makeToken } from "../api/tokens";
 import { Copyable } from "../ui/Copyable";
 import { Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/Problem";
 import { Segments } from "../ui/Segments";
 import { oneLine } from "../ui/words";
 import { CLIENTS } from "./clients";
@@ -79,11 +80,7 @@ export function NewAgentDialog({ session, canvases, onMade, onClose }: Props) {
             ))}
           </select>
         </label>
-        {refusal && (
-          <p className="problem" role="alert">
-            {refusal}
-          </p>
-        )}
+        <Problem>{refusal}</Problem>
         <footer>
           <button className="button primary">Create token</button>
         </footer>

@@ -4,6 +4,7 @@ import type { Session } from "../api/session";
 import { type Token, listTokens, makeToken } from "../api/tokens";
 import { Copyable } from "../ui/Copyable";
 import { Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/Problem";
 import { Segments } from "../ui/Segments";
 import { useLoaded } from "../ui/useLoaded";
 import { oneLine } from "../ui/words";
@@ -50,11 +51,7 @@ export function ShareDialog({ canvasId, session, onClose }: Props) {
         <Segments label="Rights" choices={ROLES} value={role} onChange={setRole} />
         <button className="button primary">Create link</button>
       </form>
-      {(refusal ?? failure) && (
-        <p className="problem" role="alert">
-          {refusal ?? failure}
-        </p>
-      )}
+      <Problem>{refusal ?? failure}</Problem>
       {made && (
         <div className="field" role="status">
           <Copyable label="New link" text={`${url}/c/${canvasId}#token=${made.token}`} />

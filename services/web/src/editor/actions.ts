@@ -12,9 +12,6 @@ import { fitted, toPage } from "./camera";
 import { usePreferences } from "./preferences";
 import { useStyles } from "./styles";
 
-export { newId };
-export { moved } from "../model/transforms";
-
 /** With `waypoints` stored, even as none, the server does not take a copied route's corners for bends. */
 const ALWAYS_STORED = new Set("kind page x y width height rotation z name text fill stroke waypoints".split(" "));
 

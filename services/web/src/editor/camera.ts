@@ -1,4 +1,4 @@
-import type { Box } from "../model/geometry";
+import { type Box, clamp } from "../model/geometry";
 import type { Point } from "../model/records";
 
 /** The page point at the screen's top left, and screen pixels for each page unit. */
@@ -9,7 +9,7 @@ export interface Camera {
 }
 
 const [MIN_ZOOM, MAX_ZOOM] = [0.02, 16];
-const clamped = (zoom: number) => Math.min(MAX_ZOOM, Math.max(MIN_ZOOM, zoom));
+const clamped = (zoom: number) => clamp(zoom, MIN_ZOOM, MAX_ZOOM);
 
 export const toPage = ({ x, y, zoom }: Camera, [sx, sy]: Point): Point => [x + sx / zoom, y + sy / zoom];
 export const toScreen = ({ x, y, zoom }: Camera, [px, py]: Point): Point => [(px - x) * zoom, (py - y) * zoom];
@@ -24,6 +24,17 @@ export const panned = (camera: Camera, dx: number, dy: number): Camera => ({
 export function zoomed(camera: Camera, factor: number, at: Point = [innerWidth / 2, innerHeight / 2]): Camera {
   const [[x, y], zoom] = [toPage(camera, at), clamped(camera.zoom * factor)];
   return { x: x - at[0] / zoom, y: y - at[1] / zoom, zoom };
+}
+
+/** A pinch on a trackpad arrives as a wheel event with the control key. */
+export const isZooming = (event: WheelEvent) => event.ctrlKey || event.metaKey;
+
+export function wheeled(camera: Camera, event: WheelEvent): Camera {
+  const scale = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
+  const [dx, dy] =
+    event.shiftKey && !event.deltaX ? [event.deltaY * scale, 0] : [event.deltaX * scale, event.deltaY * scale];
+  if (!isZooming(event)) return panned(camera, dx, dy);
+  return zoomed(camera, Math.exp(-clamp(dy, -25, 25) / 100), [event.clientX, event.clientY]);
 }
 
 /** Show all of a box inside a part of the screen, by default at no more than its natural size. */

@@ -3,6 +3,7 @@ import { useCallback, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { Refusal, messageOf, requestFile } from "../../api/http";
 import { Dialog } from "../../ui/Dialog";
+import { Problem } from "../../ui/Problem";
 import { Segments } from "../../ui/Segments";
 import { saveFile } from "../../ui/saveFile";
 import { useLoaded } from "../../ui/useLoaded";
@@ -98,11 +99,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
         )}
         {takes.scale && <Segments label="Scale" choices={SCALES} value={scale} onChange={setScale} />}
       </div>
-      {problem && (
-        <p className="problem" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem>{problem}</Problem>
       <footer aria-busy={isBusy}>
         {isAnimated && (
           <button className="button" onClick={() => (onClose(), runCommand(editor, "animation.export"))}>

@@ -1,4 +1,4 @@
-import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Slot } from "../Slot";
 import { Dialogs } from "../commands/Dialogs";
 import { StageMenu } from "../commands/StageMenu";
@@ -11,6 +11,7 @@ import { CropGhost } from "./Handles";
 import { InkPicker } from "./InkPicker";
 import { Overlay } from "./Overlay";
 import { Grid, Rulers } from "./Rulers";
+import { World } from "./World";
 import { Input } from "./input";
 import { listenForTransfers } from "./transfers";
 import "./stage.css";
@@ -21,7 +22,6 @@ export function Stage({ children }: { children?: ReactNode }) {
   const stage = useRef<HTMLDivElement>(null);
   const [input] = useState(() => new Input(editor));
   const tool = useEditorState((state) => state.tool);
-  const { background, width } = useEditorState((state) => state.settings);
   useEffect(() => {
     const listening = new AbortController();
     input.listen(stage.current!, listening.signal);
@@ -29,7 +29,6 @@ export function Stage({ children }: { children?: ReactNode }) {
     return () => listening.abort();
   }, [editor, input]);
 
-  const paper = { "--paper": background === "none" ? "transparent" : background } as CSSProperties;
   return (
     <>
       <StageMenu onOpen={() => input.cancel()}>
@@ -37,22 +36,19 @@ export function Stage({ children }: { children?: ReactNode }) {
           ref={stage}
           className="stage"
           data-tool={tool}
-          style={paper}
           role="application"
           aria-label="Canvas"
           aria-describedby="stage-help"
           tabIndex={0}
         >
-          <div className="sheet" data-endless={!width}>
-            <World>
-              <Boards />
-              <Slot name="Under" />
-              <Grid />
-              <Elements />
-              <Slot name="Over" />
-              <CropGhost />
-            </World>
-          </div>
+          <World>
+            <Boards />
+            <Slot name="Under" />
+            <Grid />
+            <Elements />
+            <Slot name="Over" />
+            <CropGhost />
+          </World>
           <Overlay />
         </div>
       </StageMenu>
@@ -65,21 +61,5 @@ export function Stage({ children }: { children?: ReactNode }) {
       <Announcer />
       <Dialogs />
     </>
-  );
-}
-
-/**
- * A pan moves the outer layer, which the browser does without painting. The zoom is on an inner one, since a layer
- * that is scaled keeps its old pixels and blurs.
- */
-function World({ children }: { children: ReactNode }) {
-  const { x, y, zoom } = useEditorState((state) => state.camera);
-  const whole = (at: number) => Math.round(-at * zoom * devicePixelRatio) / devicePixelRatio;
-  return (
-    <div className="pan" style={{ transform: `translate(${whole(x)}px, ${whole(y)}px)` }}>
-      <div className="world" style={{ transform: `scale(${zoom})` }}>
-        {children}
-      </div>
-    </div>
   );
 }

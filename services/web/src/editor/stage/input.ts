@@ -3,7 +3,7 @@ import { jointsOf } from "../../model/paths";
 import type { Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { change, focusStage, open, startText, stopEditing } from "../actions";
-import { panned, toPage, zoomed } from "../camera";
+import { isZooming, panned, toPage, wheeled, zoomed } from "../camera";
 import type { Gesture, Pointer, Target } from "../gestures/gesture";
 import { through } from "../gestures/paths";
 import { pan } from "../gestures/select";
@@ -150,16 +150,9 @@ export class Input {
   }
 
   private wheeled(event: WheelEvent): void {
-    // A pinch on a trackpad arrives as a wheel event with the control key.
-    const zooms = event.ctrlKey || event.metaKey;
-    if (!zooms && event.target instanceof Element && event.target.closest("[data-own-input]")) return;
+    if (!isZooming(event) && event.target instanceof Element && event.target.closest("[data-own-input]")) return;
     event.preventDefault();
-    const { camera } = this.editor.state;
-    const scale = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
-    const [dx, dy] =
-      event.shiftKey && !event.deltaX ? [event.deltaY * scale, 0] : [event.deltaX * scale, event.deltaY * scale];
-    const factor = Math.exp(-Math.max(-25, Math.min(25, dy)) / 100);
-    this.editor.set({ camera: zooms ? zoomed(camera, factor, screenOf(event)) : panned(camera, dx, dy) });
+    this.editor.set({ camera: wheeled(this.editor.state.camera, event) });
     this.advance();
   }
 

@@ -1,4 +1,5 @@
 import type { Call, Turn, TurnDetails } from "../../api/history";
+import { Json } from "../../ui/Json";
 import { counted } from "../../ui/words";
 
 const clock = (seconds: number) => new Date(seconds * 1000).toLocaleTimeString("en-GB");
@@ -35,13 +36,4 @@ export const CallDetails = ({ call, open, signed }: { call: Call; open?: boolean
     <Json label="Arguments" text={call.arguments} />
     <Json label="Result" text={call.result} />
   </details>
-);
-
-const Json = ({ label, text }: { label: string; text: string }) => (
-  <>
-    <p className="muted">{label}</p>
-    <pre tabIndex={0} role="group" aria-label={label}>
-      {text.endsWith("…") ? text : JSON.stringify(JSON.parse(text), null, 1)}
-    </pre>
-  </>
 );

@@ -6,6 +6,7 @@ import { callAs } from "../../api/history";
 import { messageOf } from "../../api/http";
 import { titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
+import { Problem } from "../../ui/Problem";
 import { timeAgo } from "../../ui/words";
 import type { Editor } from "../Editor";
 import { useEditor } from "../context";
@@ -147,11 +148,7 @@ function Composer({ draftKey, label, send }: ComposerProps) {
           void submit();
         }}
       />
-      {problem && (
-        <p className="problem" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem>{problem}</Problem>
       <span className="clipped muted">{listener ? `${listener} is listening` : "Write @assistant to ask it"}</span>
       <button className="button small primary" disabled={!text.trim() || isSending} onClick={submit}>
         Send

@@ -24,6 +24,9 @@ export const ownKey = (editor: Editor) => keyOf({ user: editor.session.user, ins
 
 export const nameOf = (editor: Editor, actor: Actor) => (keyOf(actor) === ownKey(editor) ? "You" : actor.name);
 
+/** An actor's label ends in its instance, which means nothing to a person. */
+export const withoutInstance = (words: string) => words.replace(/(?<=\S)#[^#\s]+(?!.*#)/, "");
+
 export function describe(turn: Summary): string {
   const { label, tool, added = 0, changed = 0, removed = 0, comments, fields = [], roots = [] } = turn;
   if (label) return label;
@@ -70,9 +73,7 @@ export function describeKept(editor: Editor, { kept, moreKept = 0 }: Undone): st
     const other = records.pages.get(id) ?? records.boards.get(id) ?? records.settings.get(id);
     return `“${element ? titleOf(element) : other?.name || comments.get(id)?.body.slice(0, 40) || id}”`;
   };
-  // An actor's label ends in its instance, which means nothing to a person.
-  const why = (reason: string) =>
-    reason.endsWith("built on it") ? "later work rests on it" : reason.replace(/#\S+/, "");
+  const why = (reason: string) => (reason.endsWith("built on it") ? "later work rests on it" : withoutInstance(reason));
   const lines = [...new Set(kept.map(({ id, reason }) => `${title(id)} (${why(reason)})`))];
   const more = Math.max(0, lines.length - NAMED) + moreKept;
   return lines.length ? `Kept ${lines.slice(0, NAMED).join(", ")}${more ? ` and ${more} more` : ""}.` : undefined;

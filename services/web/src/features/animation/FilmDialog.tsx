@@ -3,6 +3,7 @@ import { useCallback, useEffect, useRef, useState } from "react";
 import { callTool, messageOf, request, requestFile } from "../../api/http";
 import { useEditor, useEditorState } from "../../editor/context";
 import { Dialog } from "../../ui/Dialog";
+import { Problem } from "../../ui/Problem";
 import { Segments } from "../../ui/Segments";
 import { saveFile } from "../../ui/saveFile";
 import { useLoaded } from "../../ui/useLoaded";
@@ -97,11 +98,7 @@ export function FilmDialog({ onClose }: { onClose: () => void }) {
           {progress.framesDone ? `Frame ${progress.framesDone} of ${progress.frames}` : "Starting…"}
         </label>
       )}
-      {problem && (
-        <p className="problem" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem>{problem}</Problem>
       <footer>
         {progress ? (
           <button className="button" onClick={() => running.current?.abort()}>

@@ -1,5 +1,6 @@
 import { Check, CircleAlert, CircleSlash, Hourglass, LoaderCircle } from "lucide-react";
 import { memo, useState } from "react";
+import { Json } from "../../ui/Json";
 import { inWords } from "../../ui/words";
 import type { Action } from "./api";
 
@@ -35,21 +36,3 @@ export const ActionCard = memo(({ action, isRunning }: { action: Action; isRunni
     </details>
   );
 });
-
-const Json = ({ label, text }: { label: string; text: string }) => (
-  <>
-    <p className="muted">{label}</p>
-    <pre tabIndex={0} role="group" aria-label={label}>
-      {indented(text)}
-    </pre>
-  </>
-);
-
-/** What was cut short, or was malformed to begin with, is shown as it is. */
-function indented(text: string): string {
-  try {
-    return JSON.stringify(JSON.parse(text), null, 1);
-  } catch {
-    return text;
-  }
-}

@@ -4,6 +4,7 @@ import { toast } from "sonner";
 import { useEditor } from "../../editor/context";
 import { Empty } from "../../ui/Empty";
 import { IconButton } from "../../ui/IconButton";
+import { Problem } from "../../ui/Problem";
 import { useLoaded } from "../../ui/useLoaded";
 import { timeAgo } from "../../ui/words";
 import { adviceOf, deleteChat, listChats } from "./api";
@@ -19,11 +20,7 @@ export function ChatList({ open, onChoose }: { open: string | null; onChoose: (c
     );
   return (
     <div className="assistant-body">
-      {failure && (
-        <p className="problem" role="alert">
-          {failure}
-        </p>
-      )}
+      <Problem>{failure}</Problem>
       {chats?.length === 0 && (
         <Empty icon={History} title="No chats yet">
           Your last 30 on this canvas are kept here. No one else sees them.

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Editor } from "../../editor/Editor";
 import { useEditor, useEditorState } from "../../editor/context";
 import { IconButton } from "../../ui/IconButton";
+import { Problem } from "../../ui/Problem";
 import { counted } from "../../ui/words";
 import { adviceOf, ask, stopChat } from "./api";
 import { wasJustOpened } from "./dock";
@@ -45,11 +46,7 @@ export function Composer({ chat, isRunning, onSent }: Props) {
   const stop = () => stopChat(editor.canvasId, chat!).catch((error) => setProblem(adviceOf(error)));
   return (
     <footer>
-      {problem && (
-        <p className="problem" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem>{problem}</Problem>
       <textarea
         className="input"
         dir="auto"

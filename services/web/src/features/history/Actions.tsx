@@ -5,6 +5,7 @@ import { callAs, undoTurn } from "../../api/history";
 import { messageOf } from "../../api/http";
 import { useEditor, useEditorState } from "../../editor/context";
 import { Dialog } from "../../ui/Dialog";
+import { Problem } from "../../ui/Problem";
 import { oneLine } from "../../ui/words";
 import { closeHistory } from "./opening";
 
@@ -80,11 +81,7 @@ function Naming({ revision, name, onClose }: { revision: number; name: string; o
           <span>{name ? "Name (empty takes it away)" : "Name"}</span>
           <input className="input" maxLength={200} value={typed} onChange={(event) => setTyped(event.target.value)} />
         </label>
-        {problem && (
-          <p className="problem" role="alert">
-            {problem}
-          </p>
-        )}
+        <Problem>{problem}</Problem>
         <footer>
           <button className="button primary">Save</button>
         </footer>

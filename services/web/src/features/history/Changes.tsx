@@ -3,6 +3,8 @@ import { inWords } from "../../ui/words";
 import type { Comparison, Difference } from "./api";
 
 const KINDS = ["added", "changed", "removed"] as const;
+/** An arrow's box follows from its course. */
+const BOX = ["x", "y", "width", "height"];
 const [LISTED_FIELDS, SHOWN_LETTERS] = [8, 80];
 
 function shown(value: unknown): string {
@@ -20,8 +22,6 @@ interface Props {
 }
 
 export function Changes({ base, revision, comparison, onBase, onRevision, onPick }: Props) {
-  const total = KINDS.reduce((sum, kind) => sum + (comparison?.[kind] ?? 0), 0);
-  const unlisted = total - (comparison?.differences.length ?? 0);
   return (
     <div className="changes">
       <div className="ends">
@@ -30,7 +30,7 @@ export function Changes({ base, revision, comparison, onBase, onRevision, onPick
       </div>
       {comparison && (
         <p role="status" className="counts">
-          {total
+          {totalOf(comparison)
             ? KINDS.map((kind) => (
                 <span key={kind} data-change={kind}>
                   {comparison[kind].toLocaleString("en")} {kind}
@@ -39,10 +39,23 @@ export function Changes({ base, revision, comparison, onBase, onRevision, onPick
             : "These two are the same. Move the slider to compare another."}
         </p>
       )}
-      <ol>
-        {comparison?.differences.map((difference) => {
+      {comparison && <Differences comparison={comparison} onPick={onPick} />}
+    </div>
+  );
+}
+
+const totalOf = (comparison: Comparison) => KINDS.reduce((sum, kind) => sum + comparison[kind], 0);
+
+export function Differences({ comparison, onPick }: { comparison: Comparison; onPick: Props["onPick"] }) {
+  const unlisted = totalOf(comparison) - comparison.differences.length;
+  return (
+    <>
+      <ol className="differences">
+        {comparison.differences.map((difference) => {
           const { change, id, root, kind, title, before = {}, after = {} } = difference;
-          const fields = change === "changed" ? Object.keys(after) : [];
+          const isRerouted = kind === "arrow" && "points" in after;
+          const fields =
+            change === "changed" ? Object.keys(after).filter((name) => !(isRerouted && BOX.includes(name))) : [];
           return (
             <li key={`${root} ${id}`}>
               <button onClick={() => onPick(difference)}>
@@ -52,8 +65,9 @@ export function Changes({ base, revision, comparison, onBase, onRevision, onPick
                 </span>
                 {fields.slice(0, LISTED_FIELDS).map((name) => (
                   <span key={name} className="muted">
-                    {inWords(name)}
-                    {name === "points" ? " moved" : `: ${shown(before[name])} → ${shown(after[name])}`}
+                    {name === "points"
+                      ? "Its course changed"
+                      : `${inWords(name)}: ${shown(before[name])} → ${shown(after[name])}`}
                   </span>
                 ))}
                 {fields.length > LISTED_FIELDS && (
@@ -65,7 +79,7 @@ export function Changes({ base, revision, comparison, onBase, onRevision, onPick
         })}
       </ol>
       {unlisted > 0 && <p className="note">And {unlisted.toLocaleString("en")} more, which impasto diff lists.</p>}
-    </div>
+    </>
   );
 }
 

@@ -1,11 +1,12 @@
 import { Maximize, X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type KeyboardEvent, useCallback, useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useEffectEvent, useMemo, useState, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
-import { focusStage, zoomTo, zoomToFit } from "../../editor/actions";
+import { focusStage, zoomToFit } from "../../editor/actions";
 import { EditorContext, useEditor } from "../../editor/context";
 import { useHistory } from "../../editor/panels/useHistory";
 import { IconButton } from "../../ui/IconButton";
+import { Problem } from "../../ui/Problem";
 import { Segments } from "../../ui/Segments";
 import { isDarkColor } from "../../ui/color";
 import { Actions } from "./Actions";
@@ -15,15 +16,21 @@ import { Past } from "./Past";
 import { PastStage } from "./PastStage";
 import { StepList } from "./StepList";
 import { Transport } from "./Transport";
-import { type Difference, type Timeline, compare, listSteps, readTimeline } from "./api";
+import { type Timeline, compare, listSteps, readTimeline } from "./api";
 import { type Opening, closeHistory } from "./opening";
 import { useLatest } from "./useLatest";
 
 /** The list holds three of these: the one with the revision shown, and those on either side. */
 const BLOCK = 50;
 const NO_STEPS = { steps: [], undone: [] };
+const onResize = (changed: () => void) => (
+  addEventListener("resize", changed),
+  () => removeEventListener("resize", changed)
+);
+
 /** As in history.css. */
-const [wide, phone] = [matchMedia("(width >= 1000px)"), matchMedia("(width < 640px)")];
+const useWindowSize = () =>
+  useSyncExternalStore(onResize, () => (innerWidth >= 1000 ? "wide" : innerWidth < 640 ? "phone" : "narrow"));
 
 export default function HistoryView({ opening }: { opening: Opening }) {
   const { canvasId } = useEditor();
@@ -72,17 +79,21 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
   const [past] = useState(() => new Past(live, opening.revision ?? latest));
   const { wanted, shown, failure } = useStore(past.store);
   const revision = shown?.revision ?? wanted;
-  const [tab, setTab] = useState(opening.element && !wide.matches ? "call" : "turns");
+  const size = useWindowSize();
+  const isWide = size === "wide";
+  const [chosenTab, setTab] = useState(opening.element && !isWide ? "call" : "turns");
   const [base, setBase] = useState<number>();
+  const tab = chosenTab === "call" && isWide ? (base ? "compare" : "turns") : chosenTab;
   const [isPlaying, setPlaying] = useState(false);
   const background = useStore(past.editor.store, (state) => state.settings.background);
 
   useEffect(() => {
-    const bottom = phone.matches ? innerHeight * 0.36 + 110 : 0;
-    past.editor.set({
-      covered: { left: wide.matches ? 300 : 0, right: phone.matches ? 0 : 300, bottom },
-      selection: opening.element ? [opening.element] : [],
-    });
+    const bottom = size === "phone" ? innerHeight * 0.36 + 110 : 0;
+    past.editor.set({ covered: { left: size === "wide" ? 300 : 0, right: size === "phone" ? 0 : 300, bottom } });
+    if (past.store.getState().shown) zoomToFit(past.editor);
+  }, [past, size]);
+  useEffect(() => {
+    past.editor.set({ selection: opening.element ? [opening.element] : [] });
     void past.go(past.store.getState().wanted).then(() => opening.element || zoomToFit(past.editor));
   }, [past, opening]);
 
@@ -98,30 +109,22 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
     setTab(chosen);
     if (chosen !== "call") setBase(chosen === "compare" ? (base ?? within(revision - 1)) : undefined);
   }
-  function show({ id, page, box, change }: Difference) {
-    if (page && page !== past.editor.state.page) past.turnTo(page);
-    if (box) zoomTo(past.editor, box);
-    past.editor.set({ selection: change === "removed" ? [] : [id] });
-  }
-  function onKeyDown({ key, target, defaultPrevented }: KeyboardEvent) {
+  // On the window, since the focus falls to the dialog itself whenever a control goes away.
+  const stepByKey = useEffectEvent(({ key, target, defaultPrevented }: KeyboardEvent) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (by && !defaultPrevented && !(target as Element).closest("input, select, pre")) visit(wanted + by);
-  }
+    const isFree = target instanceof Element && target.closest(".history") && !target.closest("input, select, pre");
+    if (by && isFree && !defaultPrevented) visit(wanted + by);
+  });
+  useEffect(() => {
+    addEventListener("keydown", stepByKey);
+    return () => removeEventListener("keydown", stepByKey);
+  }, []);
 
-  const inspector = shown && (
-    <Inspector
-      past={past}
-      {...shown}
-      step={steps.steps.find((step) => step.revision === revision)}
-      onPick={(picked) => visit(picked)}
-    />
-  );
+  const inspector = shown && <Inspector past={past} {...shown} steps={steps.steps} onPick={visit} />;
   const isDarkPaper = useMemo(() => isDarkColor(background), [background]);
-  const isCallShown = tab === "call" && !wide.matches;
-  const tabs = { turns: "Turns", compare: "Compare", ...(!wide.matches && { call: "Call" }) };
+  const tabs = { turns: "Turns", compare: "Compare", ...(!isWide && { call: "Call" }) };
   return (
-    // oxlint-disable-next-line no-static-element-interactions -- it only hears the keys of the controls inside it
-    <div className="viewer" data-dark-paper={isDarkPaper} data-revision={shown?.revision} onKeyDown={onKeyDown}>
+    <div className="viewer" data-dark-paper={isDarkPaper} data-revision={shown?.revision}>
       <EditorContext value={past.editor}>
         {shown && <PastStage touched={shown.details.ids} differences={base ? comparison?.differences : undefined} />}
       </EditorContext>
@@ -147,7 +150,7 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
           />
         </div>
       </header>
-      {wide.matches && <aside className="panel inspector">{inspector}</aside>}
+      {isWide && <aside className="panel inspector">{inspector}</aside>}
       <section className="panel listing" aria-label="Revisions">
         <Segments
           label="Show"
@@ -155,19 +158,15 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
           value={tab}
           onChange={choose}
         />
-        {failure && (
-          <p className="problem" role="alert">
-            {failure}
-          </p>
-        )}
-        {isCallShown ? (
+        <Problem>{failure}</Problem>
+        {tab === "call" ? (
           <div className="inspector">{inspector}</div>
         ) : base ? (
           <Changes
             {...{ base, revision: wanted, comparison }}
             onBase={(asked) => setBase(within(asked))}
             onRevision={visit}
-            onPick={show}
+            onPick={(difference) => past.show(difference)}
           />
         ) : (
           <StepList {...steps} timeline={timeline} revision={wanted} onPick={visit} />

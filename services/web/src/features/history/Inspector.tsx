@@ -5,22 +5,25 @@ import { CallDetails, Calls } from "../../editor/together/Calls";
 import { titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
 import { useLoaded } from "../../ui/useLoaded";
+import { Differences } from "./Changes";
 import type { Past } from "./Past";
 import { describeStep } from "./StepList";
 import { Writes } from "./Writes";
-import { type Step, type StepDetails, listWrites } from "./api";
+import { type Step, type StepDetails, compare, listWrites } from "./api";
+import { useLatest } from "./useLatest";
 
 interface Props {
   past: Past;
-  step: Step | undefined;
+  steps: Step[];
   details: StepDetails;
   revision: number;
   onPick: (revision: number) => void;
 }
 
 /** The call that made the revision and, for a selected element, who had written each of its fields by then. */
-export function Inspector({ past, step, details, revision, onPick }: Props) {
+export function Inspector({ past, steps, details, revision, onPick }: Props) {
   const { editor } = past;
+  const step = steps.find((each) => each.revision === revision);
   const selected = useStore(editor.store, (state) => state.selection[0]);
   const element = editor.replica.records.elements.get(selected ?? "");
   return (
@@ -36,12 +39,12 @@ export function Inspector({ past, step, details, revision, onPick }: Props) {
       )}
       {step && (
         <section aria-label="Call">
-          <h3>{describeStep(step)}</h3>
+          <h3>{describeStep(step, steps)}</h3>
           <p className="muted">
             {step.actor.name} · turn {step.id}
-            {step.toggle && ` · of turn ${step.toggle.turn}`}
           </p>
           <Calls key={revision} turn={step} details={details} />
+          {!details.calls.length && revision > 1 && <HandChanges past={past} revision={revision} />}
         </section>
       )}
       {details.after.length > 0 && (
@@ -56,6 +59,13 @@ export function Inspector({ past, step, details, revision, onPick }: Props) {
       {!element && <p className="note">Select an element to see who wrote each of its fields.</p>}
     </>
   );
+}
+
+/** A hand edit has no arguments that would say what it did. */
+function HandChanges({ past, revision }: { past: Past; revision: number }) {
+  const { canvasId } = past.editor;
+  const comparison = useLatest(useCallback(() => compare(canvasId, revision - 1, revision), [canvasId, revision]));
+  return comparison?.to === revision && <Differences comparison={comparison} onPick={(picked) => past.show(picked)} />;
 }
 
 function PastWrites(props: { canvas: string; element: string; at: number; onPick: (revision: number) => void }) {

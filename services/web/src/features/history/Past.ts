@@ -1,10 +1,10 @@
 import { createStore } from "zustand";
 import { messageOf } from "../../api/http";
 import { Editor } from "../../editor/Editor";
-import { reveal, zoomToFit } from "../../editor/actions";
+import { reveal, zoomTo, zoomToFit } from "../../editor/actions";
 import { DEFAULTS, type KindName } from "../../generated/model";
 import { type Fields, ROOTS, type Root } from "../../model/records";
-import { type StepDetails, readRecords, readStep } from "./api";
+import { type Difference, type StepDetails, readRecords, readStep } from "./api";
 
 interface State {
   /** Where the slider is. */
@@ -38,11 +38,17 @@ export class Past {
     this.point(this.store.getState().shown?.details.ids ?? []);
   }
 
-  point(ids: string[]): void {
+  private point(ids: string[]): void {
     const { editor } = this;
     const page = editor.replica.records.elements.get(ids[0] ?? "")?.page;
     if (page && page !== editor.state.page) this.turnTo(page);
     reveal(editor, ids);
+  }
+
+  show({ id, page, box, change }: Difference): void {
+    if (page && page !== this.editor.state.page) this.turnTo(page);
+    if (box) zoomTo(this.editor, box);
+    this.editor.set({ selection: change === "removed" ? [] : [id] });
   }
 
   turnTo(page: string): void {

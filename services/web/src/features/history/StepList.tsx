@@ -18,10 +18,12 @@ export function runsOf<Item>(items: Item[], keyFor: (item: Item) => string): Ite
   return runs;
 }
 
-export function describeStep(step: Step): string {
+/** `others` may hold the turn that it undid or redid. */
+export function describeStep(step: Step, others: Step[]): string {
   if (step.revision === 1) return "Made the canvas";
-  if (step.toggle) return step.toggle.undone ? "Undid a turn" : "Redid a turn";
-  return describe(step);
+  if (!step.toggle) return describe(step);
+  const toggled = others.find(({ id }) => id === step.toggle?.turn);
+  return `${step.toggle.undone ? "Undid" : "Redid"} ${toggled ? `“${describe(toggled)}”` : `turn ${step.toggle.turn}`}`;
 }
 
 interface Props extends Steps {
@@ -75,19 +77,27 @@ export function StepList({ steps, undone, timeline: { latest, names }, revision,
             <ol>
               {runsOf(spell, ({ id }) => id).map((turn) => {
                 const opener = turn.at(-1)!;
-                const title = turn.find(({ label }) => label)?.label ?? describeStep(opener);
+                const title = turn.find(({ label }) => label)?.label ?? describeStep(opener, steps);
+                // Each letter typed is a revision, so a hand's turn shows only its last, and any that is named or shown.
+                const listed = turn.filter(
+                  (step, index) =>
+                    step.tool ||
+                    !index ||
+                    step.revision === revision ||
+                    names.some((named) => named.revision === step.revision),
+                );
                 return (
                   <li key={opener.revision} data-turn={opener.id} data-undone={undone.includes(opener.id)}>
-                    {turn.length === 1 ? (
-                      row(opener, title)
+                    {listed.length === 1 ? (
+                      row(turn[0]!, turn.length > 1 ? `${title} · ${counted(turn.length, "edit")}` : title)
                     ) : (
                       <>
                         <p className="clipped">
                           {title} <span className="muted">· {counted(turn.length, opener.tool ? "call" : "edit")}</span>
                         </p>
                         <ol>
-                          {turn.map((step) => (
-                            <li key={step.revision}>{row(step, describeStep({ ...step, label: undefined }))}</li>
+                          {listed.map((step) => (
+                            <li key={step.revision}>{row(step, describeStep({ ...step, label: undefined }, steps))}</li>
                           ))}
                         </ol>
                       </>

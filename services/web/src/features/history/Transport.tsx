@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Pause, Play } from "lucide-react";
-import { type CSSProperties, useEffect, useState } from "react";
+import { type CSSProperties, useEffect, useEffectEvent, useState } from "react";
 import { useStore } from "zustand";
 import { keyOf } from "../../api/history";
 import { useColors } from "../../editor/together/colors";
@@ -8,7 +8,8 @@ import type { Past } from "./Past";
 import { runsOf } from "./StepList";
 import type { Step, Timeline } from "./api";
 
-const STEP_MS = 600;
+/** Each letter typed is a revision, so those within a hand's turn pass at about the pace of typing. */
+const [STEP_MS, HAND_STEP_MS] = [600, 80];
 const SPEEDS = [1, 4, 16];
 
 interface Props {
@@ -25,6 +26,11 @@ export function Transport({ past, timeline: { latest, names, authors }, steps, i
   const [speed, setSpeed] = useState(1);
   const colorOf = useColors();
 
+  const pauseAt = useEffectEvent((shown: number) => {
+    const [step, next] = steps.filter((each) => each.revision >= shown);
+    return (step && !step.tool && step.id === next?.id ? HAND_STEP_MS : STEP_MS) / speed;
+  });
+
   useEffect(() => {
     if (!isPlaying) return;
     let timer: number | undefined;
@@ -33,7 +39,7 @@ export function Transport({ past, timeline: { latest, names, authors }, steps, i
       const { wanted, failure } = past.store.getState();
       if (wanted >= latest || failure) return setPlaying(false);
       await past.visit(wanted + 1);
-      if (isActive) timer = setTimeout(advance, STEP_MS / speed);
+      if (isActive) timer = setTimeout(advance, pauseAt(wanted + 1));
     }
     timer = setTimeout(advance, STEP_MS / speed);
     return () => {

@@ -1,3 +1,4 @@
+import { withoutInstance } from "../../editor/together/describe";
 import { inWords, timeAgo } from "../../ui/words";
 import type { Write } from "./api";
 
@@ -18,14 +19,13 @@ export function Writes({ writes, onPick }: { writes: Write[]; onPick: (revision:
           <li key={revision}>
             <button onClick={() => onPick(revision)}>
               <span>
-                {/* An actor's label ends in its instance, which means nothing to a person. */}
-                <strong title={actor}>{actor.replace(/#[^#\s]+$/, "")}</strong> {created ? "made it, with" : "set"}{" "}
+                <strong title={actor}>{withoutInstance(actor)}</strong> {created ? "made it, with" : "set"}{" "}
                 {fields.slice(0, LISTED).join(", ")}
                 {more}
               </span>
               <span className="muted">
                 {tool ?? "By hand"} · {turnLabel ? `“${turnLabel}”` : `turn ${turnId}`}
-                {approvedBy && ` · approved by ${approvedBy.replace(/#[^#\s]+$/, "")}`}
+                {approvedBy && ` · approved by ${withoutInstance(approvedBy)}`}
               </span>
               <span className="muted">
                 Revision {revision} · {timeAgo(time)}

@@ -7,6 +7,7 @@ import { DEFAULTS } from "../../generated/model";
 import { Dialog } from "../../ui/Dialog";
 import { Empty } from "../../ui/Empty";
 import { IconButton } from "../../ui/IconButton";
+import { Problem } from "../../ui/Problem";
 import { chooseFile } from "../../ui/chooseFile";
 import { saveFile } from "../../ui/saveFile";
 import { useLoaded } from "../../ui/useLoaded";
@@ -107,7 +108,7 @@ export function Gallery({ onClose }: { onClose: () => void }) {
           </button>
         ))}
       </div>
-      {failure && <p className="problem">{failure}</p>}
+      <Problem>{failure}</Problem>
       {value && !found.length && (
         <Empty icon={Blocks} title={all.length ? "Nothing matches" : "The library is empty"}>
           {!all.length && "Load the starter pack, or import a .kcomponent file."}

@@ -10,6 +10,7 @@ import { add, middleOfView, newElement } from "../../editor/actions";
 import { useEditor } from "../../editor/context";
 import { roundedBox } from "../../model/geometry";
 import { Empty } from "../../ui/Empty";
+import { Problem } from "../../ui/Problem";
 import { fill, selectedSlot } from "../templates/filling";
 
 interface Found {
@@ -75,11 +76,7 @@ export function ImageSearch() {
           Search
         </button>
       </form>
-      {failure && (
-        <p className="problem" role="alert">
-          {failure}
-        </p>
-      )}
+      <Problem>{failure}</Problem>
       {found?.query === "" && (
         <Empty icon={ImagePlus} title="Openly licensed images">
           The server sends your words to Openverse. Click a result to place it, or to fill the selected slot.

@@ -11,6 +11,7 @@ import { type Box, bounds, centreOf, encloses, roundedBox } from "../../model/ge
 import { mainBoard } from "../../model/paper";
 import { type Element, titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
+import { Problem } from "../../ui/Problem";
 import { useLoaded } from "../../ui/useLoaded";
 import { counted, oneLine } from "../../ui/words";
 
@@ -54,7 +55,7 @@ export function Templates() {
   return (
     <div className="templates stack">
       <p className="note">Click one to add its slots to {board ?? "the main board"}.</p>
-      {failure && <p className="problem">{failure}</p>}
+      <Problem>{failure}</Problem>
       <ul>
         {value?.templates.map((template) => (
           <li key={template.id}>

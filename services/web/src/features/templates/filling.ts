@@ -1,7 +1,7 @@
 import type { Editor } from "../../editor/Editor";
-import { creation, newElement, newId, set } from "../../editor/actions";
+import { creation, newElement, set } from "../../editor/actions";
 import type { KindName } from "../../generated/model";
-import type { Element, Fields } from "../../model/records";
+import { type Element, type Fields, newId } from "../../model/records";
 import { contentOf } from "../../model/slots";
 
 /** The one slot that is selected, alone or with what it holds. */

@@ -3,8 +3,8 @@ import { imageUrl } from "../../editor/Uploads";
 import { DEFAULTS } from "../../generated/model";
 import { EFFECT_FIELDS } from "../../model/effects";
 import type { Fields } from "../../model/records";
+import { SourcePanel } from "../SourcePanel";
 import type { ViewProps } from "../view";
-import { WordsPanel } from "./WordsPanel";
 import { type Drawing, svgUrl } from "./drawings";
 import { useDrawing } from "./useDrawing";
 import "./drawn.css";
@@ -31,7 +31,7 @@ export function Drawn({ element, canvasId, editor: input }: ViewProps<DrawnKind>
       <div className="drawn" role="img" aria-label={element.name || element.kind} data-waiting={!drawing}>
         {drawing ? <Parts drawing={drawing} canvasId={canvasId} /> : isOffline && <pre>{element.text}</pre>}
       </div>
-      {input && <WordsPanel element={element}>{input}</WordsPanel>}
+      {input && <SourcePanel element={element}>{input}</SourcePanel>}
     </>
   );
 }

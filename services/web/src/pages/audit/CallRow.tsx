@@ -1,17 +1,7 @@
 import { Bot, ChevronRight, User } from "lucide-react";
 import { useState } from "react";
+import { Json } from "../../ui/Json";
 import type { Call } from "./api";
-
-const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-
-/** Arguments that were cut are no longer JSON, and are shown as they are. */
-function indented(text: string): string {
-  try {
-    return JSON.stringify(JSON.parse(text), null, 2);
-  } catch {
-    return text;
-  }
-}
 
 export function CallRow({ call, canvasName }: { call: Call; canvasName?: string }) {
   const [isOpen, setOpen] = useState(false);
@@ -34,7 +24,9 @@ export function CallRow({ call, canvasName }: { call: Call; canvasName?: string 
           <button className="opener" aria-expanded={isOpen} aria-label={`Details of ${call.tool}`}>
             <ChevronRight size={14} aria-hidden />
           </button>
-          <time dateTime={call.time}>{clock.format(new Date(call.time))}</time>
+          <time dateTime={call.time}>
+            {new Date(call.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })}
+          </time>
         </td>
         <td>
           <Icon size={14} aria-label={actor.kind === "agent" ? "Agent" : "Person"} /> <bdi>{actor.name}</bdi>
@@ -65,9 +57,7 @@ export function CallRow({ call, canvasName }: { call: Call; canvasName?: string 
                   ),
               )}
             </dl>
-            <pre tabIndex={0} aria-label="Arguments">
-              {indented(call.arguments)}
-            </pre>
+            <Json label="Arguments" text={call.arguments} />
           </td>
         </tr>
       )}

@@ -6,6 +6,7 @@ import { type Session, canEdit } from "../../api/session";
 import { listTokens } from "../../api/tokens";
 import { Site } from "../../home/Site";
 import { Empty } from "../../ui/Empty";
+import { Problem } from "../../ui/Problem";
 import { useLoaded } from "../../ui/useLoaded";
 import { counted } from "../../ui/words";
 import { CallRow } from "./CallRow";
@@ -88,11 +89,7 @@ function Audit() {
       <p className="unseen-label" role="status">
         {value ? `${counted(value.calls.length, "call")} shown` : "Loading"}
       </p>
-      {failure && (
-        <p className="problem" role="alert">
-          {failure}
-        </p>
-      )}
+      <Problem>{failure}</Problem>
       {value?.calls.length === 0 && (
         <Empty icon={ScrollText} title={chosen.length ? "No call matches" : "No calls yet"}>
           Every tool call is listed here, refused ones too.

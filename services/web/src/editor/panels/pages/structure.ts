@@ -2,10 +2,9 @@ import { generateKeyBetween, generateNKeysBetween } from "fractional-indexing";
 import { toast } from "sonner";
 import { DEFAULTS, MAX_PAGES_OR_BOARDS } from "../../../generated/model";
 import { type Box, bounds, union } from "../../../model/geometry";
-import type { Fields, Root } from "../../../model/records";
+import { type Fields, type Root, newId } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
 import type { Editor } from "../../Editor";
-import { newId } from "../../actions";
 import { framing, goToPage } from "../../together/view";
 
 export type Part = "pages" | "boards";
