@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from impasto.canvas.animation.values import Ease, Keyframes, Method, Pose
 from impasto.canvas.backdrop import Backdrop, Guides
 from impasto.canvas.refusal import invalid, quoted
-from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, Seconds, is_color, is_order
+from impasto.canvas.values import Color, Coordinate, Extent, Id, Name, Order, Record, Seconds, Text, is_color, is_order
 from impasto.canvas.variables import DateFormat, Value, VariableKind, VariableLabel
 
 ELEMENTS, PAGES, BOARDS, SETTINGS = "elements", "pages", "boards", "settings"
@@ -95,9 +95,9 @@ class Comment(Removable):
     """The first comment of a thread holds its pin and whether it is resolved."""
 
     thread: Id | None = None
-    body: str = ""
-    author: str = ""
-    author_id: str = ""
+    body: Text = ""
+    author: Text = ""
+    author_id: Text = ""
     by_agent: bool = False
     time: float = 0
     resolved: bool = False
