@@ -1282,9 +1282,9 @@ export const SCHEMAS: Record<string, Record<string, FieldSchema>> = {
   comments: {
     removed: {"type": "boolean", "internal": true},
     thread: {"type": "string", "maxLength": 128, "pattern": "^[^\\x00-\\x1f]*$(?!\\n)"},
-    body: {"type": "string"},
-    author: {"type": "string"},
-    authorId: {"type": "string"},
+    body: {"type": "string", "maxLength": 100000, "pattern": "^[^\\x00]*$"},
+    author: {"type": "string", "maxLength": 100000, "pattern": "^[^\\x00]*$"},
+    authorId: {"type": "string", "maxLength": 100000, "pattern": "^[^\\x00]*$"},
     byAgent: {"type": "boolean"},
     time: {"type": "number"},
     resolved: {"type": "boolean"},
