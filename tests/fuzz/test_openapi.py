@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
+from impasto.canvas.kinds import KINDS
 from impasto.tools.schemas import record_schemas
 from tests.fuzz.mutating import TIMES, chances, damaged, examples, mutated_value, report
 from tests.fuzz.scenery import DIALLING, scenery_for
@@ -78,7 +79,7 @@ def aimed(value, real, chance):
 def with_each_kind(spec):
     """`add` takes any field of a kind, which the document leaves open. The query keeps the paths apart."""
     edit = spec["paths"]["/api/tools/edit_canvas"]["post"]
-    for kind, fields in record_schemas().items():
+    for kind, fields in ((kind, fields) for kind, fields in record_schemas().items() if kind in KINDS):
         add = {"properties": fields | {"op": {"const": "add"}, "kind": {"const": kind}}, "required": ["op", "kind"]}
         operations = {"type": "array", "minItems": 1, "maxItems": 1, "items": closed(add)}
         body = closed({"properties": {"operations": operations}, "required": ["operations"]})

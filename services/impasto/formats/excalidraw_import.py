@@ -135,7 +135,7 @@ class Importer:
         extras = {
             "groups": item.group_ids[:32],
             "locked": item.locked,
-            "link": item.link * (len(item.link) <= _MAX_LINK),
+            "link": item.link * (len(item.link) <= _MAX_LINK and "\0" not in item.link),
         }
         fields |= {name: value for name, value in extras.items() if value}
         if item.opacity < 100:

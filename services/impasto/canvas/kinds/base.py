@@ -52,7 +52,9 @@ class Element(Effects):
     opacity: Fraction = 1
     hidden: bool = False
     locked: Annotated[bool, Meta(description="The editor will not move or change it until it is unlocked.")] = False
-    link: Annotated[str, Meta(max_length=2048, description="A web address that the element leads to.")] = ""
+    link: Annotated[
+        str, Meta(max_length=2048, pattern=r"^[^\x00]*$", description="A web address that the element leads to.")
+    ] = ""
     groups: Annotated[list[Id], Meta(max_length=32, description="Group ids, innermost first.")] = []
     start: Annotated[Seconds, Meta(description="When it comes on, as its page's animation plays.")] = 0
     duration: Annotated[Seconds, Meta(description="How long it then stays. By default, to the end.")] | None = None

@@ -32,7 +32,7 @@ class HtmlFields(Element):
     allow_scripts: bool = True
     auto_refresh: Annotated[bool, Meta(description="The code editor saves while someone types.")] = True
     icons: Annotated[
-        dict[Name, Annotated[str, Meta(max_length=32_768)]],
+        dict[Name, Annotated[str, Meta(max_length=32_768, pattern=r"^[^\x00]*$")]],
         Meta(max_length=50, description="The SVG of each icon of a pack that its CSS names."),
     ] = {}
 

@@ -22,7 +22,7 @@ class DrawingFields(Stroked):
     internal = ("text", "radius")
 
     stroke_width: Annotated[float, Meta(ge=0, le=200)] = 6
-    data: Annotated[str, Meta(max_length=MAX_DATA, description="SVG path data.")] = ""
+    data: Annotated[str, Meta(max_length=MAX_DATA, pattern=r"^[^\x00]*$", description="SVG path data.")] = ""
     samples: Annotated[
         list[tuple[_Place, _Place, Fraction]],
         Meta(max_length=MAX_SAMPLES, description="A pen's x, y and pressure. They are drawn if there is no data."),

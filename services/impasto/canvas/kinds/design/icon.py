@@ -43,7 +43,12 @@ class IconFields(Element):
     color: Color = INK
     icon: Annotated[Name, Meta(description="A name from search_icons, such as FaRocket.")] = "FaRocket"
     art: Annotated[
-        str, Meta(max_length=MAX_ART, description="The SVG of an icon that is not Font Awesome's, kept with it.")
+        str,
+        Meta(
+            max_length=MAX_ART,
+            pattern=r"^[^\x00]*$",
+            description="The SVG of an icon that is not Font Awesome's, kept with it.",
+        ),
     ] = ""
     padding: Annotated[float, Meta(ge=0, le=1000, description="Between the icon and the edge of its fill.")] = 0
 
