@@ -126,7 +126,7 @@ def test_the_compose_file_has_no_default_secret_and_nats_takes_its_configuration
         subprocess.run([*command, "-t"], env=nats.environment, check=True)
 
 
-def test_the_memory_of_nats_is_limited_and_the_limit_grows_with_its_index(server, tmp_path):
+def test_the_memory_of_nats_is_limited_and_the_limit_grows_with_its_index(server, tmp_path, monkeypatch):
     def limit(**environment):
         command = nats_server.limited(store, "printenv", "GOMEMLIMIT")
         return subprocess.check_output(command, env=environment, text=True).strip()
@@ -140,6 +140,10 @@ def test_the_memory_of_nats_is_limited_and_the_limit_grows_with_its_index(server
     assert int(limit()) == int(server.child("nats").environ()["GOMEMLIMIT"]) == 96 * 2**20
     with NatsCluster(tmp_path / "nats", 1, config={"jetstream": {"sync_interval": "2m"}}) as nats:
         run_async(add_subjects(nats.url))
+        monitors = [f"http://127.0.0.1:{nats.monitor_ports[0]}"]
+        assert "outgrown" not in repr(list(stores.check_fsync(monitors)))
+        monkeypatch.setattr(stores, "_BYTES_PER_SUBJECT", 200_000)
+        assert "outgrown" in repr(list(stores.check_fsync(monitors)))
         nats.processes[0].terminate()
         nats.processes[0].wait()
     nats.store_of(0).rename(store)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack
+from typing import Any
 
 import httpx
 from rich.filesize import decimal
@@ -25,6 +26,8 @@ _PROJECTOR_SECONDS = 5
 _LAGGING_REPLICA = 1_000
 _NEARLY_FULL = 0.8
 _NODE_CONNECTIONS = 12
+_BYTES_PER_SUBJECT = 600
+"""Of NATS's limit on memory. Its index takes 250, and with little to spare Go's collector never rests."""
 
 
 async def check_stores(nats: str | None, postgres: str | None, *, is_serving: bool) -> AsyncIterator[Finding]:
@@ -193,7 +196,8 @@ def check_fsync(monitors: list[str]) -> Iterator[Finding]:
         yield Finding("warning", "fsync", found, advice)
     for url in monitors:
         try:
-            answer = httpx.get(f"{url.rstrip('/')}/varz", timeout=_SECONDS, trust_env=False).raise_for_status().json()
+            answer, accounts = _monitored(url, "varz"), _monitored(url, "jsz?streams=1").get("account_details", ())
+            subjects = sum(s["state"].get("num_subjects", 0) for a in accounts for s in a.get("stream_detail", ()))
             name, config = answer["server_name"], answer["jetstream"]["config"]
             free = config["max_storage"] - answer["jetstream"]["stats"]["storage"]
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
@@ -206,3 +210,10 @@ def check_fsync(monitors: list[str]) -> Iterator[Finding]:
             yield Finding("fault", "fsync", f"{name} acknowledges writes before they are on disk.", advice)
         if (room := check_room("disk", free, f"The store of {name}")).status != "ok":
             yield room
+        if 0 < answer.get("gomemlimit", 0) < subjects * _BYTES_PER_SUBJECT:
+            found = f"{name} has outgrown its limit on memory, {decimal(answer['gomemlimit'])}, and is slow."
+            yield Finding("warning", "NATS", found, "Restart it, or raise its GOMEMLIMIT if you set that yourself.")
+
+
+def _monitored(url: str, path: str) -> Any:
+    return httpx.get(f"{url.rstrip('/')}/{path}", timeout=_SECONDS, trust_env=False).raise_for_status().json()
