@@ -1,5 +1,6 @@
 """Two nodes and two projectors on three NATS servers and one PostgreSQL. The tests run in order, and share them."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -8,9 +9,10 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from impasto.engine.snapshots import take_snapshot
-from impasto.projections import database
+from impasto.projections import database, writing
 from tests.support.archives import fails, succeeds
 from tests.support.cluster import NatsCluster, Postgres
 from tests.support.operations import box, data_url, png, update
@@ -85,6 +87,18 @@ def test_what_one_node_stores_the_other_has_at_once_and_no_change_is_lost(site):
     assert "IMPASTO_SECRET_KEY" in b.owner.post(PROVIDERS, form | {"key": "a-key"})["hint"]
     assert a.owner.post(PROVIDERS, form | {"key": "a-key"})["ok"]
     assert [node.owner.get(PROVIDERS)["providers"][-1]["key"] for node in site.nodes] == ["saved", "unreadable"]
+
+
+def test_nodes_that_start_together_can_each_reset_the_read_models(site):
+    async def together():
+        url = make_conninfo(site.postgres_url, dbname="fresh")
+        async with await database.connect(url) as first, await database.connect(url) as second:
+            await database.migrate(first)
+            await asyncio.gather(writing.reset(first, "log"), writing.reset(second, "log"))
+            return await writing.position(first, "log")
+
+    sql(site, "CREATE DATABASE fresh")
+    assert run_async(together()) == 0
 
 
 def test_a_standby_takes_over_from_a_paused_projector_which_then_stands_by(site):

@@ -49,9 +49,10 @@ async def position(connection: Connection, log: str) -> int | None:
 
 async def reset(connection: Connection, log: str) -> None:
     async with connection.transaction():
+        # The position goes first. Readers lock it first too, so they see all the old rows or none.
+        await connection.execute("LOCK log_position")  # Before reading it, or two nodes that start together deadlock.
         cursor = await connection.execute("SELECT unbuilt FROM log_position")
         [unbuilt] = await cursor.fetchone() or [[]]
-        # The position goes first. Readers lock it first too, so they see all the old rows or none.
         await connection.execute(f"TRUNCATE log_position, canvases, {', '.join(_CANVAS_TABLES)}")
         await connection.execute("INSERT INTO log_position (log, sequence, unbuilt) VALUES (%s, 0, %s)", [log, unbuilt])
 
