@@ -27,7 +27,9 @@ def compare(servers: dict[str, Opener], *, cursors: bool) -> Iterator[Row]:
                 "CPU per edit, µs": spread([each[name]["cpu"] * 1e6 for each in rounds]),
             }
     medians = [MEDIAN_LIMIT / each[OURS]["p50"] for each in results[10]]
-    delays = [min(each[name]["p99"] for name in servers if name != OURS) / each[OURS]["p99"] for each in results[200]]
+    waited = LOAD["patience"] * 1000  # A peer that never delivered took at least this long. JSON has no infinity.
+    peers = [name for name in servers if name != OURS]
+    delays = [min(waited, *(each[name]["p99"] for name in peers)) / each[OURS]["p99"] for each in results[200]]
     ratios = [
         Ratio(f"median delay, 10 editors{also}", f"a limit of {MEDIAN_LIMIT} ms", medians, 1),
         Ratio(f"p99 delay, 200 editors{also}", "Hocuspocus", delays, 4),
