@@ -29,7 +29,8 @@ def test_stored_data_keeps_opening(version, own_server, tmp_path):
     expected = json.loads(gzip.decompress((folder / "expected.json.gz").read_bytes()))
     first, *_ = canvases = list(expected["canvases"])
     with tarfile.open(folder / "nats.tar.xz") as store:
-        store.extractall(tmp_path / "data", filter="data")
+        store.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none.
+        store.extractall(tmp_path / "data")
     server = own_server()
     assert as_far_as(expected, holdings(server, canvases)) == expected
 

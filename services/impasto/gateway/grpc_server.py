@@ -1,12 +1,10 @@
 """The HTTP/2 server behind the gRPC port. It does its network work on a thread of its own, with no GIL."""
 
 import asyncio
+import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-
-import h2corn
-from h2corn import _lib
 
 from impasto.gateway.allowances import SMALL_BYTES, Limits
 from impasto.gateway.context import Gateway
@@ -18,6 +16,11 @@ _LARGEST_WINDOW = 2**31 - 1
 @asynccontextmanager
 async def serving_grpc(gateway: Gateway, listener: socket.socket) -> AsyncIterator[None]:
     """It takes the listener over."""
+    # Its allocator reads this as it is loaded, and would otherwise reserve a gigabyte that counts against `ulimit -d`.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "32MiB")
+    import h2corn
+    from h2corn import _lib
+
     limits = Limits()
     patience = h2corn.RequestPolicy(
         path="/*",
