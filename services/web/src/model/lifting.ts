@@ -13,12 +13,14 @@ export interface Lifted {
 /** How many times as wide and as high things become. */
 export const stretchOf = ({ a, b, c, d }: DOMMatrixReadOnly) => [Math.hypot(a, b), Math.hypot(c, d)] as const;
 
+export const turnOf = ({ a, b }: DOMMatrixReadOnly) => (Math.atan2(b, a) * 180) / Math.PI;
+
 export function transformed<Item extends Placed>(item: Item, matrix: DOMMatrixReadOnly): Item {
   const [[sx, sy], [x, y]] = [stretchOf(matrix), centreOf(item)];
   const isSideways = Math.abs(item.rotation % 180) === 90;
   const [width, height] = [item.width * (isSideways ? sy : sx), item.height * (isSideways ? sx : sy)];
   const centre = matrix.transformPoint({ x, y });
-  const rotation = item.rotation + (Math.atan2(matrix.b, matrix.a) * 180) / Math.PI;
+  const rotation = item.rotation + turnOf(matrix);
   return { ...item, x: centre.x - width / 2, y: centre.y - height / 2, width, height, rotation };
 }
 

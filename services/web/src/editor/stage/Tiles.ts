@@ -1,6 +1,6 @@
 import { type Box, grown, touches, union } from "../../model/geometry";
 import { reachOf } from "../../model/hits";
-import { sourceOf, stretchOf } from "../../model/lifting";
+import { sourceOf, stretchOf, turnOf } from "../../model/lifting";
 import type { Element } from "../../model/records";
 import { useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
@@ -124,8 +124,14 @@ export class Tiles {
       [this.isRescaling, this.shownScale] = [false, this.scale];
       this.holder.replaceChildren(...Array.from(this.tiles.values(), ({ canvas }) => canvas));
     }
-    // On one node. A layer in page units around the tiles would be given a bitmap as large as the page.
-    this.holder.style.transform = `${lifted ? lifted.matrix : ""} scale(${1 / this.shownScale})`;
+    this.place(lifted ? lifted.matrix : new DOMMatrix());
+  }
+
+  private place(matrix: DOMMatrixReadOnly): void {
+    const [{ style }, [sx, sy]] = [this.holder, stretchOf(matrix)];
+    style.translate = `${matrix.e}px ${matrix.f}px`;
+    style.rotate = `${turnOf(matrix)}deg`;
+    style.scale = `${sx / this.shownScale} ${sy / this.shownScale}`;
   }
 
   private rescale(scale: number): void {
