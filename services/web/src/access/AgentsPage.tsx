@@ -1,9 +1,9 @@
 import { Bot, KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { listCanvases } from "../api/canvases";
-import type { Session } from "../api/session";
+import { type Session, makesAgents } from "../api/session";
 import { type Token, listTokens } from "../api/tokens";
-import { Site, makesAgents } from "../home/Site";
+import { Site } from "../home/Site";
 import { Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
 import { useLoaded } from "../ui/useLoaded";

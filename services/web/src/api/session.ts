@@ -12,6 +12,8 @@ export interface Session {
 
 export const canEdit = (session: Session) => session.kind === "human" && session.role !== "viewer";
 
+export const makesAgents = ({ kind, role }: Session) => kind === "human" && role === "owner";
+
 export const currentSession = (canvas: string | undefined) => request<Session>("/api/session", { query: { canvas } });
 
 export const isDenial = (error: unknown): error is Refusal =>

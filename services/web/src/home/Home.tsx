@@ -3,14 +3,14 @@ import { useCallback, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { createCanvas, listCanvases } from "../api/canvases";
 import { messageOf } from "../api/http";
-import { type Session, canEdit } from "../api/session";
+import { type Session, canEdit, makesAgents } from "../api/session";
 import { Empty } from "../ui/Empty";
 import { Segments } from "../ui/Segments";
 import { chooseFile } from "../ui/chooseFile";
 import { useLoaded } from "../ui/useLoaded";
 import { counted, oneLine } from "../ui/words";
 import { Card } from "./Card";
-import { Site, makesAgents } from "./Site";
+import { Site } from "./Site";
 import { DropZone, importFiles, openCanvas } from "./importing";
 
 const TYPING_PAUSE_MS = 150;

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect } from "react";
-import { type Session, canEdit } from "../api/session";
+import { type Session, canEdit, makesAgents } from "../api/session";
 import { IconButton } from "../ui/IconButton";
 import { Menu } from "../ui/Menu";
 import { THEMES, ThemeItems } from "../ui/ThemeItems";
@@ -12,8 +12,6 @@ interface Props {
   session: Session;
   children: ReactNode;
 }
-
-export const makesAgents = ({ kind, role }: Session) => kind === "human" && role === "owner";
 
 /** The frame of the pages outside the editor. */
 export function Site({ title, session, children }: Props) {

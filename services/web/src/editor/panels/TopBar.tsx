@@ -1,5 +1,5 @@
 import { Bot, Check, CloudOff, Eye, LoaderCircle, Menu as MenuIcon, PanelRight, SlidersHorizontal } from "lucide-react";
-import { makesAgents } from "../../home/Site";
+import { makesAgents } from "../../api/session";
 import { DraftInput } from "../../ui/DraftInput";
 import { IconButton } from "../../ui/IconButton";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/Menu";

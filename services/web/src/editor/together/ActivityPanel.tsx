@@ -2,7 +2,7 @@ import { History } from "lucide-react";
 import { useCallback, useEffect, useReducer, useState } from "react";
 import { type Turn, type TurnDetails, keyOf, listTurns, readTurn, undoTurn } from "../../api/history";
 import { messageOf } from "../../api/http";
-import { makesAgents } from "../../home/Site";
+import { makesAgents } from "../../api/session";
 import { Empty } from "../../ui/Empty";
 import { counted, timeAgo } from "../../ui/words";
 import { useEditor, useEditorState } from "../context";
