@@ -8,7 +8,7 @@ from pathlib import Path
 from loadtests.seeded import mixed
 from loadtests.tool_cases import CASES, Stage
 from tests.fuzz import samples
-from tests.support.operations import png, remove
+from tests.support.operations import data_url, png, remove
 from tests.support.providers import KEY, Chat, Say, remove_providers, save_provider
 from tests.support.server import User, eventually
 
@@ -37,6 +37,12 @@ _BODIES = {
     "bundles": [_BUNDLE.read_bytes()],
 }
 """By the last part of a route's path."""
+_ADDED = {
+    "diagram": {"text": samples.MERMAID_PICTURES[1]},
+    "image": {"src": data_url(png())},
+    "table": {"rows": [["a", "b"], [1, None]]},
+}
+"""For the kinds that need a field which chance does not hit on."""
 
 
 @dataclass
@@ -79,6 +85,8 @@ def scenery_for(operation, server, mocks):
     scenery.real |= dict.fromkeys(("revision", "at"), (1, 2))
     if path.startswith("/api/tools/") and operation.method == "post":
         scenery.bodies = [partial(scenery.arguments, case) for case in CASES if case.tool == last]
+        if (kind := last.partition("?adding=")[2]) in _ADDED:
+            scenery.bodies = [lambda: {"operations": [{"op": "add", "kind": kind, **_ADDED[kind]}]}]
         return scenery
     bodies = _BODIES.get(last, []) if "requestBody" in operation.definition.raw else []
     for part, make in _MAKERS.items():
