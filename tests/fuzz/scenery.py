@@ -77,6 +77,7 @@ class Scenery:
 
 
 def scenery_for(operation, server, mocks):
+    remove_providers(server)  # Or the tools that can use a model would be refused for an earlier form's key.
     canvas, path = server.owner.create(), operation.path
     turn = canvas.edit(*islice(mixed(10), 10))["turnId"]
     scenery, last = Scenery(canvas, mocks), path.rpartition("/")[2]
@@ -101,7 +102,6 @@ def scenery_for(operation, server, mocks):
 def _provider(scenery):
     for mock in scenery.mocks:
         mock.will(*[Say("Done.")] * 10_000)
-    remove_providers(scenery.canvas.server)
     return dict.fromkeys(
         ("id", "provider", "providerId"), (save_provider(scenery.canvas.server, scenery.mocks[0].form),)
     )
