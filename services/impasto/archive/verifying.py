@@ -264,14 +264,16 @@ def _plain(body: str | bytes) -> Any:
 
 
 def _first_difference(found: Any, replayed: Any, name: str, path: str = "") -> str | None:
-    if found == replayed:
-        return None
+    if found == replayed or (isinstance(replayed, str) and found == replayed.replace("\0", "\ufffd")):
+        return None  # The second is how PostgreSQL holds NUL.
     if isinstance(found, list) and isinstance(replayed, list) and len(found) == len(replayed):
         found, replayed = dict(enumerate(found)), dict(enumerate(replayed))
     if isinstance(found, dict) and isinstance(replayed, dict):
         for key in replayed | found:
             if difference := _first_difference(found.get(key), replayed.get(key), name, f"{path}/{key}"):
                 return difference
+        if found.keys() == replayed.keys():
+            return None
     shown = ["absent" if value is None else f"{value!r:.80}" for value in (found, replayed)]
     return f"{path.lstrip('/') or 'it'} is {shown[0]} in {name} and {shown[1]} in the log"
 

@@ -15,6 +15,7 @@ UnreachableError = OperationalError
 
 _MIGRATION_LOCK = 0x696D7061
 _UNENCODED = re.compile(r"\w+://[^?]*[@/][^?]*@")
+_ESCAPES = re.compile(r"(\\\\)|\\u0000")
 _NOT_YET = re.compile("the database system is|terminating connection")
 
 
@@ -51,11 +52,16 @@ def is_refusal(error: OperationalError) -> bool:
     return "FATAL:" in str(error) and not _NOT_YET.search(str(error))
 
 
+def _storable(json: str) -> str:
+    """jsonb cannot hold NUL. No field takes one now, but a log may have one in a `link`."""
+    return _ESCAPES.sub(lambda found: found[1] or r"\ufffd", json) if r"\u0000" in json else json
+
+
 async def with_rows(connection: Connection, statement: LiteralString, rows: list[Any]) -> list[tuple[Any, ...]]:
     """Run a statement whose one parameter is a JSON array. Encoding that is far quicker than adapting each value."""
     if not rows:
         return []
-    cursor = await connection.execute(statement, [msgspec.json.encode(rows).decode()])
+    cursor = await connection.execute(statement, [_storable(msgspec.json.encode(rows).decode())])
     return await cursor.fetchall() if cursor.description else []
 
 
