@@ -16,10 +16,10 @@ _URGENT = ThreadPoolExecutor(thread_name_prefix="urgent")
 class Pacer:
     """For work that must stay on the loop's thread: it lets other tasks run every few milliseconds."""
 
-    __slots__ = ("_due",)
+    __slots__ = ("_due", "_slice")
 
-    def __init__(self) -> None:
-        self._due = time.monotonic() + _SLICE_SECONDS
+    def __init__(self, seconds: float = _SLICE_SECONDS) -> None:
+        self._slice, self._due = seconds, time.monotonic() + seconds
 
     def is_due(self) -> bool:
         return time.monotonic() > self._due
@@ -27,7 +27,7 @@ class Pacer:
     async def pause(self) -> None:
         if self.is_due():
             await asyncio.sleep(0)
-            self._due = time.monotonic() + _SLICE_SECONDS
+            self._due = time.monotonic() + self._slice
 
 
 async def compute(large: bool, work: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:

@@ -26,7 +26,7 @@ _LINGER_SECONDS = 0.25
 _SNAPSHOT_SECONDS = 20
 _BACKLOG_BYTES = 16_000_000
 """After this much, as after a rebuild, snapshots do not wait for their time."""
-_BATCHES_AT_ONCE, _RECORDS_AT_ONCE = 12, 20_000
+_BATCHES_AT_ONCE, _RECORDS_AT_ONCE = 24, 20_000
 _LONG_REBUILD = 4
 """In batches."""
 
@@ -212,7 +212,7 @@ async def _serve() -> None:
 if __name__ == "__main__":
     configure_logs()
     tune_collector()
-    gc.set_threshold(200_000)  # More than a batch holds, or each would be walked while it is still needed.
+    gc.set_threshold(1_000_000)  # More than two batches hold, or each would be walked while it is still needed.
     os.nice(5)  # Live edits come first.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))  # PostgreSQL takes back whatever was not committed.

@@ -194,7 +194,7 @@ class EventLog:
         return self._batches(f"impasto.{topic}.{canvas}", after)
 
     async def _batches(self, subject: str, after: int) -> AsyncGenerator[list[Stored], None]:
-        pacer = Pacer()
+        pacer = Pacer(0.0003)  # In short slices, reading ahead fills the reader's waits and does not starve its work.
         async with aclosing(pull(self._jetstream, STREAM, subject, after, follow=True)) as pulls:
             async for pulled in pulls:
                 batch, size = [], 0

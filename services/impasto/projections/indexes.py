@@ -25,4 +25,5 @@ async def build(connection: Connection) -> None:
             await connection.execute("UPDATE log_position SET unbuilt = '{}'")
             for (definition,) in definitions:
                 await connection.execute(definition.encode())
+            await connection.execute("SET LOCAL default_statistics_target = 10")  # Autovacuum soon takes a full sample.
             await connection.execute("ANALYZE events, changes, turns")

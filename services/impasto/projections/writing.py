@@ -158,34 +158,30 @@ async def _project_names(connection: Connection, edits: list[tuple[str, Event]])
 
 
 async def _project_turns(connection: Connection, edits: list[tuple[str, Event]]) -> None:
-    turns = {(canvas, event.turn): Turn.opened_by(event) for canvas, event in edits if event.opens_turn}
-    opened = set(turns)
+    opened = {(canvas, event.turn): Turn.opened_by(event) for canvas, event in edits if event.opens_turn}
     named = {(canvas, event.turn) for canvas, event in edits if event.turn and not event.opens_turn}
     named |= {(canvas, event.toggle.turn) for canvas, event in edits if event.toggle}
-    earlier = await with_rows(
+    found = await with_rows(
         connection,
         """SELECT canvas, id, (SELECT summary FROM turns t WHERE (t.canvas, t.id) = (k.canvas, k.id))
            FROM json_to_recordset(%s) k(canvas text, id text)""",
-        [{"canvas": canvas, "id": turn} for canvas, turn in named - opened],
+        [{"canvas": canvas, "id": turn} for canvas, turn in named.difference(opened)],
     )
-    turns |= {(canvas, turn): decode_turn(summary) for canvas, turn, summary in earlier}
+    earlier = {(canvas, turn): decode_turn(summary) for canvas, turn, summary in found}
+    turns = opened | earlier
     for canvas, event in edits:
         if event.turn is not None:
             turns[canvas, event.turn].take(event)
         if event.toggle is not None:
             turns[canvas, event.toggle.turn].toggled_by(event)
-    rows = ((*key, t.revision, t.undone_by is not None, encode(t)) for key, t in turns.items() if key in opened)
+    rows = ((canvas, t.id, t.revision, t.undone_by is not None, encode(t)) for (canvas, _), t in opened.items())
     await _copy(connection, "turns", "text text int8 bool bytea", rows)
     await with_rows(
         connection,
         """INSERT INTO turns SELECT r->>0, r->>1, (r->>2)::bigint, (r->>3)::boolean, r->>4
            FROM jsonb_array_elements(%s) r ON CONFLICT (canvas, id) DO UPDATE
            SET (revision, undone, summary) = (excluded.revision, excluded.undone, excluded.summary)""",
-        [
-            (*key, t.revision, t.undone_by is not None, encode(t).decode())
-            for key, t in turns.items()
-            if key not in opened
-        ],
+        [(*key, t.revision, t.undone_by is not None, encode(t).decode()) for key, t in earlier.items()],
     )
 
 
