@@ -24,6 +24,10 @@ _SETTINGS = {
     "dynamic_shared_memory_type": "mmap",
     "wal_level": "minimal",
     "max_wal_senders": "0",
+    # Indexing freshly loaded rows logs each of their pages whole, which is most of what a rebuild writes.
+    "wal_compression": "lz4",
+    "wal_init_zero": "off",
+    "wal_buffers": "16MB",
     "io_method": "sync",
 }
 

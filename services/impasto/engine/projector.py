@@ -44,6 +44,7 @@ class Projector:
         self._snapshots_wanted = asyncio.Event()
         self._hurry = asyncio.Event()
         self._garbage = OldGarbage()
+        self._may_lack_indexes = True
 
     async def run(self) -> None:
         """Stand by until it is this one's turn, and then work until the connection to PostgreSQL ends."""
@@ -99,7 +100,7 @@ class Projector:
                 else:
                     if await writing.position(connection, self._log.edition) != position:
                         raise writing.MovedError
-                    await indexes.build(connection)  # An erasure may have taken the rest of a backlog.
+                    await self._build_indexes(connection)  # An erasure may have taken the rest of a backlog.
                     await self._answer(position)
                 if self._rebuilds:
                     return
@@ -107,12 +108,15 @@ class Projector:
     async def _take(
         self, connection: database.Connection, position: int, batch: list[Stored], more: AsyncIterator[list[Stored]]
     ) -> Stored:
-        """One transaction, which during a backlog spans several batches. Gives the last message that it took."""
+        """During a backlog, one transaction spans several batches. Gives the last message that it took."""
         self._since_snapshots += sum(stored.size for stored in batch)
-        if batch[-1].pending < len(batch) or position < self._damage_before:
+        if _ends_backlog(batch):
+            await self._build_indexes(connection)  # First, so that a rebuild is not reported as done without them.
+        if _ends_backlog(batch) or position < self._damage_before:
             await writing.project(connection, position, batch)
             return batch[-1]
         if position == 0 and batch[-1].pending > _LONG_REBUILD * len(batch):
+            self._may_lack_indexes = True
             await indexes.put_off(connection)
         edited, last = EditedRows(connection), batch[-1]
         try:
@@ -122,7 +126,8 @@ class Projector:
                     position = last.head.sequence
                     is_awaited = self._rebuilds or any(sequence <= position for sequence, _ in self._waiting)
                     is_full = not left or len(edited) > _RECORDS_AT_ONCE
-                    if is_awaited or is_full or not last.pending or not (batch := await anext(more)):
+                    batch = [] if is_awaited or is_full else await anext(more)
+                    if not batch or _ends_backlog(batch):
                         break
                     last = batch[-1]
                     self._since_snapshots += sum(stored.size for stored in batch)
@@ -130,7 +135,12 @@ class Projector:
         except writing.UNUSABLE:
             self._damage_before = last.head.sequence  # The next try goes up to there with care.
             raise
-        return last
+        return await self._take(connection, position, batch, more) if batch else last
+
+    async def _build_indexes(self, connection: database.Connection) -> None:
+        if self._may_lack_indexes:
+            await indexes.build(connection, self._url)
+            self._may_lack_indexes = False
 
     async def _linger(self, position: int) -> None:
         if self._since_snapshots > _BACKLOG_BYTES:
@@ -167,6 +177,10 @@ class Projector:
             finally:
                 if process.returncode is None:  # Another projector has taken over.
                     process.kill()
+
+
+def _ends_backlog(batch: list[Stored]) -> bool:
+    return batch[-1].pending < len(batch)
 
 
 async def _read_ahead(batches: AsyncGenerator[list[Stored], None]) -> AsyncGenerator[list[Stored], None]:

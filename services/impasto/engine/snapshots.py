@@ -51,7 +51,7 @@ async def _take_those_due() -> None:
     models = ReadModels(url, log)
     await models.open()
     try:
-        async with await standby.connect(url, for_snapshots=True) as connection:
+        async with await standby.connect(url, is_aide=True) as connection:
             for due in await writing.due_for_snapshot(connection):
                 try:
                     await take_snapshot(log, models, connection, *due)

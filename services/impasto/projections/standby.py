@@ -13,15 +13,16 @@ ALIVE = "projector.alive"
 """A topic of the mailbox, which the working projector answers."""
 
 _LOCK = 0x70726F6A
-_SNAPSHOTS = "impasto-snapshots"
+_AIDE = "impasto-projector-aide"
+"""The name of the sessions that take snapshots and build indexes. A projector that takes over ends them too."""
 _ASK_SECONDS, _SILENCE_SECONDS = 0.5, 4
 
 _log = structlog.get_logger()
 
 
-async def connect(url: str, *, for_snapshots: bool = False) -> Connection:
+async def connect(url: str, *, is_aide: bool = False) -> Connection:
     """With no standby to end its session, one that is paused inside a transaction still lets go of its locks."""
-    name = _SNAPSHOTS if for_snapshots else "impasto-projector"
+    name = _AIDE if is_aide else "impasto-projector"
     return await database.connect(url, application_name=name, idle_in_transaction_session_timeout="60s")
 
 
@@ -55,7 +56,7 @@ async def take_over(connection: Connection, log: EventLog) -> None:
     await connection.execute(
         """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
            WHERE application_name = %s AND datname = current_database()""",
-        [_SNAPSHOTS],
+        [_AIDE],
     )
     if holder is not None:
         _log.info("projector_took_over")

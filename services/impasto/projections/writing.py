@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable
 from contextlib import nullcontext
+from itertools import islice
 from typing import Any, LiteralString
 
 import psycopg
@@ -12,7 +13,6 @@ from impasto.canvas.refusal import Refusal
 from impasto.canvas.undo import Entry
 from impasto.eventlog.events import Event, encode
 from impasto.eventlog.log import Head, Stored
-from impasto.projections import indexes
 from impasto.projections.audit import addressees
 from impasto.projections.database import Connection, with_rows
 from impasto.projections.records import EditedRows
@@ -70,7 +70,7 @@ async def project(connection: Connection, after: int, batch: list[Stored], edite
     """With `edited`, the caller has a transaction open, writes those rows before it ends, and meets any damage."""
     async with connection.transaction() if edited is None else nullcontext():
         moved = await connection.execute(
-            "UPDATE log_position SET sequence = %s WHERE sequence = %s RETURNING damaged, unbuilt <> '{}'",
+            "UPDATE log_position SET sequence = %s WHERE sequence = %s RETURNING damaged",
             [batch[-1].head.sequence, after],
         )
         if (row := await moved.fetchone()) is None:
@@ -79,8 +79,6 @@ async def project(connection: Connection, after: int, batch: list[Stored], edite
             await _project_what_is_sound(connection, batch, set(row[0]))
         else:
             await _project(connection, _without(batch, row[0]), edited)
-        if row[1] and batch[-1].pending < len(batch):
-            await indexes.build(connection)
 
 
 def _without(batch: list[Stored], damaged: Container[str]) -> list[Stored]:
@@ -144,8 +142,9 @@ async def _copy(connection: Connection, table: LiteralString, types: str, rows: 
     cursor.adapters.register_dumper(bytes, BytesBinaryDumper)  # psycopg's own choice for the type is not compiled.
     async with cursor.copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(types.split())
-        for block in filter(None, map(copy.formatter.write_row, rows)):  # `write_row` would cost a coroutine a row.
-            await copy.writer.write(block)
+        blocks = filter(None, map(copy.formatter.write_row, rows))  # `write_row` would cost a coroutine a row.
+        while several := b"".join(islice(blocks, 3)):  # Each send wakes PostgreSQL, which costs more than the copy.
+            await copy.writer.write(several)
 
 
 async def _project_names(connection: Connection, edits: list[tuple[str, Event]]) -> None:
