@@ -32,7 +32,8 @@ CANVAS_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 NO_CANVAS = "-"
 APPEND_TYPE = "application/x-impasto-append"
 
-_CHANGES_AT_ONCE = 2_000
+_CHANGES_AT_ONCE = 10_000
+"""More than one call can make, since hand edits wait while an append gives way to other work."""
 _BLOB_HEADER = "Impasto-Blob"
 _HEADER_ROOM = 4096  # nats-py leaves headers out of its size check, and the server hangs up on an oversized message.
 _DECODED_BYTES = 8 * 1024 * 1024
