@@ -124,11 +124,12 @@ def test_large_bodies_and_messages_take_turns(user):
             eventually(lambda: "1 MiB of requests" in user.try_edit(box("a", text=text)).get("reason", ""))
             with suppress(ConnectionClosed):
                 client.edit(lambda: [client.put(f"t{number}", text=text, kind="html") for number in range(8)])
+            return client.settle().close_code  # Here, or the slow request might end before the server has read this.
 
         sent = pool.submit(send_both)
         while not wait([sent], 0.1).done:
             slow.sendall(b" " * 1_000)
-    assert (sent.result(), client.settle().close_code) == (None, 1013)
+    assert sent.result() == 1013
     eventually(lambda: client.connect().close_code is None)
     client.disconnect()
     eventually(lambda: len(user.export().get("elements", ())) == 9)
