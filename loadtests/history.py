@@ -26,7 +26,7 @@ from impasto.memory import tune_collector
 from loadtests.harness import Row, figure, impasto, milliseconds, spread
 from tests.support.operations import grid, update
 from tests.support.server import Server, User
-from tests.support.stores import eventually_projected, sql, stores
+from tests.support.stores import eventually_projected, sql, state_of, stores
 
 ELEMENTS = 10_000
 LONGEST = int(os.environ.get("EVENTS", "1000000"))
@@ -96,7 +96,7 @@ async def _lengthen(canvas: User, count: int, together: int, chance: random.Rand
     """Gives twenty turns from the first half."""
     async with stores(canvas.server) as (log, models):
         loader, latest = Loader(log, models, canvas.id), []
-        state = await loader.state()
+        state = await state_of(loader)
         async with aclosing(log.read(canvas.id, Head())) as appends:
             async for stored in appends:
                 if (latest := stored.append.events)[-1].revision == 4:
@@ -144,7 +144,7 @@ async def _replay(folder: str, canvas: str) -> None:
     log = await EventLog.open(Server(folder).nats_url)
     tune_collector()
     started = time.perf_counter()
-    state = await Loader(log, None, canvas).state()
+    state = await state_of(Loader(log, None, canvas))
     print(state.canvas.revision / (time.perf_counter() - started), _peak(os.getpid()))
     await log.close()
 

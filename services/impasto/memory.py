@@ -5,6 +5,7 @@ import gc
 import time
 
 _COLLECT_SECONDS, _COLLECT_SHARE = 120, 1 / 2_000
+_TRIM = getattr(ctypes.CDLL(None), "malloc_trim", None)
 
 
 def tune_collector() -> None:
@@ -32,5 +33,5 @@ class OldGarbage:
 
 def release_memory() -> None:
     """Hand freed memory back to the system. glibc keeps it unless asked."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+    if _TRIM:
+        _TRIM(0)

@@ -129,8 +129,7 @@ def test_large_bodies_and_messages_take_turns(user):
         sent = pool.submit(send_both)
         while not wait([sent], 0.1).done:
             slow.sendall(b" " * 1_000)
-    # The server hangs up mid-message, and a client that is still sending may lose the close code.
-    assert (sent.result() in (1013, None), client.socket) == (True, None)
+    assert sent.result() == 1013
     eventually(lambda: client.connect().close_code is None)
     client.disconnect()
     eventually(lambda: len(user.export().get("elements", ())) == 9)

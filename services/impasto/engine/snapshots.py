@@ -29,11 +29,8 @@ async def take_snapshot(
     state.canvas.is_private = True
     checkpoints = await Checkpoints.resume(connection, canvas, state.canvas.revision)
     document_until = state.head.sequence  # Agents alone write no Yjs bytes, and then need no second pass.
-    async with aclosing(log.read(canvas, state.head, sequence)) as appends:
+    async with aclosing(loader.replay(state, sequence)) as appends:
         async for stored in appends:
-            for event in stored.append.events:
-                state.evolve(event)
-            state.head = stored.head
             if stored.append.document is not None:
                 document_until = stored.head.sequence
             if checkpoints.is_due(state.canvas.revision, stored.size):

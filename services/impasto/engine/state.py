@@ -1,7 +1,7 @@
 """All that the log says about one canvas, and loading it from a snapshot and the log's tail (rule L7)."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Literal
 
@@ -117,9 +117,8 @@ class Loader:
         snapshot = await self._snapshot("state", until)
         return await asyncio.to_thread(CanvasState, *snapshot) if snapshot else CanvasState()
 
-    async def catch_up(
-        self, state: CanvasState, until: int | None = None, seen: Callable[[Stored], None] | None = None
-    ) -> None:
+    async def replay(self, state: CanvasState, until: int | None = None) -> AsyncGenerator[Stored, None]:
+        """Gives each further append, once the state has taken it."""
         pacer = Pacer()
         async with aclosing(self._log.read(self._canvas, state.head, until)) as appends:
             async for stored in appends:
@@ -129,17 +128,9 @@ class Loader:
                     else:
                         state.evolve(event)
                 state.head = stored.head
-                if seen is not None:
-                    seen(stored)
+                yield stored
                 if pacer.is_due():
                     await pacer.pause()
-
-    async def state(self, until: int | None = None) -> CanvasState:
-        state = await self.snapshot_state(until)
-        state.canvas.is_private = True
-        await self.catch_up(state, until)
-        state.canvas.is_private = False
-        return state
 
     async def document(self, until: int | None = None) -> Document:
         """The document from its stored Yjs bytes. It is never rebuilt from plain records (rule P3)."""

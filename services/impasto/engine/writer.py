@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import time
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import nullcontext, suppress
+from contextlib import aclosing, nullcontext, suppress
 from typing import Any, TypeVar
 
 import structlog
@@ -24,7 +24,7 @@ from impasto.engine.request import Request
 from impasto.engine.sizing import is_large
 from impasto.engine.state import CanvasState, Loader
 from impasto.eventlog.events import FORMAT_VERSION, Append, DocumentUpdate, Event
-from impasto.eventlog.log import EventLog, FencedError, Stored, UnsureError
+from impasto.eventlog.log import EventLog, FencedError, UnsureError
 from impasto.sync import protocol
 from impasto.sync.document import Document
 from impasto.sync.peer import Peer
@@ -80,13 +80,11 @@ class Writer:
     @classmethod
     async def load(cls, canvas_id: str, log: EventLog, loader: Loader, world: World) -> "Writer":
         writer = cls(canvas_id, log, loader, world, await loader.snapshot_state())
-
-        def remember(stored: Stored) -> None:
-            for event in stored.append.events:
-                writer.recent.add(event)
-            writer.recent.mark_stored(stored.head.sequence)
-
-        await loader.catch_up(writer.state, seen=remember)
+        async with aclosing(loader.replay(writer.state)) as appends:
+            async for stored in appends:
+                for event in stored.append.events:
+                    writer.recent.add(event)
+                writer.recent.mark_stored(stored.head.sequence)
         # A context of its own, or its log lines would carry the ids of the request that happened to open the canvas.
         writer._task = asyncio.create_task(writer._run(), context=contextvars.Context())
         return writer

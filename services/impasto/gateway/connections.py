@@ -58,10 +58,19 @@ class _HttpProtocol(HttpToolsProtocol):
             self._watch()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._end()
+        super().connection_lost(exc)
+
+    def handle_websocket_upgrade(self) -> None:
+        """Pings watch it from here on, and `connection_lost` is never called."""
+        super().handle_websocket_upgrade()
+        self._end()
+        self.parser = None  # type: ignore[assignment]  # The two are a cycle.
+
+    def _end(self) -> None:
         self._release()
         if self._review:
             self._review.cancel()
-        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         self._head_bytes += len(data)
@@ -103,8 +112,6 @@ class _HttpProtocol(HttpToolsProtocol):
 
     def _watch(self, last: object = None, body_bytes: int = 0) -> None:
         """Drop a client that has kept the server waiting for the same thing ever since the last look."""
-        if self not in self.connections:
-            return  # It is a WebSocket now, and pings watch it.
         awaited, has_sent = self._awaited(), self._body_bytes - body_bytes > self.seconds * _SLOWEST_BYTES_A_SECOND
         if awaited is not None and awaited == last and not has_sent:
             self._drop("STALLED")
@@ -150,8 +157,24 @@ class BoundedSocket(SocketProtocol):
             # Sockets that each waited with half a message would wait for each other. The client sends it again.
             self._counted = 0
             metrics.REFUSALS.add(refusal.code)
-            self.conn.send_close(_TRY_AGAIN_LATER, refusal.reason)
+            self.conn.fail(_TRY_AGAIN_LATER, refusal.reason)
             self.handle_parser_exception()
+
+    def handle_parser_exception(self) -> None:
+        """Closing with data unread resets the connection, and a client that is still sending would never learn why.
+
+        So this only stops writing. The failed parser drops what still arrives, until the client hangs up.
+        """
+        if self.close_sent or self.transport.is_closing():
+            return
+        close, self.close_sent, self.frames = self.conn.close_sent, True, []
+        assert close is not None
+        self.queue.put_nowait({"type": "websocket.disconnect", "code": close.code, "reason": close.reason})
+        self.transport.write(b"".join(self.conn.data_to_send()))
+        self.transport.write_eof()
+        self.read_paused = False
+        self.transport.resume_reading()
+        self.close_timer = self.loop.call_later(self.close_timeout, self.transport.abort)
 
     def _find_allowance(self) -> Allowance | None:
         self._allowance = self.scope["state"].get(ALLOWANCE) if hasattr(self, "scope") else None
