@@ -4,6 +4,7 @@ import { DEFAULTS, type KindName, LINE_HEIGHT, MAX_ELEMENTS } from "../generated
 import { KINDS } from "../kinds";
 import { animationsOfCopies } from "../model/copies";
 import { type Box, bounds, centreOf, encloses, rounded, union } from "../model/geometry";
+import { allBoards } from "../model/paper";
 import { type Element, type Fields, type Point, newId } from "../model/records";
 import type { Edit } from "../sync/edits";
 import { isDarkColor } from "../ui/color";
@@ -128,10 +129,7 @@ export function zoomTo(editor: Editor, box: Box): void {
 }
 
 export function zoomToFit(editor: Editor): void {
-  const { elements, boards, settings } = editor.state;
-  const primary =
-    settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
-  const boxes = [...elements.map(bounds), ...boards, ...primary];
+  const boxes = editor.state.elements.map(bounds).concat(allBoards(editor.state));
   if (boxes.length) zoomTo(editor, union(boxes));
   else editor.set({ camera: { x: -80, y: -126, zoom: 1 } });
 }

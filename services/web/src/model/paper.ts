@@ -8,6 +8,10 @@ type Settings = Filled<"settings">;
 export const mainBoard = ({ width, height }: Settings): Box | null =>
   width && height ? { x: 0, y: 0, width, height } : null;
 
+/** Every board of a page, the main one last. */
+export const allBoards = ({ boards, settings }: { boards: Box[]; settings: Settings }) =>
+  boards.concat(mainBoard(settings) ?? []);
+
 /** The area inside the margins, for each page of the main board. */
 export function safeAreas(settings: Settings): Box[] {
   const [board, { edge, fold }] = [mainBoard(settings), MARGINS];

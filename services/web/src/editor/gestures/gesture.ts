@@ -1,5 +1,5 @@
 import { type Box, bounds, centreOf, distance, plus } from "../../model/geometry";
-import { paperGuides } from "../../model/paper";
+import { allBoards, paperGuides } from "../../model/paper";
 import type { Element, Point } from "../../model/records";
 import { snap } from "../../model/snapping";
 import type { Editor } from "../Editor";
@@ -52,14 +52,12 @@ export function snapper(editor: Editor, moving: Element[] = []) {
   let seen: { camera: unknown; boxes: Box[] } | undefined;
 
   function box(placed: Box, pointer: Pointer, axes?: (0 | 1)[]): Point {
-    const [{ camera, boards, settings }, preferences] = [editor.state, usePreferences.getState()];
+    const [{ camera, settings }, preferences] = [editor.state, usePreferences.getState()];
     if (seen?.camera !== camera) {
       const others = editor.sheet
         .grounded(inView(camera))
         .filter(({ id, kind }) => !own.has(id) && editor.sheet.atRest(id) && kind !== "arrow" && kind !== "freehand");
-      const primary =
-        settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
-      seen = { camera, boxes: preferences.snap ? [...others.map(bounds), ...boards, ...primary] : [] };
+      seen = { camera, boxes: preferences.snap ? [...others.map(bounds), ...allBoards(editor.state)] : [] };
     }
     const boxes = nearest(seen.boxes, centreOf(placed));
     if (preferences.snap) {

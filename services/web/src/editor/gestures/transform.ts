@@ -58,12 +58,12 @@ export function rotate(editor: Editor, start: Pointer, elements: Element[]): Ges
   return reshaping(editor, elements, ({ page, shift, mod }) => {
     const free = frame.rotation + angleOf(centre, page) - angleOf(centre, start.page);
     const nearest = (step: number) => Math.round(free / step) * step;
-    const angle = shift ? nearest(15) : nearest(!mod && Math.abs(free - nearest(90)) < 3 ? 90 : 1);
+    const turn = nearest(shift ? 15 : !mod && Math.abs(free - nearest(90)) < 3 ? 90 : 1) - frame.rotation;
     return {
-      fields: (element) => turned(element, centre, angle - frame.rotation),
+      fields: (element) => turned(element, centre, turn),
       matrix: new DOMMatrix()
         .translate(...centre)
-        .rotate(angle)
+        .rotate(turn)
         .translate(-centre[0], -centre[1]),
     };
   });

@@ -1,3 +1,4 @@
+import { useSyncExternalStore } from "react";
 import { create } from "zustand";
 import type { Editor } from "../Editor";
 import { reveal } from "../actions";
@@ -23,6 +24,14 @@ const [PROPERTIES, SIDEBAR, SHEET_SHARE, SHEET_BOTTOM] = [252, 312, 0.42, 70];
 const wide = matchMedia("(width >= 1000px)");
 /** A panel is then a sheet at the bottom. */
 const phone = matchMedia("(width < 640px)");
+
+const onResize = (changed: () => void) => (
+  addEventListener("resize", changed),
+  () => removeEventListener("resize", changed)
+);
+
+export const useWindowSize = () =>
+  useSyncExternalStore(onResize, () => (wide.matches ? "wide" : phone.matches ? "phone" : "narrow"));
 
 export const useLayout = create<Layout>(() => ({
   side: null,

@@ -1,4 +1,4 @@
-import { type Box, grown, touches, union } from "../../model/geometry";
+import { type Box, clamp, grown, touches, union } from "../../model/geometry";
 import { reachOf } from "../../model/hits";
 import { sourceOf, stretchOf, turnOf } from "../../model/lifting";
 import type { Element } from "../../model/records";
@@ -161,7 +161,7 @@ export class Tiles {
 
   private paint(tile: Tile, easel: Easel): void {
     const [{ box, stale }, { scale }, pen] = [tile, this, tile.canvas.getContext("2d")!];
-    const edge = (at: number, round: (value: number) => number) => Math.min(SIDE, Math.max(0, round(at * scale)));
+    const edge = (at: number, round: (value: number) => number) => clamp(round(at * scale), 0, SIDE);
     const [left, top] = [edge(stale!.x - box.x, Math.floor), edge(stale!.y - box.y, Math.floor)];
     const [width, height] = [
       edge(stale!.x + stale!.width - box.x, Math.ceil) - left,

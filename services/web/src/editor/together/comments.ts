@@ -1,6 +1,6 @@
 import { MessageCircle } from "lucide-react";
 import { toast } from "sonner";
-import { centreOf, onPage, rotated, rounded } from "../../model/geometry";
+import { centreOf, clamp, onPage, rotated, rounded } from "../../model/geometry";
 import type { Element, Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { registerCommands } from "../commands/registry";
@@ -36,7 +36,7 @@ registerCommands({
 });
 
 function startThread(editor: Editor, point: Point, element: Element | undefined): void {
-  const fraction = (offset: number, length: number) => rounded(Math.min(1, Math.max(0, offset / length || 0)));
+  const fraction = (offset: number, length: number) => rounded(clamp(offset / length || 0, 0, 1));
   const [x, y] = element ? rotated(point, centreOf(element), -element.rotation) : point;
   const anchor: Point = element
     ? [fraction(x - element.x, element.width), fraction(y - element.y, element.height)]

@@ -4,6 +4,8 @@ import { toast } from "sonner";
 import { callTool, request, requestFile } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
 import { useEditor } from "../../editor/context";
+import { type Kit, type Logo, ROLES, VARIANTS, currentKit, loadKit, useKit } from "../../editor/kit";
+import { FontPicker } from "../../editor/panels/properties/FontPicker";
 import { ColorPopover } from "../../editor/panels/properties/ColorControl";
 import type { ToolArguments } from "../../generated/tools";
 import { Dialog } from "../../ui/Dialog";
@@ -13,8 +15,7 @@ import { chooseFile } from "../../ui/chooseFile";
 import { titleOfFont } from "../../ui/fonts";
 import { saveFile } from "../../ui/saveFile";
 import { inWords } from "../../ui/words";
-import { FontPicker } from "./FontPicker";
-import { type Kit, type Logo, ROLES, VARIANTS, currentKit, loadKit, told, useKit } from "./kit";
+import { told } from "../../ui/told";
 import { asDataUrl, placed, placeFor } from "./placing";
 import "./brand.css";
 

@@ -1,6 +1,6 @@
 import type { Editor } from "../../editor/Editor";
 import { middleOfView } from "../../editor/actions";
-import { told } from "./kit";
+import { told } from "../../ui/told";
 
 /** The corner of a box in the middle of the screen. */
 export function placeFor(editor: Editor, width: number, height: number) {

@@ -6,6 +6,7 @@ import { ColorControl } from "../../editor/panels/properties/ColorControl";
 import { NumberControl } from "../../editor/panels/properties/Control";
 import { DYNAMIC_COLORS, TEXTURES, WALLPAPERS } from "../../generated/model";
 import { drawingOf } from "../../kinds/blocks/drawings";
+import { clamp } from "../../model/geometry";
 import { asHex } from "../../ui/color";
 import { inWords } from "../../ui/words";
 import { type Look, Painted } from "./Backdrop";
@@ -76,7 +77,7 @@ export function BackdropControls() {
       label={name === "blur" ? "Backdrop blur" : inWords(name)}
       schema={schema}
       value={look[name] ?? usual}
-      write={(value) => change({ [name]: Math.min(schema.maximum, Math.max(schema.minimum, Math.round(value))) })}
+      write={(value) => change({ [name]: clamp(Math.round(value), schema.minimum, schema.maximum) })}
     />
   );
   const preset: string[] = type === "dynamic" ? [...DYNAMIC_COLORS[look.style ?? "mesh"]] : [];

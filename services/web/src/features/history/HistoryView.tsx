@@ -1,10 +1,12 @@
 import { Maximize, X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { useCallback, useEffect, useEffectEvent, useMemo, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { useStore } from "zustand";
 import { focusStage, zoomToFit } from "../../editor/actions";
 import { EditorContext, useEditor } from "../../editor/context";
+import { useWindowSize } from "../../editor/panels/layout";
 import { useHistory } from "../../editor/panels/useHistory";
+import { clamp } from "../../model/geometry";
 import { IconButton } from "../../ui/IconButton";
 import { Problem } from "../../ui/Problem";
 import { Segments } from "../../ui/Segments";
@@ -23,14 +25,6 @@ import { useLatest } from "./useLatest";
 /** The list holds three of these: the one with the revision shown, and those on either side. */
 const BLOCK = 50;
 const NO_STEPS = { steps: [], undone: [] };
-const onResize = (changed: () => void) => (
-  addEventListener("resize", changed),
-  () => removeEventListener("resize", changed)
-);
-
-/** As in history.css. */
-const useWindowSize = () =>
-  useSyncExternalStore(onResize, () => (innerWidth >= 1000 ? "wide" : innerWidth < 640 ? "phone" : "narrow"));
 
 export default function HistoryView({ opening }: { opening: Opening }) {
   const { canvasId } = useEditor();
@@ -103,7 +97,7 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
     useCallback(async () => (base ? compare(canvasId, base, revision) : undefined), [canvasId, base, revision]),
   );
 
-  const within = (asked: number) => Math.max(1, Math.min(latest, asked));
+  const within = (asked: number) => clamp(asked, 1, latest);
   const visit = (asked: number) => (setPlaying(false), void past.visit(within(asked)));
   function choose(chosen: string) {
     setTab(chosen);

@@ -3,6 +3,7 @@ import { type CSSProperties, useEffect, useEffectEvent, useState } from "react";
 import { useStore } from "zustand";
 import { keyOf } from "../../api/history";
 import { useColors } from "../../editor/together/colors";
+import { clamp } from "../../model/geometry";
 import { IconButton } from "../../ui/IconButton";
 import type { Past } from "./Past";
 import { runsOf } from "./StepList";
@@ -48,7 +49,7 @@ export function Transport({ past, timeline: { latest, names, authors }, steps, i
     };
   }, [past, isPlaying, setPlaying, speed, latest]);
 
-  const visit = (wanted: number) => (setPlaying(false), past.visit(Math.max(1, Math.min(latest, wanted))));
+  const visit = (wanted: number) => (setPlaying(false), past.visit(clamp(wanted, 1, latest)));
   const turnEnds = runsOf(steps, ({ id }) => id).map((turn) => turn.at(-1)!.revision);
   const share = (at: number) => `${(100 * Math.max(0, at - 1)) / Math.max(1, latest - 1)}%`;
   // A band leads up to the revision that it made.

@@ -8,7 +8,7 @@ import { usePrepared } from "../../kinds/html/pages";
 import type { Fields, Filled } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
 import { saveFile } from "../../ui/saveFile";
-import { told } from "../brand/kit";
+import { told } from "../../ui/told";
 import { VariableControl } from "./VariableControl";
 import { useDialogs } from "./dialogs";
 import { importComponent } from "./library";

@@ -8,7 +8,7 @@ import { forgetPages, prepare, usePrepared } from "../../kinds/html/pages";
 import type { Filled } from "../../model/records";
 import { withValues } from "../../model/variables";
 import { Dialog } from "../../ui/Dialog";
-import { chooseFamily } from "../brand/FontPicker";
+import { chooseFamily } from "../../editor/panels/properties/FontPicker";
 import { Preview } from "./Preview";
 
 const PARTS = { html: "HTML", css: "CSS", js: "JavaScript" };

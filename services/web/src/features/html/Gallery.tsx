@@ -12,7 +12,7 @@ import { chooseFile } from "../../ui/chooseFile";
 import { saveFile } from "../../ui/saveFile";
 import { useLoaded } from "../../ui/useLoaded";
 import { Confirm } from "../brand/BrandPanel";
-import { told } from "../brand/kit";
+import { told } from "../../ui/told";
 import { placeFor, placed } from "../brand/placing";
 import { Preview } from "./Preview";
 import { importComponent, libraryChanged, useLibraryVersion } from "./library";

@@ -7,7 +7,7 @@ import { DraftInput } from "../../ui/DraftInput";
 import { chooseFile } from "../../ui/chooseFile";
 import { inWords } from "../../ui/words";
 import { asDataUrl } from "../brand/placing";
-import { IconPicker } from "../design/IconPicker";
+import { IconPicker } from "../../editor/panels/properties/IconPicker";
 
 interface Props {
   control: Control;

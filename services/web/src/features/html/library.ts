@@ -2,7 +2,7 @@ import { toast } from "sonner";
 import { create } from "zustand";
 import { Refusal, callTool } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
-import { told } from "../brand/kit";
+import { told } from "../../ui/told";
 
 /** Rises when this tab has changed the library. */
 export const useLibraryVersion = create(() => 0);

@@ -7,7 +7,7 @@ import { creation, newElement, reveal } from "../../editor/actions";
 import { useEditor, useEditorState } from "../../editor/context";
 import { PRESETS } from "../../generated/model";
 import { generateNKeysBetween } from "fractional-indexing";
-import { type Box, bounds, centreOf, encloses, roundedBox } from "../../model/geometry";
+import { type Box, bounds, centreOf, clamp, encloses, roundedBox } from "../../model/geometry";
 import { mainBoard } from "../../model/paper";
 import { type Element, titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
@@ -124,7 +124,7 @@ function templateOf(editor: Editor, name: string) {
       encloses(bounds(base), bounds(element)) || (base.kind === "slot" && element.groups.includes(base.groups[0]!));
     if (!kept.some(isCarried)) kept.push(element);
   }
-  const share = (at: number, start: number, length: number) => Math.min(1, Math.max(0, (at - start) / length));
+  const share = (at: number, start: number, length: number) => clamp((at - start) / length, 0, 1);
   const slots = kept.map((element, at) => {
     const box = bounds(element);
     const [x, right] = [box.x, box.x + box.width].map((edge) => share(edge, area.x, area.width));

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Layers as LayersIcon } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { clamp } from "../../../model/geometry";
 import { Empty } from "../../../ui/Empty";
 import { IconButton } from "../../../ui/IconButton";
 import { counted } from "../../../ui/words";
@@ -90,7 +91,7 @@ export function Layers() {
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== list.current || event.ctrlKey || event.metaKey) return;
-    const go = (index: number) => choose(Math.min(rows.length - 1, Math.max(0, index)), event);
+    const go = (index: number) => choose(clamp(index, 0, rows.length - 1), event);
     const parent = () => rows.findIndex(({ key }) => key === groupKey(active?.within ?? []));
     const rename = () => active && (active.children ? toggle(active) : editor.canEdit && setRenaming(active.key));
     const action = {

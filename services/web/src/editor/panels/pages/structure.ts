@@ -2,6 +2,7 @@ import { generateKeyBetween, generateNKeysBetween } from "fractional-indexing";
 import { toast } from "sonner";
 import { DEFAULTS, MAX_PAGES_OR_BOARDS } from "../../../generated/model";
 import { type Box, bounds, union } from "../../../model/geometry";
+import { allBoards, mainBoard } from "../../../model/paper";
 import { type Fields, type Root, newId } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
 import type { Editor } from "../../Editor";
@@ -44,11 +45,10 @@ export function addPage(editor: Editor): void {
 /** To the right of all else, and as large as the last. */
 export function addBoard(editor: Editor): void {
   const { boards, elements, page, settings } = editor.state;
-  const primary =
-    settings.width && settings.height ? [{ x: 0, y: 0, width: settings.width, height: settings.height }] : [];
-  const taken = [...elements.map(bounds), ...boards, ...primary];
+  const taken = [...elements.map(bounds), ...allBoards(editor.state)];
   const all = taken.length ? union(taken) : { x: -BOARD_GAP, y: 0, width: 0 };
-  const { y, width, height } = ordered(boards).at(-1) ?? primary[0] ?? { ...DEFAULTS.boards, y: Math.round(all.y) };
+  const { y, width, height } = ordered(boards).at(-1) ??
+    mainBoard(settings) ?? { ...DEFAULTS.boards, y: Math.round(all.y) };
   const box = { x: Math.round(all.x + all.width + BOARD_GAP), y, width, height };
   if (add(editor, "boards", boards, "Board", { ...box, page, fill: DEFAULTS.boards.fill })) showBoard(editor, box);
 }

@@ -1,4 +1,5 @@
 import { PRESETS } from "../../../generated/model";
+import { clamp } from "../../../model/geometry";
 import type { Fields } from "../../../model/records";
 import { useEditor, useEditorState } from "../../context";
 import { Control } from "./Control";
@@ -16,7 +17,7 @@ export function CanvasSettings() {
     fields.filter(({ name }) => isWanted(name)).map((field) => <Control key={field.name} field={field} />);
   const { width, flipbook, showGrid } = settings;
   const fold = () => {
-    const folded = { flipbook: !flipbook, width: Math.min(1e6, Math.max(1, width! * (flipbook ? 0.5 : 2))) };
+    const folded = { flipbook: !flipbook, width: clamp(width! * (flipbook ? 0.5 : 2), 1, 1e6) };
     editor.commit([{ type: "set", root: "settings", id: settings.id, fields: folded }]);
   };
   return (

@@ -3,9 +3,9 @@ import { Popover, RadioGroup } from "radix-ui";
 import { useState } from "react";
 import { HexColorPicker } from "react-colorful";
 import { toast } from "sonner";
-import { useKit } from "../../../features/brand/kit";
 import { DraftInput } from "../../../ui/DraftInput";
 import { asHex } from "../../../ui/color";
+import { useKit } from "../../kit";
 import { paletteOf } from "./looks";
 
 interface Props {

@@ -1,11 +1,11 @@
 import { toast } from "sonner";
-import { FontPicker } from "../../../features/brand/FontPicker";
-import { WeightControl } from "../../../features/brand/WeightControl";
 import { DraftInput } from "../../../ui/DraftInput";
 import { Segments } from "../../../ui/Segments";
 import { inWords, oneLine } from "../../../ui/words";
 import { useEditor } from "../../context";
 import { ColorControl } from "./ColorControl";
+import { FontPicker } from "./FontPicker";
+import { WeightControl } from "./WeightControl";
 import { type Field, writing } from "./fields";
 import { PICTURES, STYLE_ICONS, labelOf } from "./looks";
 

@@ -1,5 +1,4 @@
 import { type MouseEvent, memo, useDeferredValue, useMemo } from "react";
-import { BlockControls } from "../../../features/design/BlockControls";
 import { EFFECT_FIELDS } from "../../../model/effects";
 import { counted } from "../../../ui/words";
 import { Slot } from "../../Slot";
@@ -7,6 +6,7 @@ import { focusStage } from "../../actions";
 import { useEditorState } from "../../context";
 import { useRecords } from "../useRecords";
 import { Arrange } from "./Arrange";
+import { BlockControls } from "./BlockControls";
 import { CanvasSettings } from "./CanvasSettings";
 import { Controls } from "./Control";
 import { Effects } from "./Effects";

@@ -1,4 +1,5 @@
 import { SCHEMAS } from "../../../generated/schemas";
+import { clamp } from "../../../model/geometry";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
 import { relevanceOf } from "./relevance";
@@ -97,6 +98,6 @@ function allowed(schema: FieldSchema, value: unknown): unknown {
   if (schema.enum) return schema.enum.find((choice) => choice === value);
   if (typeof value === "string") return new RegExp(schema.pattern ?? "").test(value) ? value : undefined;
   if (typeof value !== "number") return value;
-  const clamped = Math.min(schema.maximum ?? Infinity, Math.max(schema.minimum ?? -Infinity, value));
+  const clamped = clamp(value, schema.minimum ?? -Infinity, schema.maximum ?? Infinity);
   return schema.type === "integer" ? Math.round(clamped) : clamped;
 }

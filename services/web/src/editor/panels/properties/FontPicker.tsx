@@ -2,13 +2,14 @@ import { Command as Menu } from "cmdk";
 import { Check, ChevronDown, CloudDownload, LoaderCircle, Search } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useCallback, useState } from "react";
-import { post, request } from "../../api/http";
-import { useEditor } from "../../editor/context";
-import { cutsOf, findFamily, fontStack, keyOf, titleOfFont } from "../../ui/fonts";
-import { useLoaded } from "../../ui/useLoaded";
-import { inWords } from "../../ui/words";
-import { ROLES, told, useKit } from "./kit";
-import "./brand.css";
+import { post, request } from "../../../api/http";
+import { cutsOf, findFamily, fontStack, keyOf, titleOfFont } from "../../../ui/fonts";
+import { told } from "../../../ui/told";
+import { useLoaded } from "../../../ui/useLoaded";
+import { inWords } from "../../../ui/words";
+import { useEditor } from "../../context";
+import { ROLES, useKit } from "../../kit";
+import "./pickers.css";
 
 interface Props {
   label: string;

@@ -1,11 +1,11 @@
 import { ImagePlus } from "lucide-react";
 import { toast } from "sonner";
-import { messageOf } from "../../api/http";
-import type { Editor } from "../../editor/Editor";
-import { change } from "../../editor/actions";
-import { useEditor } from "../../editor/context";
-import type { Element } from "../../model/records";
-import { chooseFile } from "../../ui/chooseFile";
+import { messageOf } from "../../../api/http";
+import type { Element } from "../../../model/records";
+import { chooseFile } from "../../../ui/chooseFile";
+import type { Editor } from "../../Editor";
+import { change } from "../../actions";
+import { useEditor } from "../../context";
 import { IconPicker } from "./IconPicker";
 
 /** What the schema's plain controls cannot set: an icon, and the picture in an image, a window or a phone. */

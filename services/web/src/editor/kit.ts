@@ -1,8 +1,7 @@
 import { useEffect } from "react";
-import { toast } from "sonner";
 import { create } from "zustand";
-import { Refusal, messageOf, request } from "../../api/http";
-import { useEditor } from "../../editor/context";
+import { request } from "../api/http";
+import { useEditor } from "./context";
 
 export const ROLES = ["heading", "body", "code"] as const;
 export const VARIANTS = ["primary", "light", "dark", "mark"] as const;
@@ -49,17 +48,4 @@ export function useKit(follows = false) {
     return () => clearInterval(timer);
   }, [canvasId, canEdit, follows]);
   return useStored();
-}
-
-/** Tells the person of a refusal, and of what a call could not do in full. */
-export async function told<Answer>(work: Promise<Answer>): Promise<Answer | undefined> {
-  try {
-    const answer = await work;
-    const { hints, warnings } = (answer ?? {}) as { hints?: unknown[]; warnings?: unknown[] };
-    const notes = [...(hints ?? []), ...(warnings ?? [])].filter((note) => typeof note === "string");
-    if (notes.length) toast.warning(notes.slice(0, 4).join(" "));
-    return answer;
-  } catch (error) {
-    if (!(error instanceof Refusal && error.code === "NOTHING_CHANGED")) toast.error(messageOf(error));
-  }
 }

@@ -1,5 +1,5 @@
-import type { Field } from "../../editor/panels/properties/fields";
-import { cutsOf } from "../../ui/fonts";
+import { cutsOf } from "../../../ui/fonts";
+import type { Field } from "./fields";
 
 const NAMES = ["Thin", "Extra light", "Light", "Regular", "Medium", "Semibold", "Bold", "Extra bold", "Black"];
 

@@ -1,9 +1,10 @@
 import { Popover } from "radix-ui";
 import { useCallback, useState } from "react";
-import { request } from "../../api/http";
-import { useEditor } from "../../editor/context";
-import { svgUrl } from "../../kinds/blocks/drawings";
-import { useLoaded } from "../../ui/useLoaded";
+import { request } from "../../../api/http";
+import { svgUrl } from "../../../kinds/blocks/drawings";
+import { useLoaded } from "../../../ui/useLoaded";
+import { useEditor } from "../../context";
+import "./pickers.css";
 
 interface Props {
   label?: string;
@@ -17,12 +18,12 @@ export function IconPicker({ label = "Icon", value, onChange }: Props) {
     <div className="field wide">
       <span aria-hidden>{label}</span>
       <Popover.Root>
-        <Popover.Trigger className="input design-trigger" aria-label={`${label}: ${value ?? "Mixed"}`}>
+        <Popover.Trigger className="input icon-trigger" aria-label={`${label}: ${value ?? "Mixed"}`}>
           {value ?? "Mixed"}
         </Popover.Trigger>
         <Popover.Portal>
           <Popover.Content
-            className="popover design-icons"
+            className="popover icon-picker"
             aria-label="Icons"
             side={innerWidth < 640 ? "top" : "right"}
             sideOffset={18}
