@@ -6,6 +6,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Collection, Container
 
+from cachetools import LRUCache
+
 from impasto.cluster.leases import Leases
 from impasto.eventlog.keyvalue import Bucket
 from impasto.eventlog.outliving import outcome_of
@@ -21,7 +23,7 @@ class Claims:
         self._bucket, self._leases = bucket, leases
         self.held: OrderedDict[str, tuple[int, float]] = OrderedDict()
         """Each with its key's revision and when it was last in use, the least recent first."""
-        self._others: OrderedDict[str, str] = OrderedDict()
+        self._others: LRUCache[str, str] = LRUCache(_REMEMBERED)
         self._claiming: dict[str, asyncio.Task[str | None]] = {}
 
     def known(self, canvas: str) -> str | None:
@@ -45,8 +47,6 @@ class Claims:
                 value, revision = await self._bucket.entry(_PREFIX + canvas) or (b"", 0)
                 if (holder := value.decode()) not in ("", node) and await self._leases.is_alive(holder):
                     self._others[canvas] = holder
-                    if len(self._others) > _REMEMBERED:
-                        self._others.popitem(last=False)
                     return holder
                 # Even a claim of this node's own is written again, so that a release in flight cannot take it.
                 if written := await self._bucket.replace(_PREFIX + canvas, node.encode(), revision):
@@ -60,7 +60,8 @@ class Claims:
         self._others.pop(canvas, None)
 
     def forget_all_but(self, nodes: Container[str]) -> None:
-        self._others = OrderedDict(pair for pair in self._others.items() if pair[1] in nodes)
+        for canvas in [canvas for canvas, node in self._others.items() if node not in nodes]:
+            del self._others[canvas]
 
     async def release(self, canvas: str) -> None:
         if held := self.held.pop(canvas, None):

@@ -4,8 +4,8 @@ They are drawn from the read models, one at a time, so that a long list neither 
 """
 
 import asyncio
-from collections import OrderedDict
 
+from cachetools import LRUCache
 from litestar import Response, get
 
 from impasto.canvas.scene import Scene
@@ -27,8 +27,8 @@ class Thumbnails:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         cluster.offer(_ERASED, self._forget_here)
-        self._drawn: OrderedDict[str, tuple[int, bytes]] = OrderedDict()
-        """The latest of each canvas, with its revision. The least recently used comes first."""
+        self._drawn: LRUCache[str, tuple[int, bytes]] = LRUCache(_KEPT)
+        """The latest of each canvas, with its revision."""
         self._drawing = asyncio.Lock()
 
     async def get(self, services: Services, canvas: str, caller: Caller) -> tuple[int, bytes]:
@@ -41,9 +41,6 @@ class Thumbnails:
             async with self._drawing:
                 if not self._holds(canvas, revision):
                     self._drawn[canvas] = await _draw(services, canvas)
-        self._drawn.move_to_end(canvas)
-        if len(self._drawn) > _KEPT:
-            self._drawn.popitem(last=False)
         return self._drawn[canvas]
 
     async def forget(self, canvas: str) -> None:

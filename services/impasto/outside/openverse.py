@@ -22,7 +22,6 @@ class Found(Struct):
     creator: str | None = None
     license: str = ""
     license_version: str | None = None
-
     foreign_landing_url: str | None = None
 
     @property

@@ -2,7 +2,9 @@
 
 import hashlib
 import math
-from collections import OrderedDict
+from contextlib import suppress
+
+from cachetools import LRUCache
 
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.kinds.figure import Figure
@@ -20,36 +22,18 @@ _DRAWN_AT = MathFields().font_size
 
 Drawn = tuple[str, float, float]
 
-
-class _Cache:
-    """The latest drawings, by the hash of what they show."""
-
-    def __init__(self) -> None:
-        self._drawings: OrderedDict[bytes, Drawn] = OrderedDict()
-        self._size = 0
-
-    def get(self, key: bytes) -> Drawn | None:
-        if key in self._drawings:
-            self._drawings.move_to_end(key)
-        return self._drawings.get(key)
-
-    def put(self, key: bytes, drawn: Drawn) -> None:
-        self._size += 0 if key in self._drawings else len(drawn[0])
-        self._drawings[key] = drawn
-        while self._size > _CACHED_CHARACTERS:
-            self._size -= len(self._drawings.popitem(last=False)[1][0])
-
-
-_cache = _Cache()
+_latest: LRUCache[bytes, Drawn] = LRUCache(_CACHED_CHARACTERS, lambda drawn: len(drawn[0]))
+"""By the hash of what each shows."""
 
 
 async def draw(services: Services, kind: str, source: str, color: str) -> Drawn:
     """An SVG with its natural width and height. Refuses broken source with the line and the cause."""
     key = hashlib.sha256(f"{kind}\n{color}\n{source}".encode()).digest()
-    drawn = _cache.get(key)
+    drawn = _latest.get(key)
     if drawn is None:
         drawn = await services.workers.run("impasto.render.figures:draw", kind, source, color, seconds=DRAWING_SECONDS)
-        _cache.put(key, drawn)
+        with suppress(ValueError):  # It is larger than the whole cache.
+            _latest[key] = drawn
     return drawn
 
 

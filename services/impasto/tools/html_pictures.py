@@ -4,10 +4,11 @@ import asyncio
 import hashlib
 import math
 import time
-from collections import OrderedDict
+from contextlib import suppress
 from functools import cache
 
 import msgspec
+from cachetools import LRUCache
 
 from impasto.canvas.kinds import filled
 from impasto.canvas.kinds.design.icon import font_awesome
@@ -28,7 +29,7 @@ _WARNINGS, _LARGE = 10, 10_000
 
 _chromium = cache(Chromium)
 _drawing: dict[str, asyncio.Task[Shot]] = {}
-_shots: OrderedDict[str, Shot] = OrderedDict()
+_shots: LRUCache[str, Shot] = LRUCache(_KEPT_BYTES, lambda shot: len(shot.png) + 4096)
 
 
 def prepared(block: Record) -> tuple[Record, dict[str, Cut], list[Control]]:
@@ -78,7 +79,6 @@ async def _shot(canvas: str, block: Record, size: tuple[int, int], scale: float)
     page["reuse"] = await compute(len(block["js"]) > _LARGE, reuse_key, block["js"], page)
     key = hashlib.sha256(msgspec.json.encode((page, size, scale))).hexdigest()
     if key in _shots:
-        _shots.move_to_end(key)
         return key, _shots[key]
     if key not in _drawing:
         _drawing[key] = asyncio.create_task(_chromium().draw(canvas, page, fonts, size, scale))
@@ -90,6 +90,5 @@ def _finished(key: str, task: asyncio.Task[Shot]) -> None:
     if task.cancelled() or task.exception():
         task.get_loop().call_later(_FAILURE_SECONDS, _drawing.pop, key)
         return
-    _shots[key] = _drawing.pop(key).result()
-    while sum(len(shot.png) + 4096 for shot in _shots.values()) > _KEPT_BYTES:
-        _shots.popitem(last=False)
+    with suppress(ValueError):  # It is larger than the whole cache.
+        _shots[key] = _drawing.pop(key).result()

@@ -1,7 +1,8 @@
 """Reminding an agent to look at its design. The counts are in memory: after a restart they start again."""
 
-from collections import OrderedDict
 from dataclasses import dataclass
+
+from cachetools import LRUCache
 
 from impasto.canvas.values import Record
 from impasto.tools.call import Call
@@ -24,7 +25,7 @@ class _Count:
     """Revisions. With them a repeated request id counts once, and gets the same answer."""
 
 
-_counts: OrderedDict[tuple[str, str], _Count] = OrderedDict()
+_counts: LRUCache[tuple[str, str], _Count] = LRUCache(_KEPT)
 
 
 def with_reminder(call: Call, tool: Tool, answer: Record) -> Record:
@@ -32,10 +33,7 @@ def with_reminder(call: Call, tool: Tool, answer: Record) -> Record:
     is_change = answer.get("turnId") and "canvasId" not in answer and "blocks" in tool.toolsets
     if not (answer["ok"] and (is_look or is_change) and call.named_canvas):
         return answer
-    key = call.named_canvas, call.caller.actor(call.instance).key
-    count = _counts[key] = _counts.pop(key, _Count())
-    if len(_counts) > _KEPT:
-        _counts.popitem(last=False)
+    count = _counts.setdefault((call.named_canvas, call.caller.actor(call.instance).key), _Count())
     if is_look:
         count.unseen = 0
     elif answer["revision"] > count.counted:

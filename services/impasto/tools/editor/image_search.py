@@ -1,8 +1,8 @@
 """Searching for images, and showing the results to the people on the canvas."""
 
-from collections import OrderedDict
 from typing import Annotated
 
+from cachetools import LRUCache
 from msgspec import Meta
 
 from impasto.canvas.values import Record
@@ -14,7 +14,7 @@ from impasto.tools.registry import tool
 
 _TOLD, _REMEMBERED = 3, 256
 
-latest: OrderedDict[str, tuple[str, list[Found]]] = OrderedDict()
+latest: LRUCache[str, tuple[str, list[Found]]] = LRUCache(_REMEMBERED)
 """Each canvas's last query and its results, for the editor's panel. They are not worth storing."""
 
 
@@ -35,10 +35,7 @@ async def search_internet_images(call: Call, arguments: SearchInternetImages) ->
         await call.engine.writer(call.canvas, call.caller)
     results = await search(query)
     if call.named_canvas is not None:
-        latest.pop(call.canvas, None)
         latest[call.canvas] = query, results
-        if len(latest) > _REMEMBERED:
-            latest.popitem(last=False)
         for peer in room.peers if (room := call.engine.audience(call.canvas)) else ():
             if peer.can_write:
                 peer.notify("images", by=call.caller.actor(call.instance), query=query)
