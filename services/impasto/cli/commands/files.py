@@ -69,5 +69,5 @@ def export(
         saved = save_rows(DataFolder(data), canvas, file, variables, given)
         print(f"Saved {len(saved)} files, from {saved[0]} to {saved[-1]}." if saved[1:] else f"Saved {saved[0]}.")
         return
-    exporting.save(DataFolder(data), canvas, file, {name: str(value) for name, value in given.items()})
+    exporting.save(DataFolder(data), canvas, file, given)
     print(f"Saved {file}.")

@@ -38,17 +38,11 @@ def revision_among(given: str, list_names: Callable[[], list[Record]]) -> int:
 class Remote:
     def __init__(self, folder: DataFolder, canvas: str) -> None:
         local.check_has_data(folder)
-        self._api = local.owner_api(folder)
-        self.canvas = canvas_id(self._api, canvas)
-
-    def content(self, path: str, **query: Any) -> bytes:
-        status, body = self._fetch(path, query)
-        if status != HTTPStatus.OK:
-            local.checked(msgspec.json.decode(body))
-        return body
+        self.api = local.owner_api(folder)
+        self.canvas = canvas_id(self.api, canvas)
 
     def get(self, path: str, **query: Any) -> Envelope:
-        return msgspec.json.decode(self.content(path, **query), type=Envelope)
+        return msgspec.json.decode(self._content(path, **query), type=Envelope)
 
     def revision(self, given: str) -> int:
         return revision_among(given, self.names)
@@ -57,7 +51,7 @@ class Remote:
         return list(self.get("timeline")["names"])
 
     def page(self, **query: Any) -> Page:
-        return msgspec.json.decode(self.content("log", **query), type=Page)
+        return msgspec.json.decode(self._content("log", **query), type=Page)
 
     def events(self) -> Iterator[Event]:
         return (event for event in self._all() if event.type != "called")
@@ -75,6 +69,12 @@ class Remote:
         media_type, _, content = body.partition(b"\n")
         return content, media_type.decode()
 
+    def _content(self, path: str, **query: Any) -> bytes:
+        status, body = self._fetch(path, query)
+        if status != HTTPStatus.OK:
+            local.checked(msgspec.json.decode(body))
+        return body
+
     def _all(self, **query: Any) -> Iterator[Event]:
         cursor = None
         while (page := self.page(cursor=cursor, limit=5_000, **query)).events:
@@ -83,4 +83,4 @@ class Remote:
 
     def _fetch(self, path: str, query: dict[str, Any]) -> tuple[int, bytes]:
         given = {name: str(value) for name, value in query.items() if value is not None}
-        return self._api.fetch("GET", f"{path_of(self.canvas)}/{path}", None, **given)
+        return self.api.fetch("GET", f"{path_of(self.canvas)}/{path}", None, **given)

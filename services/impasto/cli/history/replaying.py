@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import msgspec
 
 from impasto.archive.bundle_file import Bundle
 from impasto.canvas.values import Record
-from impasto.cli import progress
-from impasto.cli.app import print_json, printable
+from impasto.cli import exporting, progress
+from impasto.cli.app import print_json, print_notes, printable
 from impasto.cli.history.lines import brief, event_line
 from impasto.cli.history.remote import Remote, revision_among
 from impasto.embedded.folder import DataFolder
@@ -26,7 +25,8 @@ def write_state(remote: Remote, file: Path | None, query: dict[str, object]) -> 
     """The file is written only once all of it has arrived."""
     with progress.shown() as show:
         show("Replaying", 0, None)
-        content = remote.content(f"export{quote(file.suffix, safe='') if file else '.json'}", **query)
+        content, warnings = exporting.fetch(remote.api, remote.canvas, file.suffix if file else ".json", query)
+    print_notes(warnings)
     if file is None:
         print_json(msgspec.Raw(content))
     else:
