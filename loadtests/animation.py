@@ -70,8 +70,7 @@ def frame_rates(browser: Browser, canvas: User) -> list[float]:
 
 
 def export_seconds(canvas: User, name: str) -> float:
-    path = f"/api/canvases/{canvas.id}/export.{name}?fps=25"
-    return milliseconds(lambda: canvas.request("GET", path).raise_for_status()) / 1000
+    return milliseconds(lambda: canvas.download(name, fps=25)) / 1000
 
 
 def measure() -> Iterator[Row]:

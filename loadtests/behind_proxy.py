@@ -17,12 +17,12 @@ import grpc
 import httpx
 import psutil
 from playwright.sync_api import Browser, expect, sync_playwright
-from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from impasto.embedded.folder import DataFolder
 from infra.topology import Topology
 from loadtests.harness import HERE, Row, family, figure
+from tests.support import metrics
 from tests.support.browser import Tab, launch
 from tests.support.grpc import Grpc
 from tests.support.mcp import over_http
@@ -54,10 +54,7 @@ class Proxy:
 
     def total(self, name: str, **labels: str) -> float:
         text = User(self, self.settings["IMPASTO_METRICS_TOKEN"]).request("GET", "/metrics").text
-        samples = (sample for found in text_string_to_metric_families(text) for sample in found.samples)
-        return sum(
-            sample.value for sample in samples if sample.name == name and labels.items() <= sample.labels.items()
-        )
+        return metrics.total(text, name, **labels)
 
     def node_of(self, canvas: User) -> psutil.Process:
         status = eventually(lambda: (s := canvas.get("/api/status", canvas=canvas.id))["node"] == s["holder"] and s)

@@ -58,7 +58,7 @@ def _extended(canvas: User) -> tuple[str, set[tuple[str, ...]]]:
     }
     for key, text in ({"first": "First", "second": "Second"} | {key: key for key in ends}).items():
         ties |= {(f"{key}:label", "containerId", key), (f"{key}:label", "text", text)}
-    return canvas.request("GET", f"/api/canvases/{canvas.id}/export.excalidraw").text, ties
+    return canvas.download("excalidraw").decode(), ties
 
 
 def _on_white(png: str) -> Image.Image:
@@ -85,8 +85,8 @@ def measure() -> Iterator[Row]:
     with impasto() as server, excalidraw() as page:
         agent = server.agent()
         for name, text in files.items():
-            canvas = agent.on(agent.call("import_file", name=name, content=text)["canvasId"])
-            assert canvas.get(f"/api/canvases/{canvas.id}/export.excalidraw") == json.loads(text), name
+            canvas = agent.imported(text, name)
+            assert json.loads(canvas.download("excalidraw")) == json.loads(text), name
             differences[name] = _difference(page, canvas, text, name)
             exported, added = _extended(canvas)
             expected = _ties(_opened(page, text)) | added

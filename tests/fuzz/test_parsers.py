@@ -305,8 +305,3 @@ def test_damaged_input_is_refused_or_usable(name):
     report("parser", name, len(costs), len(accepted), *max(costs[1:]), peak)
     assert not faults, "\n".join(f"{place}: {min(found)[1:]}" for place, found in faults.items())
     assert accepted or not TIMES, "The samples themselves must be valid."
-
-
-def test_a_component_whose_texts_are_cut_at_a_space_reads_back_the_same():
-    read = kcomponent.read(f"manifest: {{name: {'a' * 79} b, tags: [{'c' * 31} d, {'c' * 31} e]}}\nhtml: <p>")[0]
-    assert (read.manifest.name, read.manifest.tags) == ("a" * 79, ["c" * 31])

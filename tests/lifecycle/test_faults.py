@@ -1,8 +1,5 @@
 """A short run of the fault suite, and proof that its checker can fail."""
 
-import asyncio
-import copy
-import gc
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +7,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from impasto.canvas.refusal import failed
-from impasto.eventlog.outliving import outcome_of
 from loadtests.faults.ledger import Stored, Write, broken_promises
 from tests.support.operations import box
-from tests.support.server import run_async
 
 
 @pytest.mark.timeout(600)
@@ -57,23 +51,3 @@ def test_the_checker_finds_a_gap_and_a_write_that_is_not_at_the_revision_answere
     write = Write("~call.1~", "c", "acknowledged", revision=2)
     found = broken_promises([write], {"c": Stored([1, 2, 4], {write.mark: 4}, write.mark)})
     assert list(found) == [f"at revision 4: {write}", "canvas c has revision 4 in place of 3"]
-
-
-@pytest.mark.parametrize(("error", "reports"), [(failed("LOG_UNAVAILABLE", "", ""), 0), (KeyError(), 1)])
-def test_work_that_outlives_its_caller_is_reported_only_if_it_crashes(error, reports):
-    reported = []
-
-    async def work():
-        await asyncio.sleep(0.01)
-        raise copy.copy(error)
-
-    async def give_up():
-        asyncio.get_running_loop().set_exception_handler(lambda _, context: reported.append(context))
-        task = asyncio.create_task(work())
-        asyncio.get_running_loop().call_soon(asyncio.create_task(outcome_of(task)).cancel)
-        await asyncio.wait([task])
-        await asyncio.sleep(0)
-
-    run_async(give_up())
-    gc.collect()
-    assert len(reported) == reports

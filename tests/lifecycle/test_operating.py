@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from impasto.cli.doctor import stores
 from impasto.cli.doctor.examining import examine
@@ -18,6 +17,7 @@ from impasto.embedded.folder import DataFolder
 from impasto.eventlog.log import EventLog
 from infra.topology import HERE, Topology
 from tests.support.cluster import NatsCluster
+from tests.support.metrics import total
 from tests.support.operations import box
 from tests.support.server import User, cli, eventually, run_async
 from tests.support.stores import eventually_projected
@@ -31,11 +31,6 @@ def troubles(path, port=0, public_url=None, nats=None, postgres=None, monitors=(
     bad = [finding for finding in findings if finding.status in ("warning", "fault")]
     assert all(finding.advice for finding in bad)
     return {f.check: f.status for f in bad if f.check not in ("disk", "open files")}, repr(findings)
-
-
-def totals(text, name, **labels):
-    samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
-    return sum(sample.value for sample in samples if sample.name == name and labels.items() <= sample.labels.items())
 
 
 def test_metrics_count_for_all_workers_and_the_doctor_finds_what_is_wrong(own_server, monkeypatch):
@@ -53,10 +48,10 @@ def test_metrics_count_for_all_workers_and_the_doctor_finds_what_is_wrong(own_se
         text = scraper.request("GET", "/metrics").text
         assert not any(word in text for word in ("Secret", "secret", "imp_", *(canvas.id for canvas in canvases)))
         expected = {"nodes": 2, "open_canvases": 6, "sockets": 1, "projection_lag_messages": 0, "lease_in_force": 2}
-        assert {name: totals(text, f"impasto_{name}") for name in expected} == expected
-        assert totals(text, "impasto_calls_total", tool="edit_canvas") == 12
-        assert totals(text, "impasto_refusals_total", code="DUPLICATE_ID") == 6
-        assert totals(text, "impasto_append_seconds_bucket", le="+Inf") == totals(text, "impasto_events_total") >= 12
+        assert {name: total(text, f"impasto_{name}") for name in expected} == expected
+        assert total(text, "impasto_calls_total", tool="edit_canvas") == 12
+        assert total(text, "impasto_refusals_total", code="DUPLICATE_ID") == 6
+        assert total(text, "impasto_append_seconds_bucket", le="+Inf") == total(text, "impasto_events_total") >= 12
         return True
 
     eventually(counts_all)
@@ -78,7 +73,7 @@ def test_metrics_count_for_all_workers_and_the_doctor_finds_what_is_wrong(own_se
     canvases[0].edit(box("b"))
     found = troubles(server.path, public_url=f"{server.url}/impasto")[0]
     assert found == {"folder": "fault", "projector": "fault", "public URL": "fault"}
-    assert totals(scraper.request("GET", "/metrics").text, "impasto_projection_lag_messages") >= 1
+    assert total(scraper.request("GET", "/metrics").text, "impasto_projection_lag_messages") >= 1
     server.path.chmod(0o700)
 
     assert server.stop() == 0

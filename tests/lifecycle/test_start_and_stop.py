@@ -32,7 +32,7 @@ def test_it_listens_on_loopback_guards_its_files_and_stops_all_that_it_started(o
     server.owner.create().call("get_canvas_snapshot")
     processes = [psutil.Process(server.process.pid), *filter(None, (child.find() for child in descendants(server)))]
     listeners = {c.laddr.ip for process in processes for c in process.net_connections() if c.status == "LISTEN"}
-    assert listeners <= {"127.0.0.1", "::ffff:127.0.0.1"}
+    assert listeners - {"::ffff:127.0.0.1"} == {"127.0.0.1"}
     started = descendants(server)
     assert server.stop() == 0
     assert not any(process.find() for process in started)

@@ -10,7 +10,6 @@ from impasto.tools.registry import TOOLS
 from tests.support.drawings import PIPELINE
 from tests.support.mcp import over_http
 from tests.support.operations import box, data_url, png
-from tests.support.server import User
 from tests.support.stores import events
 from tests.support.yjs import Client, sync_url
 
@@ -86,13 +85,8 @@ def test_a9_an_editor_may_only_share_a_canvas_with_a_person(person):
     def grant(**fields):
         return person.post("/api/tokens", {"name": "Guest", "kind": "human", "canvasId": person.id} | fields)["ok"]
 
-    assert [grant(), grant(role="viewer"), grant(role="owner"), grant(kind="agent"), grant(canvasId=None)] == [
-        True,
-        True,
-        False,
-        False,
-        False,
-    ]
+    assert [grant(), grant(role="viewer")] == [True] * 2
+    assert [grant(role="owner"), grant(kind="agent"), grant(canvasId=None)] == [False] * 3
 
 
 def test_a9_a_token_for_one_canvas_reaches_no_other(server, canvas):
@@ -115,7 +109,7 @@ def test_a9_a_token_for_one_canvas_reaches_no_other(server, canvas):
 
 def test_a9_an_agent_reaches_only_its_issuers_canvases_and_what_it_makes_is_theirs(server):
     one, two = server.user(role="owner"), server.user(role="owner")
-    agent = User(server, one.post("/api/tokens", {"name": "Helper", "kind": "agent"})["token"])
+    agent = one.issue("Helper", "agent")
     made, foreign = agent.create(), two.create()
     assert one.on(made).revision() == 1
     assert (
@@ -128,9 +122,7 @@ def test_a9_an_agent_reaches_only_its_issuers_canvases_and_what_it_makes_is_thei
 
 
 def test_revoking_a_token_closes_its_sockets_and_ends_the_tokens_that_it_made(server, canvas, person):
-    guest = User(
-        server, person.post("/api/tokens", {"name": "Guest", "kind": "human", "canvasId": canvas.id})["token"]
-    ).on(canvas)
+    guest = person.issue("Guest", "human", canvasId=canvas.id).on(canvas)
     clients = [Client(person).connect(), Client(guest).connect()]
     assert person.token_id in {token["id"] for token in canvas.get("/api/tokens")["tokens"]}
     assert guest.request("DELETE", f"/api/tokens/{person.token_id}").status_code == 404
@@ -145,7 +137,7 @@ def test_revoking_a_token_closes_its_sockets_and_ends_the_tokens_that_it_made(se
 
 
 def test_a_viewer_cannot_fetch_the_original_of_an_import(server):
-    imported = server.owner.on(server.owner.call("import_file", name="p", content=PIPELINE)["canvasId"])
+    imported = server.owner.imported(PIPELINE)
     original = events(imported)[0].outside["original"]
     assert server.user(role="viewer").request("GET", f"/api/canvases/{imported.id}/files/{original}").status_code == 404
 

@@ -81,7 +81,7 @@ def test_a7_a5_taking_away_the_work_of_others_becomes_a_proposal(server, agent, 
 
 
 def test_a7_imported_elements_and_the_turns_of_others_need_approval(server, agent, person):
-    imported = agent.on(agent.call("import_file", name="p", content=PIPELINE)["canvasId"])
+    imported = agent.imported(PIPELINE)
     assert imported.try_edit(remove("source"))["code"] == "APPROVAL_REQUIRED"
     agent.edit(box("a"))
     turn = person.edit(update("a", x=9))

@@ -6,11 +6,11 @@ import threading
 import pytest
 
 from impasto.client.design_guide import DESIGN_GUIDE
-from impasto.eventlog.log import EventLog
+from tests.support.archives import in_bucket
 from tests.support.operations import box, remove, update
 from tests.support.provider_formats import SIGNATURE
 from tests.support.providers import Chat, Fail, MockProvider, Say, draw, provider, save_provider, use
-from tests.support.server import eventually, run_async
+from tests.support.server import eventually
 
 APIS = ["anthropic", "openai", "reasoning", "gemini"]
 PNG = "iVBORw0KGgo"
@@ -212,14 +212,7 @@ def test_a_response_under_way_leaves_no_chat_of_an_erased_canvas(server):
         eventually(
             lambda: f'"canvas":"{canvas.id}","cause":"UNKNOWN_CANVAS"' in (server.holder or server).log.read_text()
         )
-
-    async def kept():
-        log = await EventLog.open(server.nats_url)
-        keys = await (await log.bucket("chats")).keys(canvas.id)
-        await log.close()
-        return keys
-
-    assert run_async(kept()) == []
+    assert in_bucket(server, "chats", lambda bucket: bucket.keys(canvas.id)) == []
 
 
 def test_the_last_30_chats_are_kept_for_their_user_alone(server, canvas, person, agent):

@@ -2,7 +2,7 @@ import json
 import uuid
 
 from tests.support.operations import box, grid
-from tests.support.server import User, cli
+from tests.support.server import cli
 
 
 def calls(user, /, **filters):
@@ -61,7 +61,7 @@ def test_a_session_is_found_even_when_its_call_was_refused_and_its_arguments_cut
 def test_the_audit_shows_no_one_more_than_they_reach(server, canvas):
     alice, bob = server.user("Alice", role="owner"), server.user("Bob")
     hers = alice.create()
-    her_agent = User(server, alice.post("/api/tokens", {"name": "Hers", "kind": "agent"})["token"])
+    her_agent = alice.issue("Hers", "agent")
     her_agent.call("list_canvases", query="private words")
     her_agent.on(hers).edit(box("a"))
     assert tools(alice, agent="Hers") == ["edit_canvas", "list_canvases"]

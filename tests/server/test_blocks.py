@@ -49,7 +49,8 @@ def test_each_type_reads_back_as_it_was_given_and_leaves_ink_in_its_own_box(desi
         assert given.items() <= blocks(design)[block["id"]]["properties"].items()
         assert abs(block["x"] + block["width"] / 2 - 400) <= 1, "it is centred"
         left, top, right, bottom = ImageChops.difference(empty, drawn(design)).getbbox()
-        assert (block["x"] - 8, block["y"] - 8) <= (left, top)
+        assert left >= block["x"] - 8
+        assert top >= block["y"] - 8
         assert right <= block["x"] + block["width"] + 8
         assert bottom <= block["y"] + block["height"] + 8
         assert right - left > block["width"] / 2

@@ -19,9 +19,8 @@ def designer(server):
     return server.user(role="owner").create(width=800, height=600)
 
 
-def guest_of(designer, **grant):
-    made = designer.post("/api/tokens", {"name": "Guest", "kind": "human", "canvasId": designer.id, **grant})
-    return type(designer)(designer.server, made["token"], canvas=designer.id)
+def guest_of(designer, role):
+    return designer.issue("Guest", "human", role, canvasId=designer.id).on(designer)
 
 
 def test_a_brand_kit_is_kept_apart_from_undo_and_travels_as_a_file(server, designer):

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from impasto.canvas.geometry import Box, box_of
 from tests.support.drawings import CORPUS
-from tests.support.figures import exported, nodes_of, svg_words
+from tests.support.figures import nodes_of, svg_words
 from tests.support.grpc import Grpc
 from tests.support.operations import box, picture, update
 
@@ -150,8 +150,8 @@ def test_math_and_diagrams_follow_their_source_and_show_in_every_export(agent):
     colors = {color for _, color in picture(agent.call("get_canvas_snapshot")).getcolors(1_000_000)}
     assert {(255, 0, 0), (238, 243, 255)} <= colors
     assert "Again" in svg_words(agent)
-    assert "Hello there" in PdfReader(io.BytesIO(exported(agent, "pdf"))).pages[0].extract_text()
-    drawing = json.loads(exported(agent, "excalidraw"))
+    assert "Hello there" in PdfReader(io.BytesIO(agent.download("pdf"))).pages[0].extract_text()
+    drawing = json.loads(agent.download("excalidraw"))
     assert {item["fileId"] for item in drawing["elements"] if item["type"] == "image"} == set(drawing["files"])
     assert len(drawing["files"]) == 2
     agent.undo(turn)

@@ -170,6 +170,7 @@ def test_pages_boards_and_settings(agent):
         ({"op": "add", "kind": "arrow", "from": "a"}, "INVALID_FIELD", "one end"),
         ({"op": "add", "kind": "image", "src": "a.png"}, "UNKNOWN_FILE", "data:"),
         ({"op": "add", "kind": "image", "src": data_url(png()[:60])}, "INVALID_IMAGE", "damaged"),
+        (box("q\n"), "INVALID_OPERATION", "$.id"),
         ({"op": "explode"}, "INVALID_OPERATION", "explode"),
         ({"op": "remove", "id": "a", "force": True}, "INVALID_OPERATION", "force"),
     ],

@@ -28,10 +28,6 @@ def holder(agent):
     return holder
 
 
-def exported(user, file_format, **query):
-    return user.request("GET", f"/api/canvases/{user.id}/export.{file_format}", params=query).content
-
-
 def test_discovery(agent):
     tools = {tool["name"]: tool for tool in agent.call("list_tools", toolset="editor")["tools"]}
     assert [name for name, tool in tools.items() if tool.get("deprecated")] == ["generate_mind_map"]
@@ -114,7 +110,7 @@ def test_boards_own_objects_by_centre_and_each_actor_has_its_own_view(holder, ag
 def test_configure_canvas_is_all_or_nothing_and_shapes_exports(holder, agent):
     for bad in ({}, {"bleed": 5, "backgroundColor": "nope"}, {"presetName": "B9"}, {"bleed": 5, "gridRows": 0}):
         assert holder.refusal("configure_canvas", **bad) == "INVALID_INPUT"
-    assert [float(side) for side in PdfReader(io.BytesIO(exported(agent, "pdf"))).pages[0].mediabox[2:]] == [595, 842]
+    assert [float(side) for side in PdfReader(io.BytesIO(agent.download("pdf"))).pages[0].mediabox[2:]] == [595, 842]
     settings = {
         "isFlipbook": True,
         "borderRadius": 40,
@@ -125,14 +121,14 @@ def test_configure_canvas_is_all_or_nothing_and_shapes_exports(holder, agent):
     canvas = holder.write("configure_canvas", presetName="slide 4:3", **settings)["canvas"]
     assert canvas.items() >= (settings | {"width": 800, "height": 600, "mode": "slide"}).items()
     assert agent.call("capture_canvas")["canvas"] == canvas
-    spread = Image.open(io.BytesIO(exported(agent, "png")))
+    spread = Image.open(io.BytesIO(agent.download("png")))
     assert (spread.size, spread.getpixel((2, 2))[3]) == ((1600, 600), 0)
     assert spread.crop((20, 20, 1580, 580)).getcolors() == [(1560 * 560, (0, 0, 255, 255))]
-    assert b"clipPath" in exported(agent, "svg")
+    assert b"clipPath" in agent.download("svg")
 
     holder.write("configure_canvas", isFlipbook=False, bleed=9)
     holder.add(x=-50, y=100, color="#ff0000")
-    bled = Image.open(io.BytesIO(exported(agent, "png"))).convert("RGB")
+    bled = Image.open(io.BytesIO(agent.download("png"))).convert("RGB")
     assert (bled.size, bled.getpixel((0, 0)), bled.getpixel((0, 150))) == ((818, 618), (0, 0, 255), (255, 0, 0))
 
 
@@ -223,7 +219,7 @@ def test_templates_and_slots(holder, agent, canvas):
 
 def test_saved_templates_belong_to_a_person_and_their_agents(server, canvas):
     person = server.user("Designer", role="owner")
-    agent = type(person)(server, person.post("/api/tokens", {"name": "Theirs", "kind": "agent"})["token"]).on(canvas)
+    agent = person.issue("Theirs", "agent").on(canvas)
     halves = [
         {"id": side, "name": side, "x": x, "y": 0, "width": 0.5, "height": 1} for side, x in (("l", 0), ("r", 0.5))
     ]

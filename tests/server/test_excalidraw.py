@@ -15,14 +15,8 @@ VERSION = {"version", "versionNonce"}
 PINS = [("startBinding", "left", [1.02, 0.5]), ("endBinding", "right", [0.5, -0.05])]
 
 
-def imported(user, content):
+def uploaded(user, content):
     return user.on(user.request("POST", "/api/import", content=content).json()["canvasId"])
-
-
-def exported(canvas):
-    response = canvas.request("GET", f"/api/canvases/{canvas.id}/export.excalidraw")
-    assert response.status_code == 200, response.text
-    return response.content
 
 
 def oddities():
@@ -52,17 +46,19 @@ def oddities():
 
 
 @pytest.mark.parametrize("path", REAL_DRAWINGS, ids=lambda path: path.stem)
-def test_a_real_drawing_keeps_its_text_and_comes_back_equal_also_after_an_undo(server, path):
+def test_a_real_drawing_is_drawn_keeps_its_text_and_comes_back_equal_also_after_an_undo(server, path):
     original = path.read_bytes()
-    canvas = imported(server.owner, original)
+    canvas = uploaded(server.owner, original)
+    assert len(picture(canvas.call("get_canvas_snapshot", maxSize=300)).getcolors(90_000)) > 1
     elements = canvas.elements()
     texts = {"".join(each["text"].split()) for each in elements.values()}
     assert all("".join(each["text"].split()) in texts for each in by_id(original).values() if each["type"] == "text")
-    assert json.loads(exported(canvas)) == json.loads(original)
+    assert json.loads(canvas.download("excalidraw")) == json.loads(original)
     turn = canvas.edit(*(update(key, x=each["x"] + 7) for key, each in list(elements.items())[::2]))
-    assert list(by_id(exported(canvas))) == list(by_id(original))
+    assert list(by_id(canvas.download("excalidraw"))) == list(by_id(original))
     canvas.undo(turn)
-    assert json.loads(exported(canvas)) == json.loads(original)
+    assert json.loads(canvas.download("excalidraw")) == json.loads(original)
+    check_l7(canvas)
 
 
 def test_every_type_is_imported_and_what_cannot_be_drawn_is_named_and_kept(server):
@@ -83,7 +79,7 @@ def test_every_type_is_imported_and_what_cannot_be_drawn_is_named_and_kept(serve
         "oldest": {"fontSize": 36, "fontFamily": "Virgil"},
     }.items():
         assert {name: shown[key].get(name) for name in fields} == fields
-    assert exported(canvas) == original.encode()
+    assert canvas.download("excalidraw") == original.encode()
 
     canvas.edit(
         update("left", y=300),
@@ -93,7 +89,7 @@ def test_every_type_is_imported_and_what_cannot_be_drawn_is_named_and_kept(serve
         connect("joined", "gone", "old"),
         {"op": "reorder", "ids": ["photo"], "to": "back"},
     )
-    after, changed = by_id(content := exported(canvas)), differing(original, content)
+    after, changed = by_id(content := canvas.download("excalidraw")), differing(original, content)
     assert {key: names - VERSION for key, names in changed.items() if key != "elbow"} == {
         "left": {"y", "frameId"},
         "left-label": {"y"},
@@ -113,8 +109,8 @@ def test_a_file_that_a_program_wrote_opens_and_its_hatching_is_a_tint_from_afar(
     hatched = element("wall", "rectangle", 0, 0, 800, 800, backgroundColor="#000000", fillStyle="cross-hatch")
     bend = element("bend", "line", 0, 0, 800, 800, points=[[0, 0], [800, 0], [800, 800]], fillStyle="hachure")
     original = saved([hatched, bend, element("primary", "frame", 0, 0, 800, 800)], files=[], appState=[])
-    canvas = imported(server.owner, original)
-    assert exported(canvas) == original.encode()
+    canvas = uploaded(server.owner, original)
+    assert canvas.download("excalidraw") == original.encode()
     region = {"x": 200, "y": 200, "width": 400, "height": 400}
     near, far = (
         ImageStat.Stat(picture(canvas.call("get_canvas_snapshot", region=region, maxSize=side)).convert("L"))
@@ -126,7 +122,7 @@ def test_a_file_that_a_program_wrote_opens_and_its_hatching_is_a_tint_from_afar(
 
 def test_after_an_edit_only_what_was_touched_differs_in_a_copy_too(server):
     original = bakery()
-    canvas = imported(server.owner, original)
+    canvas = uploaded(server.owner, original)
     canvas.edit(
         update("mix", fill="#ff0000"),
         update("prove", text=""),
@@ -137,7 +133,7 @@ def test_after_an_edit_only_what_was_touched_differs_in_a_copy_too(server):
         remove("bake"),
         {"op": "configure", "background": "#eeeeee"},
     )
-    content = exported(canvas)
+    content = canvas.download("excalidraw")
     assert {key: names - VERSION for key, names in differing(original, content).items()} == {
         "mix": {"backgroundColor"},
         "prove-label": {"isDeleted"},
@@ -157,9 +153,10 @@ def test_after_an_edit_only_what_was_touched_differs_in_a_copy_too(server):
     assert json.loads(content)["shopNotes"] == {"kept": [1, 2.5, None]}
     assert json.loads(content)["appState"] == {"viewBackgroundColor": "#eeeeee"}
     copy = canvas.on(canvas.call("duplicate_canvas")["canvasId"])
-    assert by_id(exported(copy)).keys() == by_id(content).keys()
-    assert by_id(exported(copy))["title"] == by_id(original)["title"]
-    assert b'"Bake"' not in exported(server.user(role="viewer", canvasId=canvas.id).on(canvas)), "rule A9"
+    assert by_id(copy.download("excalidraw")).keys() == by_id(content).keys()
+    assert by_id(copy.download("excalidraw"))["title"] == by_id(original)["title"]
+    viewer = server.user(role="viewer", canvasId=canvas.id).on(canvas)
+    assert b'"Bake"' not in viewer.download("excalidraw"), "rule A9"
 
 
 def test_a_canvas_made_here_exports_labels_in_place_and_other_kinds_as_images(canvas):
@@ -169,7 +166,7 @@ def test_a_canvas_made_here_exports_labels_in_place_and_other_kinds_as_images(ca
         {"op": "add", "id": "qr", "kind": "qr", "text": "hello", "x": 900, "y": 0},
         connect("scan", "star", "qr"),
     )
-    content = exported(canvas)
+    content = canvas.download("excalidraw")
     items = by_id(content)
     label = items["turned:label"]
     centre = label["x"] + label["width"] / 2, label["y"] + label["height"] / 2
@@ -183,6 +180,6 @@ def test_a_canvas_made_here_exports_labels_in_place_and_other_kinds_as_images(ca
 def test_what_lies_off_a_design_with_a_bleed_is_exported(canvas):
     photo = {"op": "add", "id": "off", "kind": "image", "src": data_url(png()), "x": 2000, "y": 0}
     canvas.edit({"op": "configure", "width": 400, "height": 300, "bleed": 10}, box("on"), photo)
-    file = json.loads(exported(canvas))
+    file = json.loads(canvas.download("excalidraw"))
     assert {"on", "off"} <= {found["id"] for found in file["elements"]}
     assert len(file["files"]) == 1

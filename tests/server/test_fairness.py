@@ -3,19 +3,16 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from types import SimpleNamespace
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect as open_socket
 
-from impasto.canvas.actors import Actor
 from impasto.canvas.limits import MAX_TEXT
-from impasto.canvas.refusal import Refusal
-from impasto.engine.jobs import Calls, CommandJob
 from impasto.sync.wire import block, number
+from tests.support.archives import succeeds
 from tests.support.operations import box, connect, grid, on_outline, update
-from tests.support.server import cli, eventually
+from tests.support.server import eventually
 from tests.support.stores import events
 from tests.support.yjs import STATE_VECTOR, UPDATE, Client, sync_url
 
@@ -40,8 +37,7 @@ def test_hand_edits_overtake_a_large_call_and_a_rerun_agrees(server, agent, pers
     assert event.outside["basis"] + 1 < event.revision == answer["revision"]
     assert len(client.disconnect().elements) == 3 + 1_000 * attempt
     assert agent.elements()["a"]["x"] == x
-    rerun = cli(server.path, "replay", agent.id, "--rerun")
-    assert rerun.returncode == 0, rerun.stdout + rerun.stderr
+    succeeds(server.path, "replay", agent.id, "--rerun")
 
 
 def test_a_large_call_that_hand_edits_cross_is_decided_again(agent, person):
@@ -124,43 +120,3 @@ def test_a_client_that_never_reads_is_dropped_and_catches_up(agent, person):
         with pytest.raises(ConnectionClosed):
             list(iter(sleeper.socket.recv, None))
     assert sleeper.connect().disconnect().records() == awake.disconnect().records()
-
-
-def call(user, size):
-    request = SimpleNamespace(actor=Actor(user, user, "agent"), arguments=b" " * size)
-    return CommandJob(request, None, None, size > 4_000, None)
-
-
-def test_actors_get_equal_shares_and_keep_their_own_order():
-    calls, jobs = Calls(), [call("a", 90_000), call("a", 10), call("a", 90_000), call("b", 100_000), call("c", 10)]
-    for job in jobs:
-        calls.add(job)
-    assert [jobs.index(calls.pop()) for _ in jobs] == [4, 0, 1, 3, 2]
-
-
-def test_a_small_call_waits_for_no_run_of_large_ones_and_starves_none():
-    calls = Calls()
-    for agent in range(20):
-        calls.add(call(f"{agent}", 100_000))
-    for _ in range(19):
-        assert calls.pop().is_large
-        calls.add(small := call("small", 100))
-        assert calls.pop() is small
-    for newcomer in range(10_000):
-        calls.add(call(f"new{newcomer}", 100))
-        if calls.pop().is_large:
-            return
-    pytest.fail("The last large call never got its turn.")
-
-
-@pytest.mark.parametrize(("size", "most"), [(10, 1_000), (2**20, 32)])
-def test_the_queue_of_calls_is_bounded_for_each_user_and_in_all(size, most):
-    calls = Calls()
-    for user in "abcd":
-        for _ in range(most):
-            calls.add(call(user, size))
-        with pytest.raises(Refusal, match="Too many of your calls"):
-            calls.add(call(user, size))
-    with pytest.raises(Refusal, match="Too many calls"):
-        calls.add(call("e", size))
-    calls.add(calls.pop())

@@ -7,18 +7,14 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from tests.support.drawings import PIPELINE, REAL_DRAWINGS, drawing, item
+from tests.support.drawings import PIPELINE, drawing, item
 from tests.support.operations import box, connect, data_url, on_outline, picture, png, update
 from tests.support.server import cli
 from tests.support.stores import check_l7, events
 
 
-def imported(user, content, name="test.excalidraw"):
-    return user.on(user.call("import_file", name=name, content=content)["canvasId"])
-
-
 def test_an_import_has_labels_as_text_and_arrows_that_follow(server):
-    canvas = imported(server.owner, PIPELINE, "My pipeline.EXCALIDRAW")
+    canvas = server.owner.imported(PIPELINE, "My pipeline.EXCALIDRAW")
     assert canvas.export()["settings"]["name"] == "My pipeline"
     assert {key: element["text"] for key, element in canvas.elements().items()} == {
         "source": "Source files",
@@ -39,7 +35,7 @@ def test_a_file_as_windows_saves_it_gives_the_same_canvas(server, tmp_path):
     path = tmp_path / "saved.excalidraw"
     path.write_bytes(b"\xef\xbb\xbf\r\n" + PIPELINE.replace("\n", "\r\n").encode() + b"\r\n\r\n")
     answer = json.loads(cli(server.path, "import", path, "--json").stdout)
-    assert server.owner.on(answer["canvasId"]).elements() == imported(server.owner, PIPELINE).elements()
+    assert server.owner.on(answer["canvasId"]).elements() == server.owner.imported(PIPELINE).elements()
 
 
 def test_what_cannot_be_imported_is_named(server):
@@ -77,14 +73,6 @@ def test_an_unreadable_file_is_refused_and_makes_no_canvas(server, content, name
     assert server.owner.call("list_canvases", query="Never made")["canvases"] == []
 
 
-@pytest.mark.parametrize("path", REAL_DRAWINGS, ids=lambda path: path.stem)
-def test_a_real_drawing_opens_and_is_drawn(server, path):
-    answer = server.owner.request("POST", "/api/import", params={"name": path.name}, content=path.read_bytes()).json()
-    canvas = server.owner.on(answer["canvasId"])
-    assert len(picture(canvas.call("get_canvas_snapshot", maxSize=300)).getcolors(90_000)) > 1
-    check_l7(canvas)
-
-
 def test_a_file_past_the_limit_is_refused_and_a_large_one_below_it_uploads(server, canvas):
     for path in ("/api/import", f"/api/canvases/{canvas.id}/files"):
         assert canvas.request("POST", path, content=bytes(32 * 2**20 + 1)).json()["code"] == "TOO_LARGE"
@@ -106,15 +94,6 @@ def test_l6_an_image_is_stored_under_its_hash_and_never_in_an_event(agent):
     assert "sandbox" in response.headers["content-security-policy"]
     region = {"x": 0, "y": 0, "width": 40, "height": 20}
     assert picture(agent.call("get_canvas_snapshot", region=region)).getpixel((20, 10)) == (0, 255, 0)
-
-
-def test_an_svg_image_cannot_read_a_local_file(agent, tmp_path):
-    (secret := tmp_path / "secret.png").write_bytes(png("red"))
-    marks = f'<rect width="40" height="20" fill="blue"/><image href="{secret}" width="40" height="20"/>'
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">{marks}</svg>'
-    agent.edit({"op": "add", "kind": "image", "src": data_url(svg.encode(), "image/svg+xml"), "x": 0, "y": 0})
-    shown = picture(agent.call("get_canvas_snapshot"))
-    assert shown.getpixel((shown.width // 2, shown.height // 2)) == (0, 0, 255)
 
 
 def test_a5_a_snapshot_needs_no_browser_and_keeps_to_its_size(agent):
@@ -146,6 +125,6 @@ def test_every_export_format_works_and_text_stays_text(server, agent):
     svg = ElementTree.fromstring(files["svg"])
     assert not [node for node in svg.iter() if "script" in node.tag]
     assert '<script>alert("x")</script>' in "".join(svg.itertext())
-    again = imported(agent, files["excalidraw"].decode()).elements()
+    again = agent.imported(files["excalidraw"].decode()).elements()
     assert {element["text"] for element in again.values()} == {label, "Hex", "calls", "Free", ""}
     assert again["c"]["from"] == "a"

@@ -5,7 +5,9 @@ from urllib.parse import unquote
 import pypdf
 from PIL import ImageChops
 
-from tests.support.templates import add_html, font_service, snapshot
+from tests.support.outside import font_service
+from tests.support.server import cli
+from tests.support.templates import add_html, snapshot
 
 
 def text(key, **style):
@@ -42,8 +44,7 @@ def test_styles_change_a_texts_size_and_survive_in_a_pdf(canvas):
     assert abs(made["spaced"]["width"] - made["plain"]["width"] - 4 * len("Hamburgefonstiv")) <= 1
     assert made["black"]["width"] > made["plain"]["width"] + 10
     assert (made["plain"]["height"], made["airy"]["height"]) == (50, 80)
-    pdf = canvas.request("GET", f"/api/canvases/{canvas.id}/export.pdf").content
-    assert "Unusual" in pypdf.PdfReader(io.BytesIO(pdf)).pages[0].extract_text()
+    assert "Unusual" in pypdf.PdfReader(io.BytesIO(canvas.download("pdf"))).pages[0].extract_text()
 
 
 def test_a_family_is_fetched_once_and_a_block_with_no_chromium_is_a_placeholder(own_server):
@@ -79,8 +80,11 @@ def test_a_family_is_fetched_once_and_a_block_with_no_chromium_is_a_placeholder(
         assert "placeholder, because Chromium is not installed" in warnings[0]
         assert picture.getpixel((10, 90)) == (0xF1, 0xF3, 0xF5)
         assert other.call("export_image", destination="return")["warnings"] == warnings
-        exported = other.request("GET", f"/api/canvases/{other.id}/export.png")
+        exported = other.try_download("png")
         assert unquote(exported.headers["impasto-warnings"]).splitlines() == warnings
+        for command in ("export", "replay"):
+            printed = cli(server.path, command, other.id, server.path.with_name("saved.png")).stderr
+            assert f"Note: {warnings[0]}" in printed, command
 
         # The folder is a copy of what NATS holds, as after a backup is restored.
         before = list(asked)

@@ -80,8 +80,7 @@ def test_only_an_owner_changes_a_level_and_it_holds_from_the_next_call(server, c
 def test_a_revoked_agents_proposal_cannot_be_accepted(server, canvas, person):
     person.edit(box("theirs"))
     issuer = server.user(role="owner")
-    made = issuer.post("/api/tokens", {"name": "Second hand", "kind": "agent"})
-    for revoked, agent in ((None, server.agent()), (issuer, type(issuer)(server, made["token"]))):
+    for revoked, agent in ((None, server.agent()), (issuer, issuer.issue("Second hand", "agent"))):
         proposal = agent.on(canvas).try_edit(remove("theirs"))
         server.owner.request("DELETE", f"/api/tokens/{(revoked or agent).token_id}")
         assert "revoked" in person.decide(proposal, accept=True)["reason"]

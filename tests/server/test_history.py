@@ -91,7 +91,7 @@ def test_each_field_has_its_last_author_turn_and_call(agent, person):
         False,
     )
     assert (first["turnId"], first["turnLabel"], first["created"]) == (made["turnId"], "Draw", True)
-    assert {"y", "text"} <= set(first["fields"]) - {"x", "fill"}
+    assert {"x", "y", "fill", "text"} & set(first["fields"]) == {"y", "text"}
     assert [write["revision"] for write in agent.call("who_changed", id="a", at=3)["writes"]] == [3, 2]
     assert agent.call("who_changed", id="t")["writes"][0]["fields"] == ["B1"]
     assert agent.attempt("who_changed", id="t", at=1)["code"] == "UNKNOWN_ID"

@@ -4,6 +4,7 @@ import itertools
 import json
 
 from impasto.canvas.geometry import box_of
+from tests.support.drawings import drawing
 from tests.support.grpc import Grpc
 from tests.support.operations import box, connect, on_outline, remove, update
 from tests.support.sketch import crossings, graph, node
@@ -62,8 +63,7 @@ def test_an_imported_arrow_keeps_its_way_until_an_end_moves(canvas):
     ]
     ends = {"startBinding": {"elementId": "a"}, "endBinding": {"elementId": "c"}}
     items.append({"type": "arrow", "id": "e", "x": 100, "y": 30, "points": [[0, 0], [300, 0]], **ends})
-    content = json.dumps({"type": "excalidraw", "elements": items})
-    imported = canvas.on(canvas.call("import_file", name="row.excalidraw", content=content)["canvasId"])
+    imported = canvas.imported(drawing(*items))
     assert imported.elements()["e"]["points"] == [[100, 30], [400, 30]]
     turn = imported.edit(update("c", x=450))
     elements = imported.elements()

@@ -1,6 +1,7 @@
 """Snapshots and exports: what they show, their options and their limits."""
 
 import io
+import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -19,14 +20,8 @@ from tests.support.server import cli, eventually
 RED, LIME, BLUE, YELLOW, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0), (255, 255, 255)
 
 
-def export(user, file_format, **query):
-    return user.request("GET", f"/api/canvases/{user.id}/export.{file_format}", params=query)
-
-
 def exported(user, file_format, **query):
-    response = export(user, file_format, **query)
-    assert response.status_code == 200, response.text
-    return Image.open(io.BytesIO(response.content))
+    return Image.open(io.BytesIO(user.download(file_format, **query)))
 
 
 def svg_image(marks, **fields):
@@ -97,14 +92,14 @@ def test_an_export_that_cannot_be_made_says_why(canvas):
         ("jpeg", {"transparent": True}, "cannot be transparent"),
         ("svg", {"board": "nowhere"}, "no board"),
     ):
-        answer = export(canvas, file_format, **query).json()
+        answer = canvas.try_download(file_format, **query).json()
         assert answer["kind"] == "invalid"
         assert words in answer["reason"] + answer["hint"]
 
 
 def test_a_pdf_has_every_page_with_real_text(deck):
     def pages(**query):
-        return PdfReader(io.BytesIO(export(deck, "pdf", **query).content)).pages
+        return PdfReader(io.BytesIO(deck.download("pdf", **query))).pages
 
     assert [page.extract_text().split()[-2:] for page in pages()] == [["First", "page"], ["Second", "page"]]
     [card] = pages(board="card", scale=2)
@@ -120,10 +115,10 @@ def test_a_pdf_keeps_the_words_of_diagrams_and_the_look_of_an_svg_image(canvas):
         add("diagram", 0, 400 * n, text=f"sequenceDiagram\nA->>B: {word}") for n, word in ((1, "ping"), (2, "pong"))
     ]
     canvas.edit(*diagrams, svg_image('<text y="60" font-size="80" fill="red">HH</text>'))
-    [page] = PdfReader(io.BytesIO(export(canvas, "pdf").content)).pages
+    [page] = PdfReader(io.BytesIO(canvas.download("pdf"))).pages
     assert {"ping", "pong"} <= set(page.extract_text().split())
     assert (*RED, 255) in {color for _, color in page.images[0].image.getcolors(10**6)}
-    ids = [node.get("id") for node in ElementTree.fromstring(export(canvas, "svg").text).iterfind(".//*[@id]")]
+    ids = [node.get("id") for node in ElementTree.fromstring(canvas.download("svg")).iterfind(".//*[@id]")]
     assert len(ids) == len(set(ids))
 
 
@@ -139,7 +134,7 @@ def test_an_image_shows_only_its_crop(canvas):
     region = {"x": 0, "y": 0, "width": 100, "height": 120}
     shown = picture(canvas.call("get_canvas_snapshot", region=region))
     assert [shown.getpixel(point) for point in ((28, 5), (38, 95), (50, 110))] == [BLUE, YELLOW, WHITE]
-    crop = export(canvas, "excalidraw").json()["elements"][0]["crop"]
+    crop = json.loads(canvas.download("excalidraw"))["elements"][0]["crop"]
     assert crop == {"x": 50, "y": 100, "width": 150, "height": 100, "naturalWidth": 200, "naturalHeight": 200}
     assert canvas.try_edit(update("i", crop=[0, 0, 2, 1]))["code"] == "INVALID_FIELD"
 
@@ -151,10 +146,10 @@ def test_no_svg_or_label_reads_a_file_or_fetches_anything(canvas, tmp_path):
         links = "".join(f'<image href="{link}" width="99" height="99"/>' for link in (secret, secret.as_uri(), url))
         label = f'"/><image href="{url}"/> #image("{secret}") #read("{secret}")'
         canvas.edit(svg_image(f'<rect width="99" height="99" fill="blue"/>{links}'), add("text", 0, 400, text=label))
-        assert RED not in {color for _, color in exported(canvas, "png").getcolors(10**6)}
-        [page] = PdfReader(io.BytesIO(export(canvas, "pdf").content)).pages
+        assert {color for _, color in exported(canvas, "png").getcolors(10**6)} & {RED, BLUE} == {BLUE}
+        [page] = PdfReader(io.BytesIO(canvas.download("pdf"))).pages
         assert ("#read(" in page.extract_text(), len(page.images)) == (True, 0)
-        links = [node.get("href", "#") for node in ElementTree.fromstring(export(canvas, "svg").text).iter()]
+        links = [node.get("href", "#") for node in ElementTree.fromstring(canvas.download("svg")).iter()]
         assert all(re.match("#|data:image/", link) for link in links)
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -1,7 +1,5 @@
 """The present toolset: components, isolation, forms and events."""
 
-import base64
-import io
 import os
 import subprocess
 import sys
@@ -11,12 +9,12 @@ from pathlib import Path
 from uuid import uuid4
 
 import pytest
-from PIL import Image
 from websockets.exceptions import ConnectionClosed
 
 from impasto.client import Client as Sdk
+from tests.support.archives import succeeds
+from tests.support.operations import picture
 from tests.support.presenting import FORM, ROWS, listening, present_all
-from tests.support.server import cli
 from tests.support.stores import appends, check_l7
 from tests.support.yjs import Client
 
@@ -42,8 +40,8 @@ def test_every_component_is_placed_drawn_stated_and_rerun(server, where):
     assert canvas.call("check_layout")["issues"] == []
     for element in canvas.elements().values():
         region = {side: element[side] for side in ("x", "y", "width", "height")}
-        picture = Image.open(io.BytesIO(base64.b64decode(canvas.call("get_canvas_snapshot", region=region)["image"])))
-        assert len(picture.convert("RGB").crop((20, 50, picture.width - 20, picture.height - 20)).getcolors(10**6)) > 50
+        shown = picture(canvas.call("get_canvas_snapshot", region=region))
+        assert len(shown.crop((20, 50, shown.width - 20, shown.height - 20)).getcolors(10**6)) > 50
 
     states = {state["component"]: state for state in agent.call("get_canvas_state", **where)["states"]}
     assert states["line_chart"] == {
@@ -79,9 +77,7 @@ def test_every_component_is_placed_drawn_stated_and_rerun(server, where):
     assert canvas.call("check_layout")["issues"] == [], "what grows pushes down what is under it"
     agent.call("submit_form", **where, canvas_id=states["form"]["canvas_id"], form_data=ANSWERS)
     check_l7(canvas)
-    rerun = cli(server.path, "replay", canvas.id, "--rerun")
-    assert rerun.returncode == 0, rerun.stdout + rerun.stderr
-    assert "not recorded" not in rerun.stdout
+    assert "Taken as recorded" not in succeeds(server.path, "replay", canvas.id, "--rerun")
 
 
 def test_bad_input_names_its_place_and_makes_no_canvas(server, where):
@@ -146,8 +142,7 @@ def test_bad_input_names_its_place_and_makes_no_canvas(server, where):
 def test_the_audit_finds_a_sessions_refused_calls_by_every_filter(server):
     name, where = f"Person {uuid4().hex}", {"session_id": "s", "agent_id": "night"}
     person = server.user(name, role="owner")
-    token = person.post("/api/tokens", {"name": "Pupil", "kind": "agent", "maturity": "STUDENT"})["token"]
-    agent = type(person)(server, token)
+    agent = person.issue("Pupil", "agent", maturity="STUDENT")
     made = agent.call("present_chart", user_id=name, **where, **CHART)
     update = {"canvas_id": made["canvas_id"], "updates": {"title": "New"}}
     refused(agent.attempt("update_canvas", user_id=name, **where, **update), "FORBIDDEN")
@@ -162,8 +157,7 @@ def test_the_audit_finds_a_sessions_refused_calls_by_every_filter(server):
 
 def test_a9_nothing_crosses_between_users_or_sessions(server):
     first, second = (server.user(f"Person {uuid4().hex}", role="owner") for _ in range(2))
-    made = first.post("/api/tokens", {"name": "Helper", "kind": "agent", "maturity": "INTERN"})
-    agent = type(first)(server, made["token"], made["id"])
+    agent = first.issue("Helper", "agent", maturity="INTERN")
     name = first.get("/api/session")["name"]
     with ThreadPoolExecutor(4) as pool:
         racing = list(pool.map(lambda _: agent.call("present_chart", user_id=name, session_id="a", **CHART), range(4)))
@@ -259,10 +253,7 @@ def test_a9_a_form_is_checked_and_its_values_reach_no_viewer(server, where):
             viewer.call("get_canvas_state"),
             viewer.call("read_canvas", detail="full"),
         ]
-    seen += [
-        viewer.request("GET", f"/api/canvases/{canvas.id}/export.svg").text,
-        Client(viewer).connect().disconnect().records(),
-    ]
+    seen += [viewer.download("svg"), Client(viewer).connect().disconnect().records()]
     seen += [stored.append.document for stored in appends(canvas)]
     assert "private@" not in repr(seen)
     refused(viewer.attempt("wait_for_form", **form), "FORBIDDEN")
@@ -326,7 +317,7 @@ def test_events_keep_to_their_channel_and_resume_after_a_restart(own_server):
 
 def test_the_examples_run(server):
     person = server.user(role="owner")
-    token = person.post("/api/tokens", {"name": "Example", "kind": "agent"})["token"]
+    token = person.issue("Example", "agent").token
     settings = os.environ | {"IMPASTO_URL": server.url, "IMPASTO_TOKEN": token}
     folder = Path(__file__).parents[2] / "examples" / "present"
     commands = (["live_dashboard.py", "1"], ["two_agents.py"], ["tool_discovery.py"], ["ask_for_approval.py"])

@@ -2,9 +2,9 @@
 
 import json
 
+from tests.support.archives import succeeds
 from tests.support.operations import box
 from tests.support.providers import Fail, provider
-from tests.support.server import cli
 
 
 def test_a_models_answer_is_validated_and_repaired_once(server, person, agent):
@@ -38,5 +38,4 @@ def test_a_models_answer_is_validated_and_repaired_once(server, person, agent):
         assert generate("generate_diagram", prompt="a poem")["code"] == "WRONG_KEY"
         assert person.revision() == before
     # A rerun takes the model's answers, and its absence, from the log.
-    rerun = cli(server.path, "replay", person.id, "--rerun")
-    assert rerun.returncode == 0, rerun.stdout + rerun.stderr
+    succeeds(server.path, "replay", person.id, "--rerun")

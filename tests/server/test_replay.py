@@ -7,12 +7,10 @@ import sys
 
 from PIL import Image
 
-from impasto.engine.snapshots import take_snapshot
-from impasto.projections import database
-from tests.server.test_convergence import EXPECTED_REFUSALS, agent_step, client_step
 from tests.support.operations import box, connect, data_url, png, remove, update
-from tests.support.server import COMMAND, cli, run_async
-from tests.support.stores import sql, stores
+from tests.support.server import COMMAND, cli
+from tests.support.steps import EXPECTED_REFUSALS, agent_step, client_step
+from tests.support.stores import snapshot_now, sql
 from tests.support.yjs import Client
 
 TURNS = 1_000
@@ -23,16 +21,6 @@ move = arrange._move
 arrange._move = lambda editor, key, axis, by: move(editor, key, axis, by + 1)
 main()
 """
-
-
-def take_checkpoints(canvas):
-    async def take():
-        async with stores(canvas.server) as (log, models), await database.connect(canvas.server.postgres_url) as rows:
-            sequence = await log.last_sequence(canvas.id)
-            async with models.at(sequence):
-                await take_snapshot(log, models, rows, canvas.id, sequence, 0)
-
-    run_async(take())
 
 
 def test_every_revision_of_a_thousand_mixed_turns_reads_back_and_runs_again(server, canvas, person):
@@ -66,7 +54,7 @@ def test_every_revision_of_a_thousand_mixed_turns_reads_back_and_runs_again(serv
     states[len(states) + 1] = canvas.export()
     states = {state["revision"]: state for state in states.values()}
 
-    take_checkpoints(canvas)
+    snapshot_now(server, canvas)
     assert sql(server, "SELECT count(*) FROM checkpoints WHERE canvas = %s", canvas.id)[0][0] > 0
     # In runs of ten, so that some start from a checkpoint and some from a revision that was just read.
     runs = [range(start, min(start + 10, len(states) + 1)) for start in range(1, len(states) + 1, 10)]

@@ -183,7 +183,8 @@ def test_a_refused_edit_leaves_no_receipt_and_no_canvas(server, scenes, root, co
     answer = scenes.call("edit_scene", request(root, "refused", *operations))
     assert (answer["code"], answer["error"]) == (code, answer["reason"])
     assert receipts(root) == []
-    assert server.owner.call("list_canvases", query="(refused)")["canvases"] == []
+    for shelf in (False, True):  # The turn that edits a scene's canvas archives it.
+        assert server.owner.call("list_canvases", query="(refused)", archived=shelf)["canvases"] == []
 
 
 def test_a_label_that_fills_its_shape_is_changed_without_resizing_it(scenes, root):

@@ -153,7 +153,10 @@ def test_a_data_folder_gives_a_supervised_agent_and_never_the_owner(server, tmp_
 
 
 def test_the_examples_in_the_docs_run(server, agent):
-    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.DOTALL)
+    manual = "".join(page.read_text() for page in sorted(Path(__file__).parents[2].glob("docs/*.md")))
+    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     environment = os.environ | {"IMPASTO_URL": server.url, "IMPASTO_TOKEN": agent.token}
     printed = subprocess.check_output([sys.executable, "-c", "\n".join(examples)], env=environment, text=True)
-    assert [line.split()[:2] for line in printed.splitlines()] == [[revision, "Agent"] for revision in "234"]
+    link, *events = printed.splitlines()
+    assert link.startswith(f"{server.url}/c/")
+    assert [line.split()[:2] for line in events] == [[revision, "Agent"] for revision in "234"]

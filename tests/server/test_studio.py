@@ -247,7 +247,7 @@ def test_an_endless_canvas_is_framed_around_where_its_elements_come_to_rest(canv
     canvas.edit(animate("square", properties={"x": 300}), animate("square", "from", properties={"y": -900}))
     first, last = (canvas.call("studio_frame", time=time) for time in (0, 1))
     assert first["region"] == last["region"] == {"x": -32, "y": -32, "width": 404, "height": 104}
-    film = Image.open(io.BytesIO(canvas.request("GET", f"/api/canvases/{canvas.id}/export.gif?fps=1").content))
+    film = Image.open(io.BytesIO(canvas.download("gif", fps=1)))
     film.seek(1)
     assert inked(film) == inked(picture(last)) == (132, 32, 372, 72)
     assert film.convert("RGB").getpixel((190, 50)) == (0xF4, 0xF6, 0xFA)
@@ -256,7 +256,7 @@ def test_an_endless_canvas_is_framed_around_where_its_elements_come_to_rest(canv
 def test_mp4_needs_ffmpeg(canvas):
     stage(canvas, seconds=1)
     canvas.edit(square(), animate("square", properties={"x": 200}, duration=0.5))
-    answer = canvas.request("GET", f"/api/canvases/{canvas.id}/export.mp4?fps=10&maxSize=319")
+    answer = canvas.try_download("mp4", fps=10, maxSize=319)
     if not shutil.which("ffmpeg"):
         assert (answer.json()["code"], answer.json()["choices"]) == ("NO_FFMPEG", ["webp", "gif"])
         return

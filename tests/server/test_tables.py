@@ -36,8 +36,8 @@ def test_agents_write_read_and_find_plain_rows(server, agent):
     assert list(changes[0]["fields"]["cells"]) == ["A3"]
 
     assert len(picture(agent.call("get_canvas_snapshot")).getcolors(100_000)) > 50
-    assert "Flange" in agent.request("GET", f"/api/canvases/{agent.id}/export.svg").text
-    exported = agent.get(f"/api/canvases/{agent.id}/export.excalidraw")["elements"]
+    assert b"Flange" in agent.download("svg")
+    exported = json.loads(agent.download("excalidraw"))["elements"]
     assert {"Part", "Flange 法兰", "2.5"} <= {item.get("originalText") for item in exported}
 
 

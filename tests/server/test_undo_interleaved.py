@@ -48,7 +48,6 @@ def test_a_rejection_from_just_before_the_call_ends_its_wait(agent, person):
         # Were it to wait, the request would time out.
         answer = agent.call("get_changes", since=proposal["revision"], waitSeconds=120)
         assert answer["proposals"][-1]["proposalId"] == proposal["proposalId"]
-    assert agent.try_edit(box("q\n"))["code"] == "INVALID_OPERATION"
 
 
 def test_a_redo_keeps_the_page_of_what_it_keeps(canvas):

@@ -11,7 +11,7 @@ def text(key, words, y=10, **fields):
 
 
 def svg_of(user):
-    return user.request("GET", f"/api/canvases/{user.id}/export.svg").text
+    return user.download("svg").decode()
 
 
 def test_blocks_show_values_and_keep_their_placeholders(canvas, agent):

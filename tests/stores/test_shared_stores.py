@@ -11,14 +11,13 @@ from types import SimpleNamespace
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from impasto.engine.snapshots import take_snapshot
 from impasto.projections import database, writing
 from tests.support.archives import fails, succeeds
 from tests.support.cluster import NatsCluster, Postgres
 from tests.support.operations import box, data_url, png, update
+from tests.support.outside import font_service
 from tests.support.server import COMMAND, Server, User, eventually, run_async
-from tests.support.stores import sql, stores
-from tests.support.templates import font_service
+from tests.support.stores import snapshot_now, sql
 
 PROVIDERS = "/api/assistant/providers"
 
@@ -119,13 +118,7 @@ def test_canvases_load_and_take_every_write_while_postgresql_is_away_and_it_catc
     a, b = site.nodes
     canvas = a.owner.create()
     first, second = canvas.edit(box("a"), requestId="old"), canvas.edit(box("b"))
-    canvas.turns()
-
-    async def snapshot():
-        async with stores(site) as (log, models), await database.connect(site.postgres_url) as connection:
-            await take_snapshot(log, models, connection, canvas.id, await log.last_sequence(canvas.id), 0)
-
-    run_async(snapshot())
+    snapshot_now(site, canvas)
     assert b.stop() == 0
     eventually(lambda: a.owner.get("/api/status")["openCanvases"] == 0)
     with ThreadPoolExecutor() as pool:

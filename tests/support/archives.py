@@ -32,9 +32,7 @@ def draw_history(server, name="Kept"):
 
 
 def exports(canvas):
-    answers = {name: canvas.request("GET", f"/api/canvases/{canvas.id}/export.{name}") for name in FORMATS}
-    assert all(answer.is_success for answer in answers.values())
-    return {name: answer.content for name, answer in answers.items()}
+    return {name: canvas.download(name) for name in FORMATS}
 
 
 def flipped(content, at):
@@ -67,7 +65,7 @@ def spoiled(content):
 
 def succeeds(*arguments, **options):
     done = cli(*arguments, **options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 

@@ -14,12 +14,6 @@ def nodes_of(svg):
             yield from nodes_of(base64.b64decode(node.get("href").removeprefix(_SVG_URL)))
 
 
-def exported(user, file_format):
-    response = user.request("GET", f"/api/canvases/{user.id}/export.{file_format}")
-    assert response.status_code == 200, response.text
-    return response.content
-
-
 def svg_words(user):
-    texts = (node for node in nodes_of(exported(user, "svg")) if node.tag.endswith("}text"))
+    texts = (node for node in nodes_of(user.download("svg")) if node.tag.endswith("}text"))
     return " ".join("".join(text.itertext()) for text in texts)

@@ -1,9 +1,10 @@
-"""A web server on loopback that speaks HTTPS, in place of Openverse and the hosts of its images."""
+"""Web servers on loopback, in place of Openverse, the hosts of its images, and Google Fonts."""
 
 import json
 import os
 import ssl
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -11,13 +12,14 @@ from urllib.parse import parse_qs, urlsplit
 import certifi
 import trustme
 
+from impasto.render.families import FONT_FOLDER
 from tests.support.operations import png
 
 COLORS = ("red", "green", "blue", "orange", "purple")
 
 
 class Outside:
-    """`answers` maps a path to its status, headers and body. `asked` lists what was requested."""
+    """It speaks HTTPS. `answers` maps a path to its status, headers and body. `asked` lists what was requested."""
 
     def __init__(self, folder):
         authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -87,3 +89,34 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@contextmanager
+def font_service():
+    """The CSS2 API on loopback. Lobster is a bundled file under another name, and Anton's file is no font."""
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            family = parse_qs(urlsplit(self.path).query).get("family", [""])[0].partition(":")[0]
+            source = f"http://{self.headers['host']}/s/{family}.ttf"
+            rule = (
+                f"font-family: '{family}'; font-style: normal; font-weight: 400; src: url({source}) format('truetype');"
+            )
+            body = {
+                "/s/Lobster.ttf": (FONT_FOLDER / "LilitaOne-Regular.ttf").read_bytes(),
+                "/s/Anton.ttf": b"<html>Sign in to the Wi-Fi</html>",
+            }.get(self.path, f"@font-face {{ {rule} }}".encode() if family in ("Lobster", "Anton") else b"")
+            self.send_response(200 if body else 400)
+            self.send_header("content-length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()

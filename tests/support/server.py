@@ -96,10 +96,8 @@ class Server:
     def child(self, name):
         return DataFolder(self.path).run().children[name].find()
 
-    def user(self, name="Editor", kind="human", role="editor", **grant):
-        made = self.owner.post("/api/tokens", {"name": name, "kind": kind, "role": role, **grant})
-        assert made["ok"], made
-        return User(self, made["token"], made["id"])
+    def user(self, name="Editor", kind="human", **grant):
+        return self.owner.issue(name, kind, **grant)
 
     def agent(self, name="Agent", **grant):
         return self.user(name, "agent", **grant)
@@ -156,6 +154,15 @@ class User:
         maker = User(self.server.holder or self.server, self.token, self.token_id, self.id)
         return self.on(maker.call("create_canvas", name=name, **arguments)["canvasId"])
 
+    def imported(self, content, name="test.excalidraw"):
+        return self.on(self.call("import_file", name=name, content=content)["canvasId"])
+
+    def issue(self, name, kind, role="editor", **grant):
+        """A new user, whose issuer this one is."""
+        made = self.post("/api/tokens", {"name": name, "kind": kind, "role": role, **grant})
+        assert made["ok"], made
+        return User(self.server, made["token"], made["id"])
+
     def edit(self, *operations, **arguments):
         return self.call("edit_canvas", operations=operations, **arguments)
 
@@ -164,6 +171,14 @@ class User:
 
     def undo(self, turn):
         return self.call("undo_turn", turnId=turn["turnId"] if isinstance(turn, dict) else turn)
+
+    def try_download(self, file_format, **query):
+        return self.request("GET", f"/api/canvases/{self.id}/export.{file_format}", params=query)
+
+    def download(self, file_format, **query):
+        response = self.try_download(file_format, **query)
+        assert response.status_code == 200, response.text
+        return response.content
 
     def export(self):
         return self.get(f"/api/canvases/{self.id}/export.json")

@@ -14,11 +14,11 @@ from impasto.gateway.tokens import hash_of
 from tests.support.archives import draw_history
 from tests.support.drawings import PIPELINE
 from tests.support.operations import box, data_url, png, remove
+from tests.support.outside import font_service
 from tests.support.providers import Chat, draw, provider
 from tests.support.sampler import sampler
 from tests.support.server import Server, cli, run_async
 from tests.support.stores import stores
-from tests.support.templates import font_service
 from tests.support.yjs import Client
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -47,6 +47,18 @@ def sql(server, statement, *parameters):
         return cursor.fetchall() if cursor.description else None
 
 
+def snapshot_now(server, canvas):
+    """With its checkpoints, as the projector does once a canvas has had enough changes."""
+
+    async def take():
+        async with stores(server) as (log, models), await database.connect(server.postgres_url) as connection:
+            sequence = await log.last_sequence(canvas.id)
+            async with models.at(sequence):
+                await take_snapshot(log, models, connection, canvas.id, sequence, 0)
+
+    run_async(take())
+
+
 def eventually_projected(server):
     eventually(lambda: (status := server.owner.get("/api/status"))["projected"] == status["logged"], 300)
 

@@ -1,17 +1,10 @@
-"""HTML blocks, a stand-in for Google Fonts, and a listener that nothing should reach."""
+"""HTML blocks, and a listener that nothing should reach."""
 
-import base64
-import io
 import select
 import socket
-import threading
 from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
 
-from PIL import Image
-
-from impasto.render.families import FONT_FOLDER
+from tests.support.operations import picture
 
 LOOK = """:root {
   /* @type:color */
@@ -33,45 +26,14 @@ def add_html(user, x=0, y=0, **code):
 
 def snapshot(user):
     answer = user.call("get_canvas_snapshot")
-    return Image.open(io.BytesIO(base64.b64decode(answer["image"]))).convert("RGB"), answer.get("warnings", [])
+    return picture(answer), answer.get("warnings", [])
 
 
 @contextmanager
-def font_service():
-    """The CSS2 API on loopback. Lobster is a bundled file under another name, and Anton's file is no font."""
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            family = parse_qs(urlsplit(self.path).query).get("family", [""])[0].partition(":")[0]
-            source = f"http://{self.headers['host']}/s/{family}.ttf"
-            rule = (
-                f"font-family: '{family}'; font-style: normal; font-weight: 400; src: url({source}) format('truetype');"
-            )
-            body = {
-                "/s/Lobster.ttf": (FONT_FOLDER / "LilitaOne-Regular.ttf").read_bytes(),
-                "/s/Anton.ttf": b"<html>Sign in to the Wi-Fi</html>",
-            }.get(self.path, f"@font-face {{ {rule} }}".encode() if family in ("Lobster", "Anton") else b"")
-            self.send_response(200 if body else 400)
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", asked
-        server.shutdown()
-
-
-@contextmanager
-def prying_blocks(picture):
+def prying_blocks(file):
     """Gives the code of two blocks that try to get out, and a function that tells whether anything did.
 
-    The first turns green once each attempt on the page has failed. `picture` is a file that it tries to show.
+    The first turns green once each attempt on the page has failed. `file` is a picture that it tries to show.
     """
     with ExitStack() as stack:
         tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -86,7 +48,7 @@ def prying_blocks(picture):
         html = (
             f'<div></div><link rel="stylesheet" href="{url}"><link rel="prefetch" href="{url}">'
             f'<link rel="preconnect" href="{url}"><img src="{url}" width="0" height="0" hidden>'
-            f'<img src="{picture.as_uri()}" alt="" style="position:fixed;inset:0;width:100%;height:100%">'
+            f'<img src="{file.as_uri()}" alt="" style="position:fixed;inset:0;width:100%;height:100%">'
             f'<iframe hidden src="{url}"></iframe><iframe hidden srcdoc="<script>{call}</script>"></iframe>'
             f'<form action="{url}" target="_top"></form>'
         )

@@ -95,3 +95,8 @@ def test_the_starter_pack_keeps_the_contract():
         }
         controls = controls_of(one.css, one.js)
         assert problems_of(block, controls) + hints_for(block, controls, {"width": 1080, "height": 1080}) == []
+
+
+def test_a_component_whose_texts_are_cut_at_a_space_reads_back_the_same():
+    read = kcomponent.read(f"manifest: {{name: {'a' * 79} b, tags: [{'c' * 31} d, {'c' * 31} e]}}\nhtml: <p>")[0]
+    assert (read.manifest.name, read.manifest.tags) == ("a" * 79, ["c" * 31])

@@ -76,11 +76,12 @@ def test_a_channel_that_is_not_read_holds_up_its_sender_alone(nats):
 
 def test_a_lost_packet_ends_the_link_and_nothing_after_it_is_taken(nats):
     async def check():
-        async with linked(nats) as (channel, one, _):
+        async with linked(nats) as (channel, one, packets):
             near, far = await channel()
             for message in (b"first", b"to be lost", b"after the gap"):
                 await far.send(message)
-                await asyncio.sleep(0.01)
+                while not any(message in packet for packet in packets):  # So that each has a packet of its own.
+                    await asyncio.sleep(0)
             assert await near.receive() == (0, b"first")
             for end in (near, far):
                 with pytest.raises(BrokenError) as raised:
