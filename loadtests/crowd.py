@@ -5,13 +5,10 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-
-import psutil
 
 from impasto.sync import protocol
 from impasto.sync.wire import block, number
-from loadtests.harness import Row, cpu_seconds, family, figure, impasto
+from loadtests.harness import Row, cpu_seconds, family, figure, impasto, megabytes
 from tests.support.operations import grid, update
 from tests.support.server import Server, User
 from tests.support.stores import eventually_projected
@@ -20,15 +17,6 @@ from tests.support.yjs import Client
 _CANVASES, _BOXES, _TARGET_MB = 1_000, 100, 1_500
 _SETTLE_SECONDS = 6
 """The server hands freed memory back every five."""
-
-
-def megabytes(processes: list[psutil.Process]) -> float:
-    """Resident memory. Each of PostgreSQL's processes maps the same buffers, so those count once."""
-    total = 0
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_full_info().pss if process.name() == "postgres" else process.memory_info().rss
-    return total / 1e6
 
 
 def arrive(canvas: User) -> Client:

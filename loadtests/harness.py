@@ -98,6 +98,21 @@ def cpu_seconds(pid: int) -> float:
     return sum(sum(process.cpu_times()[:4]) for process in family(pid))
 
 
+def megabytes(processes: list[psutil.Process]) -> float:
+    """Resident memory. Each of PostgreSQL's processes maps the same buffers, so those count once."""
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_full_info().pss if process.name() == "postgres" else process.memory_info().rss
+    return total / 1e6
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most that has been resident."""
+    status = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
+
+
 def milliseconds(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()

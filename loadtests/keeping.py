@@ -12,9 +12,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from loadtests.harness import Row, figure, impasto, milliseconds
-from loadtests.history import ELEMENTS, _lengthen, _peak
-from tests.support.operations import grid, update
+from loadtests.harness import Row, figure, impasto, milliseconds, peak_megabytes
+from loadtests.long_log import append_calls, drawn
 from tests.support.server import COMMAND
 from tests.support.stores import eventually_projected
 
@@ -23,11 +22,8 @@ EVENTS = int(os.environ.get("KEPT_EVENTS", "100000"))
 
 def measure() -> Iterator[Row]:
     with impasto() as server:
-        canvas, boxes, folder = server.owner.create(), grid(ELEMENTS), server.path.parent
-        canvas.edit(*boxes[:5_000])
-        canvas.edit(*boxes[5_000:])
-        canvas.edit(update("b0", x=1, y=1))
-        asyncio.run(_lengthen(canvas, EVENTS, 16, random.Random(0)))
+        canvas, folder = drawn(server), server.path.parent
+        asyncio.run(append_calls(canvas, EVENTS, 16, random.Random(0)))
         eventually_projected(server)
         for name, filters in (("the newest 100", {}), ("a filter that nothing matches", {"agent": "nobody"})):
             taken = milliseconds(lambda filters=filters: server.owner.get("/api/audit", **filters)["calls"])
@@ -47,7 +43,7 @@ def _timed(data: Path, name: str, *arguments: object) -> Row:
     peak = 0.0
     while command.poll() is None:
         with suppress(OSError, StopIteration):  # It has just ended.
-            peak = _peak(command.pid)
+            peak = peak_megabytes(command.pid)
         time.sleep(0.02)
     assert command.returncode == 0, name
     size = next((figure(path.stat().st_size / 1e6) for path in arguments if isinstance(path, Path)), "")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from playwright.sync_api import expect, sync_playwright
 
 from loadtests.harness import ROUNDS, Row, impasto, milliseconds, spread
+from loadtests.seeded import filled
 from tests.support.browser import Tab, launch
 from tests.support.operations import grid, update
 
@@ -67,9 +68,7 @@ def measure() -> Iterator[Row]:
     with impasto() as server, sync_playwright() as playwright:
         browser, columns = launch(playwright), {}
         for size in SIZES:
-            canvas, boxes = server.owner.create(), grid(size)
-            for start in range(0, size, 5000):
-                canvas.edit(*boxes[start : start + 5000])
+            canvas = filled(server.owner.create(), grid(size))
             tab = Tab(browser, canvas)
             times = browser_times(tab)
             tab.context.close()

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import Any
 
@@ -56,8 +56,13 @@ def mixed(size: int) -> Iterator[dict[str, Any]]:
 
 
 def seeded(user: User, size: int) -> User:
-    canvas, operations = user.create(f"{size:,} elements"), islice(mixed(size), min(size, MAX_ELEMENTS - _ROOM))
-    while part := list(islice(operations, MAX_OPERATIONS)):
+    return filled(user.create(f"{size:,} elements"), islice(mixed(size), min(size, MAX_ELEMENTS - _ROOM)))
+
+
+def filled(canvas: User, operations: Iterable[dict[str, Any]]) -> User:
+    """In as few calls as the limit allows."""
+    left = iter(operations)
+    while part := list(islice(left, MAX_OPERATIONS)):
         canvas.edit(*part)
     return canvas
 

@@ -9,8 +9,7 @@ import psutil
 
 from impasto.eventlog.log import EventLog
 from impasto.eventlog.streams import LOG
-from loadtests.crowd import megabytes
-from loadtests.harness import Row, cpu_seconds, figure, impasto
+from loadtests.harness import Row, cpu_seconds, figure, impasto, megabytes
 from tests.support.cluster import NatsCluster
 from tests.support.operations import box, grid, update
 from tests.support.server import Server, run_async

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-from loadtests.crowd import arrive, megabytes
-from loadtests.harness import Row, family, figure
+from loadtests.crowd import arrive
+from loadtests.harness import Row, family, figure, megabytes
 from tests.support.cluster import NatsCluster, Postgres
 from tests.support.mcp import over_http
 from tests.support.operations import box, connect, grid, update
