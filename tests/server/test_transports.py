@@ -62,6 +62,35 @@ def test_a1_every_transport_goes_through_one_pipeline(server, agent, person):
     assert [event.type for event in events(agent)[2:]] == ["proposed"] * 5
 
 
+def test_mcp_answers_alike_with_and_without_the_sdks_session(agent):
+    """A request that names no version of the protocol goes through a session."""
+
+    def asked(method, **params):
+        return {"jsonrpc": "2.0", "id": "one", "method": method, "params": params}
+
+    def answer(message, headers):
+        body = message if isinstance(message, str) else json.dumps(message)
+        headers |= {"content-type": "application/json", "accept": "application/json"}
+        response = agent.request("POST", f"/mcp?canvas={agent.id}", content=body, headers=headers)
+        return response.status_code, response.headers.get("content-type"), response.text
+
+    for message, status in [
+        (asked("tools/call", name="read_canvas"), 200),
+        (asked("tools/call", name="read_canvas", arguments={"at": "never"}), 200),
+        (asked("tools/call", name=7), 200),
+        (asked("tools/list"), 200),
+        (asked("ping"), 200),
+        (asked("prompts/list"), 200),
+        ({"jsonrpc": "2.0", "method": "notifications/initialized"}, 202),
+        (asked("ping") | {"id": None}, 400),
+        ([asked("ping")], 400),
+        ("{", 400),
+        (" " * (4 * 2**20 + 1), 413),
+    ]:
+        direct = answer(message, {"mcp-protocol-version": "2025-03-26"})
+        assert (direct[0], direct) == (status, answer(message, {}))
+
+
 def test_the_mcp_sdk_is_not_loaded_before_it_is_needed(tmp_path):
     script = "import sys, impasto.server; impasto.gateway.app.all_routes(); sys.exit('mcp' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -18,7 +18,7 @@ from impasto.gateway import openapi, thumbnails
 from impasto.gateway.context import AnyRequest, Gateway
 from impasto.gateway.envelopes import response, send_envelope
 from impasto.gateway.guard import Guard
-from impasto.gateway.mcp_route import ENDPOINT, McpRoute
+from impasto.gateway.mcp_route import SDK_MODULES, McpRoute
 from impasto.gateway.rationing import rationed
 from impasto.gateway.tool_routes import CALL_PATH, call_tool
 from impasto.gateway.tunnel import Tunnel
@@ -33,7 +33,7 @@ _log = structlog.get_logger()
 
 def all_routes() -> list[Any]:
     names = (found.name for found in pkgutil.iter_modules(package.__path__, "impasto.gateway."))
-    modules = (import_module(name) for name in names if name != ENDPOINT)
+    modules = (import_module(name) for name in names if name not in SDK_MODULES)
     return [route for module in modules for route in getattr(module, "ROUTES", ())]
 
 

@@ -13,14 +13,14 @@ from impasto.client.design_guide import is_for_design
 from impasto.tools.registry import toolsets_named
 from impasto.tools.toolbox import Toolbox
 
-ENDPOINT = "impasto.gateway.mcp_endpoint"
-"""The one module here that imports the SDK."""
+SDK_MODULES = ("impasto.gateway.mcp_endpoint", "impasto.gateway.mcp_exchange")
+"""Those here that import the SDK."""
 
 
 class McpRoute:
     def __init__(self, toolbox: Toolbox) -> None:
         self._toolbox = toolbox
-        self._manager: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self._apps: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self._task: asyncio.Task[None] | None = None
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -29,16 +29,18 @@ class McpRoute:
         toolsets = ",".join(parse_qs(scope["query_string"].decode("latin-1")).get("toolsets", ()))
         toolsets_named(toolsets.split(","))
         self._task = self._task or asyncio.create_task(self._run(), context=contextvars.Context())
-        await (await asyncio.shield(self._manager))[is_for_design(toolsets)].handle_request(scope, receive, send)
+        await (await asyncio.shield(self._apps))[is_for_design(toolsets)](scope, receive, send)
 
     async def _run(self) -> None:
         try:
-            endpoint = await asyncio.to_thread(import_module, ENDPOINT)
+            endpoint = await asyncio.to_thread(import_module, SDK_MODULES[0])
         except ImportError as error:
-            self._manager.set_exception(error)
+            self._apps.set_exception(error)
             return
         # A server's instructions are fixed, and those for design are longer.
-        managers = [endpoint.session_manager(self._toolbox, for_design=design) for design in (False, True)]
-        async with managers[0].run(), managers[1].run():
-            self._manager.set_result(managers)
+        async with (
+            endpoint.serving(self._toolbox, for_design=False) as plain,
+            endpoint.serving(self._toolbox, for_design=True) as for_design,
+        ):
+            self._apps.set_result((plain, for_design))
             await asyncio.Event().wait()
