@@ -69,7 +69,7 @@ def without_sessions(server: Server[Any], otherwise: ASGIApp) -> ASGIApp:
 
             return await otherwise(scope, again, send)
         answer = (await _answer(server, version, request, asked)).model_dump_json(by_alias=True, exclude_unset=True)
-        await Response(answer, media_type=_JSON)(scope, receive, send)
+        return await Response(answer, media_type=_JSON)(scope, receive, send)
 
     return serve
 
