@@ -1,5 +1,6 @@
 """Whatever a client sends is refused without trace, or else leaves the server, pycrdt and real Yjs equal."""
 
+import asyncio
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given
 from impasto.canvas.refusal import Refusal
 from impasto.sync.document import Document
 from impasto.sync.index import GapError
+from impasto.sync.pieces import pieces
 from impasto.sync.update import STRING, VALUES, decode_update
 from tests.fuzz.mutating import chances, damaged, examples
 from tests.fuzz.replicas import Node, Pycrdt, Room, Yjs, forged
@@ -50,10 +52,20 @@ class Story:
         elif roll < 0.87:  # As two tabs do, behind the server's back.
             person.apply(chance.choice(self.people).diff(b"\0"))
         elif roll < 0.9:
-            room.document = Document(room.document.save())
+            self.reload()
         else:
             text, at = room.canvas.elements["a"]["text"], chance.randrange(12)
             room.edit(text=text[:at] + "A" + text[at + chance.randrange(2) :])
+
+    def reload(self):
+        saved, known = self.room.document.save(), Counter()
+        saved.updates = pieces(*saved.updates, size=self.chance.choice([1, 40, 200]))
+        for piece in saved.updates:
+            items = decode_update(piece).items
+            known |= {client: own[-1][0] + own[-1][1] for client, own in items.items()}
+            needed = [tick for own in items.values() for item in own for tick in item[3:6] if isinstance(tick, tuple)]
+            assert all(clock < known[client] for client, clock in needed)
+        self.room.document = asyncio.run(Document.load(saved))
 
     def push(self, person):
         self.room.receive(person.diff(self.room.document.state_vector()))

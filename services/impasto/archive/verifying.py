@@ -14,7 +14,7 @@ from impasto.canvas.kinds import schema_of
 from impasto.canvas.refusal import Refusal, failed
 from impasto.canvas.schema import ROOTS
 from impasto.canvas.state import Records
-from impasto.engine.state import SNAPSHOT_VERSION, CanvasState
+from impasto.engine.state import CanvasState
 from impasto.eventlog.events import Event, decode_event, encode
 from impasto.eventlog.log import NO_CANVAS, EventLog, Stored
 from impasto.eventlog.streams import LOG
@@ -106,7 +106,7 @@ class _Replay:
     async def begin(self) -> None:
         if view := self._view:
             self._summary = await inspecting.summary(view, self._id)
-            self._snapshot = await inspecting.snapshot(view, self._id, SNAPSHOT_VERSION)
+            self._snapshot = await inspecting.snapshot(view, self._id)
             self._checkpoints = await inspecting.checkpoints(view, self._id)
         self._last = await self._log.last_sequence()
 
@@ -143,7 +143,7 @@ class _Replay:
             except (Refusal, ValueError) as error:
                 raise self._fault(f"the Yjs update of append {sequence} cannot be read ({error})", _RESTORE) from None
         if self._snapshot and self._snapshot.head.sequence == sequence:
-            self._compare_snapshot(self._snapshot)
+            await self._compare_snapshot(self._snapshot)
             self._snapshot = None
         if self._summary and self._summary.sequence == sequence:
             await self._compare_tables(self._summary)
@@ -193,13 +193,13 @@ class _Replay:
         self._compare(scene.copied(), "the checkpoint")
         self._report.snapshots += 1
 
-    def _compare_snapshot(self, snapshot: inspecting.Snapshot) -> None:
+    async def _compare_snapshot(self, snapshot: inspecting.Snapshot) -> None:
         where = f"the snapshot of revision {self._state.canvas.revision}"
         if snapshot.head != self._state.head:
             raise self._fault(f"{where} is of another append than the log's {snapshot.head.sequence}", _RESTORE)
         try:
             saved = CanvasState(snapshot.head, snapshot.state)
-            document = Document(msgspec.msgpack.decode(snapshot.document, type=SavedDocument))
+            document = await Document.load(msgspec.msgpack.decode(snapshot.document, type=SavedDocument))
         except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
             raise self._fault(f"{where} cannot be read ({error!s:.100})", _REBUILD) from None
         self._compare(saved.canvas.records, "the snapshot")

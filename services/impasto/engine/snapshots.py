@@ -8,7 +8,7 @@ import structlog
 import uvloop
 
 from impasto.canvas.refusal import Refusal
-from impasto.engine.state import SNAPSHOT_VERSION, Loader
+from impasto.engine.state import Loader
 from impasto.eventlog.connection import NatsError
 from impasto.eventlog.log import EventLog
 from impasto.logs import configure_logs
@@ -40,7 +40,7 @@ async def take_snapshot(
     document = msgspec.msgpack.encode((await loader.document(document_until)).save())
     async with connection.transaction():
         await checkpoints.check()
-        await writing.save_snapshot(connection, canvas, SNAPSHOT_VERSION, head, (saved, document), changes)
+        await writing.save_snapshot(connection, canvas, head, (saved, document), changes)
 
 
 async def _take_those_due() -> None:

@@ -21,15 +21,14 @@ from impasto.pacing import Pacer
 from impasto.projections.queries import ReadModels
 from impasto.sync.document import Document, SavedDocument
 
-SNAPSHOT_VERSION = 3
-"""Snapshots are only a cache. One of another version is ignored, so raise this whenever their layout changes."""
-
 _DECISIONS_KEPT = 50
 _VIEWS_KEPT = 200
 _NONE = msgspec.Raw(msgspec.msgpack.encode({}))
 
 
 class _Saved(Struct, array_like=True):
+    """Raise SNAPSHOT_VERSION when this or SavedDocument changes."""
+
     revision: int
     records: msgspec.Raw
     origins: msgspec.Raw
@@ -135,7 +134,9 @@ class Loader:
     async def document(self, until: int | None = None) -> Document:
         """The document from its stored Yjs bytes. It is never rebuilt from plain records (rule P3)."""
         snapshot = await self._snapshot("document", until)
-        document = Document(msgspec.msgpack.decode(snapshot[1], type=SavedDocument) if snapshot else None)
+        document = (
+            await Document.load(msgspec.msgpack.decode(snapshot[1], type=SavedDocument)) if snapshot else Document()
+        )
         pacer = Pacer()
         async with aclosing(self._log.read(self._canvas, snapshot[0] if snapshot else Head(), until)) as appends:
             async for stored in appends:
@@ -146,5 +147,5 @@ class Loader:
 
     async def _snapshot(self, part: Literal["state", "document"], until: int | None) -> tuple[Head, bytes] | None:
         """One may have been taken since the caller chose where to stop, and is then of no use."""
-        found = await self._models.snapshot(self._canvas, SNAPSHOT_VERSION, part) if self._models else None
+        found = await self._models.snapshot(self._canvas, part) if self._models else None
         return found if found and (until is None or found[0].sequence <= until) else None

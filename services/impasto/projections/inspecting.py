@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from impasto.eventlog.log import Head
 from impasto.projections.queries import View
+from impasto.projections.writing import SNAPSHOT_VERSION
 
 _PAGE = 2_000
 
@@ -32,9 +33,9 @@ async def summary(view: View, canvas: str) -> Summary | None:
     return Summary(*rows[0]) if rows else None
 
 
-async def snapshot(view: View, canvas: str, version: int) -> Snapshot | None:
+async def snapshot(view: View, canvas: str) -> Snapshot | None:
     statement = "SELECT sequence, hash, state, document FROM snapshots WHERE (canvas, version) = (%s, %s)"
-    rows = await view.rows(statement, canvas, version)
+    rows = await view.rows(statement, canvas, SNAPSHOT_VERSION)
     return Snapshot(Head(*rows[0][:2]), *rows[0][2:]) if rows else None
 
 

@@ -19,7 +19,7 @@ from impasto.eventlog.log import EventLog, Head, damaged
 from impasto.projections.database import Connection
 from impasto.projections.pool import Pool
 from impasto.projections.turns import Turn, decode_turn
-from impasto.projections.writing import position
+from impasto.projections.writing import SNAPSHOT_VERSION, position
 
 REACH, REBUILD = "projector.reach", "projector.rebuild"
 _PATIENCE_SECONDS = 20
@@ -202,9 +202,7 @@ class ReadModels:
                 raise _unavailable("the projector did not answer")
             await asyncio.sleep(0.1)
 
-    async def snapshot(
-        self, canvas: str, version: int, part: Literal["state", "document"]
-    ) -> tuple[Head, bytes] | None:
+    async def snapshot(self, canvas: str, part: Literal["state", "document"]) -> tuple[Head, bytes] | None:
         """None if there is none or PostgreSQL is away. The log alone is then slower, and just as right."""
         statement = sql.SQL(
             """SELECT s.sequence, hash, {} FROM log_position p, snapshots s
@@ -212,7 +210,7 @@ class ReadModels:
         ).format(sql.Identifier(part))
         try:
             async with self._pool.connection(1) as connection:
-                cursor = await connection.execute(statement, [self.log.edition, canvas, version], binary=True)
+                cursor = await connection.execute(statement, [self.log.edition, canvas, SNAPSHOT_VERSION], binary=True)
                 row = await cursor.fetchone()
         except psycopg.Error:
             return None

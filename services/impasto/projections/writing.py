@@ -18,6 +18,9 @@ from impasto.projections.database import Connection, with_rows
 from impasto.projections.records import EditedRows
 from impasto.projections.turns import Turn, decode_turn
 
+SNAPSHOT_VERSION = 4
+"""Snapshots are only a cache. One of another version is ignored, and taken again."""
+
 _SNAPSHOT_CHANGES = 1_000
 
 _CANVAS_TABLES = ("records", "events", "changes", "turns", "snapshots", "names", "checkpoints")
@@ -187,24 +190,27 @@ async def _project_turns(connection: Connection, edits: list[tuple[str, Event]])
 async def due_for_snapshot(connection: Connection) -> list[tuple[str, int, int]]:
     """Canvases whose tail is slower to replay than their records are to save: id, last sequence, tail's length.
 
-    None is due during a long rebuild, which would soon outdate it and is the quicker for having the machine alone.
+    So is one whose snapshot is of another version. None is due during a long rebuild, which would soon outdate it and
+    is the quicker for having the machine alone.
     """
     cursor = await connection.execute(
         """SELECT id, sequence, changes_since_snapshot FROM canvases, (SELECT damaged, unbuilt FROM log_position) p
-           WHERE changes_since_snapshot >= greatest(%s, elements / 2) AND NOT damaged ? id AND unbuilt = '{}'
+           WHERE (changes_since_snapshot >= greatest(%s, elements / 2)
+                  OR id IN (SELECT canvas FROM snapshots WHERE version <> %s))
+             AND NOT damaged ? id AND unbuilt = '{}'
            ORDER BY changes_since_snapshot DESC LIMIT 100""",
-        [_SNAPSHOT_CHANGES],
+        [_SNAPSHOT_CHANGES, SNAPSHOT_VERSION],
     )
     return await cursor.fetchall()
 
 
 async def save_snapshot(
-    connection: Connection, canvas: str, version: int, head: Head, parts: tuple[bytes, bytes], covered: int
+    connection: Connection, canvas: str, head: Head, parts: tuple[bytes, bytes], covered: int
 ) -> None:
     async with connection.transaction():
         await connection.execute("DELETE FROM snapshots WHERE canvas = %s", [canvas])
         await connection.execute(
-            "INSERT INTO snapshots VALUES (%s, %s, %s, %s, %b, %b)", [canvas, version, *head, *parts]
+            "INSERT INTO snapshots VALUES (%s, %s, %s, %s, %b, %b)", [canvas, SNAPSHOT_VERSION, *head, *parts]
         )
         await connection.execute(
             "UPDATE canvases SET changes_since_snapshot = greatest(0, changes_since_snapshot - %s) WHERE id = %s",

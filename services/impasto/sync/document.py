@@ -14,10 +14,11 @@ from impasto.canvas.splices import Splice, diff, spliced
 from impasto.canvas.state import Canvas
 from impasto.canvas.values import Record, whole
 from impasto.eventlog.events import DocumentUpdate
-from impasto.pacing import compute
+from impasto.pacing import Pacer, compute
 from impasto.sync.admission import check_values
 from impasto.sync.index import Index, Reading
 from impasto.sync.layout import to_document
+from impasto.sync.pieces import pieces
 from impasto.sync.update import Update, check_state_vector, decode_deletions, decode_stored, decode_update
 from impasto.sync.wire import damaged
 
@@ -33,31 +34,39 @@ class UnsettledError(Exception):
 
 
 class SavedDocument(Struct, array_like=True):
-    update: bytes
+    updates: list[bytes]
     index: bytes
     revision: int
     clients: dict[int, str]
 
 
 class Document:
-    def __init__(self, saved: SavedDocument | None = None) -> None:
+    def __init__(self) -> None:
         self._doc: Doc[Map[Any]] = Doc(client_id=SERVER_CLIENT)
         self._roots: dict[str, Map[Any]] = {root: self._doc.get(root, type=Map) for root in ROOTS}
-        self._index = Index(saved.index if saved else None)
-        self._users = dict(saved.clients) if saved else {}
+        self._index = Index()
+        self._users: dict[int, str] = {}
         self._new_users: dict[int, str] = {}
         self._transaction: Any = None
         self._committed: list[tuple[bytes, bytes]] = []
         self._last_diff: tuple[bytes, bytes] | None = None
-        self.revision = saved.revision if saved else 0
+        self.revision = 0
         """It holds every change up to this one."""
         self.behind: OrderedDict[Key, None] = OrderedDict()
         """The records with changes that it has yet to be given."""
-        if saved:
-            self._doc.apply_update(saved.update)
+
+    @classmethod
+    async def load(cls, saved: SavedDocument) -> "Document":
+        document, pacer = cls(), Pacer()
+        document._index = await compute(len(saved.updates) > 1, Index, saved.index)
+        document._users, document.revision = dict(saved.clients), saved.revision
+        for update in saved.updates:
+            document._doc.apply_update(update)
+            await pacer.pause()
+        return document
 
     def save(self) -> SavedDocument:
-        return SavedDocument(self._doc.get_update(), self._index.save(), self.revision, self._users)
+        return SavedDocument(pieces(self._doc.get_update()), self._index.save(), self.revision, self._users)
 
     async def replay(self, stored: DocumentUpdate) -> None:
         self._doc.apply_update(stored.update)

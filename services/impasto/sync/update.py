@@ -1,7 +1,8 @@
 """Decoding a Yjs update (encoding 1) without applying it. pycrdt can neither preview nor roll back."""
 
+from collections.abc import Callable
 from math import inf
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -35,10 +36,17 @@ class Update(Struct, gc=False):
     deletions: Deletions
 
 
+class _Collects(Protocol):
+    def append(self, item: Item, /) -> None: ...
+
+
+_C = TypeVar("_C", bound=_Collects)
+
+
 def decode_update(data: bytes, room: float = _ROOM) -> Update:
     reader = Reader(data, 0, room)
     try:
-        update = Update(_items(reader), _deletions(reader))
+        update = Update(read_items(reader, _new_list), _deletions(reader))
     except IndexError:
         raise damaged("The update is cut short.") from None
     if reader.position != len(data):
@@ -56,14 +64,19 @@ def decode_deletions(data: bytes) -> Deletions:
     return _deletions(Reader(data))
 
 
-def _items(reader: Reader) -> dict[int, list[Item]]:
+def _new_list(_: int) -> list[Item]:
+    return []
+
+
+def read_items(reader: Reader, collector: Callable[[int], _C]) -> dict[int, _C]:
+    """Each client's items are appended, as they are read, to what `collector` gives for that client."""
     number = reader.number
-    by_client: dict[int, list[Item]] = {}
+    by_client: dict[int, _C] = {}
     for _ in range(reader.count(ITEM_BYTES)):
         count, client, clock = reader.count(ITEM_BYTES), number(), number()
         if client in by_client or client >= 2**53:
             raise damaged("The update has a repeated or oversized client id.")
-        items = by_client[client] = []
+        items = by_client[client] = collector(client)
         for _ in range(count):
             info = reader.byte()
             content_type = info & 31
