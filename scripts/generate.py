@@ -3,6 +3,7 @@
 import inspect
 import json
 import runpy
+import statistics
 import tempfile
 from importlib.resources import files
 from pathlib import Path
@@ -92,15 +93,14 @@ def tools_ts() -> str:
     return "\n".join([f"// {NOTICE}\n", "export interface ToolArguments {", *tools, "}\n"])
 
 
-def table(fields: Record, required: list[str]) -> list[str]:
-    rows = ["| name | type | default | notes |", "|---|---|---|---|"]
-    for name, schema in fields.items():
-        kind = schema.get("format") or typescript(schema).replace("|", "\\|")
-        default = (
-            "required" if name in required else f"`{json.dumps(schema['default'])}`" if "default" in schema else ""
-        )
-        rows.append(f"| `{name}` | `{kind}` | {default} | {schema.get('description', '')} |")
-    return [*rows, ""] if fields else []
+def row(name: str, schema: Record, is_required: bool = False) -> str:
+    kind = schema.get("format") or typescript(schema).replace("|", "\\|")
+    default = "required" if is_required else f"`{json.dumps(schema['default'])}`" if "default" in schema else ""
+    return f"| `{name}` | `{kind}` | {default} | {schema.get('description', '')} |"
+
+
+def table(rows: list[str]) -> list[str]:
+    return ["| name | type | default | notes |", "|---|---|---|---|", *rows, ""] if rows else []
 
 
 def tools_md() -> str:
@@ -109,20 +109,21 @@ def tools_md() -> str:
         f"<!-- {NOTICE} -->",
         "# Tool reference",
         "",
-        "[Agents](agents.md) explains turns, answers and refusals.",
+        "[Agents](agents.md) explains turns, answers and refusals, and [governance](governance.md#levels) the levels.",
         "",
     ]
     lines += [
         "Every tool takes `canvasId` and `agentId`. Every write also takes the other four.",
         "",
-        *table(shared, []),
+        *table([row(*field) for field in shared.items()]),
     ]
     for name, tool in sorted(TOOLS.items()):
         schema = schema_of(tool.arguments)
         required = schema.get("required", [])
-        own = {key: field for key, field in schema["properties"].items() if key not in shared or key in required}
-        mode = f"{'Writes' if tool.writes else 'Reads'}. Toolset: {', '.join(tool.toolsets)}."
-        lines += [f"## {name}", "", tool.description.replace("|", " \\| "), "", mode, "", *table(own, required)]
+        keys = [*required, *(key for key in schema["properties"] if key not in (*required, *shared))]
+        rows = [row(key, schema["properties"][key], key in required) for key in keys]
+        mode = f"{'Writes' if tool.writes else 'Reads'}. Toolset: {', '.join(tool.toolsets)}. Level: {tool.maturity}."
+        lines += [f"## {name}", "", tool.description.replace("|", " \\| "), "", mode, "", *table(rows)]
     return "\n".join(lines)
 
 
@@ -133,11 +134,20 @@ def model_md() -> str:
         schema = schema_of(operation)
         keys = [f"`{key}{'' if key in schema['required'] else '?'}`" for key in schema["properties"] if key != "op"]
         lines.append(f"| `{name}` | {', '.join(keys)} | {inspect.getdoc(operation)} |")
-    lines.append("")
-    for name, fields in record_schemas().items():
-        about = [inspect.getdoc(inspect.getmodule(KINDS[name])).split("\n")[0], ""] if name in KINDS else []
-        shown = {key: field for key, field in fields.items() if key not in ("kind", "removed")}
-        lines += [f"## {'Kind' if name in KINDS else 'Fields of'} {name}", "", *about, *table(shown, [])]
+    rows = {
+        name: {key: row(key, field) for key, field in fields.items() if key not in ("kind", "removed")}
+        for name, fields in record_schemas().items()
+    }
+    shared = [key for key in rows["shape"] if all(key in rows[kind] for kind in KINDS)]
+    usual = [statistics.mode(rows[kind][key] for kind in KINDS) for key in shared]
+    lines += ["", "## Fields of every kind", "", "A kind lists one of these again only where it differs.", ""]
+    lines += table(usual)
+    for name, own in rows.items():
+        if name in KINDS:
+            about = inspect.getdoc(inspect.getmodule(KINDS[name])).split("\n")[0]
+            lines += [f"## Kind {name}", "", about, "", *table([text for text in own.values() if text not in usual])]
+        else:
+            lines += [f"## Fields of {name}", "", *table(list(own.values()))]
     return "\n".join(lines)
 
 
