@@ -15,9 +15,6 @@ import msgspec
 from loadtests.harness import HERE, Ratio, Row
 from loadtests.plot import plot
 
-_SOURCES = [*HERE.glob("[a-z]*.py"), *HERE.glob("[a-z]*/__init__.py")]
-_MEASURE = "\ndef measure("
-
 
 class Saved(msgspec.Struct):
     rows: list[dict[str, str]]
@@ -26,7 +23,7 @@ class Saved(msgspec.Struct):
 
 def benchmarks() -> list[str]:
     """Found without importing them, so that one's libraries do not weigh on another's run."""
-    return sorted(path.parts[len(HERE.parts)].removesuffix(".py") for path in _SOURCES if _MEASURE in path.read_text())
+    return sorted(path.stem for path in HERE.glob("[a-z]*.py") if "\ndef measure(" in path.read_text())
 
 
 def show(rows: Iterable[Row]) -> Saved:

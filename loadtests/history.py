@@ -1,7 +1,7 @@
 """10,000 elements behind a long history of one-element calls, each its own turn. Times are in milliseconds.
 
 The events are copies of a real one with other values, appended straight to the log. Sixteen share an append, as with 32
-busy callers, or each has its own, as with one. Memory is the peak resident set in MB.
+busy callers, or each has its own, as with one. Memory is the peak resident set in MB. EVENTS sets the longest history.
 """
 
 import asyncio

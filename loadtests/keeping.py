@@ -1,6 +1,7 @@
 """The commands that keep a server's data, on 10,000 elements behind 100,000 calls.
 
 Each command is timed from its start to its end, with the server running. Memory is the command's peak, in MB.
+KEPT_EVENTS sets the number of calls.
 """
 
 import asyncio
