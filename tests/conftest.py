@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -10,6 +11,10 @@ from tests.support.stores import check_l7  # noqa: E402
 
 os.environ |= OFFLINE  # Also for servers that a command starts by itself.
 tune_collector()
+
+
+def pytest_unconfigure():
+    gc.unfreeze()  # Or what was frozen outlives the interpreter, and novasvg lists it as leaked under the results.
 
 
 @pytest.fixture(scope="session")

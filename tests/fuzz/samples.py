@@ -30,7 +30,7 @@ flowchart LR
     "mindmap\n  root((Plan))\n    One\n      ::icon(fa)\n      a[Two]\n    b)Three(\n    :::big\n      c{{Four}}\n",
 ]
 MERMAID_PICTURES = [
-    "sequenceDiagram\n  actor A as Ann\n  A->>+B: Hello\n  loop Daily\n  B-->>-A: Hi\n  end\n  Note over A,B: Done",
+    "sequenceDiagram\n  actor A as App\n  A->>+B: Hello\n  loop Daily\n  B-->>-A: Hi\n  end\n  Note over A,B: Done",
     'pie title Pets\n  "Dogs" : 38.5\n  "Cats" : 85',
     "stateDiagram-v2\n  [*] --> A\n  state A {\n  B --> C : go\n  }\n  A --> [*]",
     "classDiagram\n  A <|-- B : is\n  class A {\n  +int size\n  +run()\n  }",
@@ -73,7 +73,7 @@ SVG = [
 <use xlink:href="#m"/><foreignObject><p onclick="alert(1)">x</p></foreignObject></g></svg>"""
 ]
 PATHS = ["M10 10h5v-5.5e1l.5.5C1,2,3,4,5,6S1 2 3 4Q1 2 3 4T5 6A5 5 30 0110 10Zm1 1 2 2"]
-CSV = ['sep=;\nFull name;day;x\n"Zoë; ""Z""\nAda";13/02/2027;1\nBo;2027-1-2T10:00;\nCy;13 Feb 27;\nDi;1.2.27;\n']
+CSV = ['sep=;\nFull name;day;x\n"Mahé; ""Z""\nRio";13/02/2027;1\nUlm;2027-1-2T10:00;\nPau;13 Feb 27;\nGraz;1.2.27;\n']
 EXCALIDRAW = json.loads(PIPELINE) | {
     "appState": {"viewBackgroundColor": "#fff"},
     "files": {"f": {"id": "f", "mimeType": "image/png", "dataURL": data_url(png())}},

@@ -193,7 +193,7 @@ def messages(chance):
         elif message is protocol.Message.STATE_VECTOR:
             Room().document.diff(payload)
 
-    state = mutated(chance, '{"name": "Zoë", "cursor": [1.5, 2], "selected": ["a"]}').encode()
+    state = mutated(chance, '{"name": "Mahé", "cursor": [1.5, 2], "selected": ["a"]}').encode()
     sent = [b"\1" + block(b"\2\5\1" + block(state) + b"\x86\1\2" + block(b"null")), b"\0\0" + block(b"\2\0\5\x87\1\3")]
     return receive, chance.choice([sent[0], *(damaged(chance, data) for data in sent)])
 

@@ -122,6 +122,16 @@ def test_a8_a_proposal_can_be_rejected_and_is_stale_once_its_target_changes(agen
     assert [p["outcome"] for p in agent.call("get_changes", since=2)["proposals"]] == ["rejected", "stale"]
 
 
+def test_a8_a_rejection_from_just_before_the_call_ends_its_wait(agent, person):
+    person.edit(box("a", text="Mine"))
+    for operation in (update("a", text="\u2003\u200c"), update("a", color="#00000001")):
+        proposal = agent.try_edit(operation)
+        person.decide(proposal, False)
+        asked = {"canvasId": agent.id, "since": proposal["revision"], "waitSeconds": 120}
+        answer = agent.request("POST", "/api/tools/get_changes", json=asked, timeout=60).json()
+        assert answer["proposals"][-1]["proposalId"] == proposal["proposalId"]
+
+
 def test_a10_two_agents_on_one_token_are_two_actors(agent):
     first = agent.edit(box("a"), agentId="one")
     assert agent.try_edit(box("b"), agentId="two", turnId=first["turnId"])["code"] == "FOREIGN_TURN"

@@ -256,11 +256,11 @@ def test_a10_a_share_link_spends_only_if_allowed_and_its_people_have_their_own_c
         assert diagram(server.agent(canvasId=canvas.id).on(canvas)) is None
 
         save_provider(server, mock.form | {"id": mock.id, "guests": True})
-        mock.will(draw(box("ann's")), "Done.", use("run_command", id="edit.undo"), "Done.")
-        first, _ = ask("ann"), ask("bob")
-    assert "ann's" in canvas.elements()
-    assert [chat["title"] for chat in guest.get(path, browser="secret-of-bob")["chats"]] == ["From bob"]
-    for other in ({"browser": "secret-of-bob"}, {"instance": "ann"}):
+        mock.will(draw(box("one's")), "Done.", use("run_command", id="edit.undo"), "Done.")
+        first, _ = ask("one"), ask("two")
+    assert "one's" in canvas.elements()
+    assert [chat["title"] for chat in guest.get(path, browser="secret-of-two")["chats"]] == ["From two"]
+    for other in ({"browser": "secret-of-two"}, {"instance": "one"}):
         assert guest.get(f"{path}/{first}", **other)["code"] == "NOT_FOUND"
 
 

@@ -59,14 +59,14 @@ def test_a_session_is_found_even_when_its_call_was_refused_and_its_arguments_cut
 
 
 def test_the_audit_shows_no_one_more_than_they_reach(server, canvas):
-    alice, bob = server.user("Alice", role="owner"), server.user("Bob")
-    hers = alice.create()
-    her_agent = alice.issue("Hers", "agent")
-    her_agent.call("list_canvases", query="private words")
-    her_agent.on(hers).edit(box("a"))
-    assert tools(alice, agent="Hers") == ["edit_canvas", "list_canvases"]
-    assert tools(bob, agent="Hers") + tools(bob, user="Alice") == []
-    assert bob.get("/api/audit", canvasId=hers.id)["code"] == "UNKNOWN_CANVAS"
+    first, second = server.user("First", role="owner"), server.user("Second")
+    own = first.create()
+    own_agent = first.issue("Audited", "agent")
+    own_agent.call("list_canvases", query="private words")
+    own_agent.on(own).edit(box("a"))
+    assert tools(first, agent="Audited") == ["edit_canvas", "list_canvases"]
+    assert tools(second, agent="Audited") + tools(second, user="First") == []
+    assert second.get("/api/audit", canvasId=own.id)["code"] == "UNKNOWN_CANVAS"
     assert {call["canvasId"] for call in calls(server.user(canvasId=canvas.id))} == {canvas.id}
     assert server.user(role="viewer").get("/api/audit")["code"] == "FORBIDDEN"
 

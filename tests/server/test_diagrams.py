@@ -9,7 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 from impasto.canvas.geometry import Box, box_of
-from tests.support.drawings import CORPUS
+from tests.support.drawings import public_files
 from tests.support.figures import nodes_of, svg_words
 from tests.support.grpc import Grpc
 from tests.support.operations import box, picture, update
@@ -31,8 +31,8 @@ FLOWCHART = """flowchart LR
   style api fill:rgb(1, 2, 3),color:white,stroke-dasharray: 5 5
   linkStyle 0 stroke:red
 """
-SEQUENCE = "sequenceDiagram\n  Ada->>Bo: Hello there\n  Bo-->>Ada: 你好"
-REAL_DIAGRAMS = sorted((CORPUS / "mermaid").glob("*.mmd"))
+SEQUENCE = "sequenceDiagram\n  Web->>Db: Hello there\n  Db-->>Web: 你好"
+REAL_DIAGRAMS = public_files("mermaid/*.mmd")
 
 
 def add(kind, text, **fields):
@@ -138,14 +138,14 @@ def test_broken_source_gets_its_line_and_cause(agent):
 def test_math_and_diagrams_follow_their_source_and_show_in_every_export(agent):
     agent.edit(add("math", "$$x^2$$", color="#ff0000"), add("diagram", SEQUENCE, width=916))
     before = agent.elements()
-    longer = update("diagram", text=SEQUENCE + "\n  Ada->>Bo: Again")
+    longer = update("diagram", text=SEQUENCE + "\n  Web->>Db: Again")
     turn = agent.edit(longer, update("math", fontSize=96), requestId="once")
     assert agent.edit(longer, update("math", fontSize=96), requestId="once") == turn
     after = agent.elements()
     assert after["diagram"]["width"] == pytest.approx(916, abs=2)
     assert after["diagram"]["height"] > before["diagram"]["height"]
     assert after["math"]["width"] - 16 == 4 * (before["math"]["width"] - 16)
-    assert "line 4" in agent.try_edit(update("diagram", text=SEQUENCE + "\n  Ada=>Bo"))["reason"]
+    assert "line 4" in agent.try_edit(update("diagram", text=SEQUENCE + "\n  Web=>Db"))["reason"]
 
     colors = {color for _, color in picture(agent.call("get_canvas_snapshot")).getcolors(1_000_000)}
     assert {(255, 0, 0), (238, 243, 255)} <= colors
@@ -188,7 +188,7 @@ _NOT_SHOWN = re.compile(
 )
 
 
-@pytest.mark.skipif(not REAL_DIAGRAMS, reason="The Mermaid corpus is not at hand.")
+@pytest.mark.skipif(not REAL_DIAGRAMS, reason="IMPASTO_CORPUS names no Mermaid files.")
 def test_real_diagrams_draw_with_all_their_labels(server):
     """A word of the source must show unless it is syntax, or the id of something that has a label."""
     for path in REAL_DIAGRAMS:

@@ -40,16 +40,6 @@ def test_a_turn_undone_once_more_removes_what_was_kept_for_an_undone_edit(agent,
     assert set(person.elements()) == {"a", "b"}
 
 
-def test_a_rejection_from_just_before_the_call_ends_its_wait(agent, person):
-    person.edit(box("a", text="Mine"))
-    for operation in (update("a", text="\u2003\u200c"), update("a", color="#00000001")):
-        proposal = agent.try_edit(operation)
-        person.decide(proposal, False)
-        # Were it to wait, the request would time out.
-        answer = agent.call("get_changes", since=proposal["revision"], waitSeconds=120)
-        assert answer["proposals"][-1]["proposalId"] == proposal["proposalId"]
-
-
 def test_a_redo_keeps_the_page_of_what_it_keeps(canvas):
     canvas.edit({"op": "add_page", "id": "two"}, box("e", page="two"))
     undo = canvas.undo(canvas.edit({"op": "remove_page", "id": "two"}))

@@ -68,16 +68,16 @@ def test_export_makes_a_picture_of_each_row(server, tmp_path):
     design.edit(text("t", "{{name}}\n{{day}}"))
     design.call("set_variables", variables=[{"name": "name", "value": "x"}, {"name": "day", "kind": "date"}])
     revision, table = design.revision(), tmp_path / "rows.csv"
-    table.write_bytes('\ufeffName;Day\r\n"../Zoë; Ada";2/13/27\r\nZoë Ada;2027-01-01\r\n;\r\n'.encode())
+    table.write_bytes('\ufeffName;Day\r\n"../Mahé; Rio";2/13/27\r\nMahé Rio;2027-01-01\r\n;\r\n'.encode())
     done = cli(server.path, "export", design.id, tmp_path / "out" / "{{name}}.png", "--variables", table)
     assert done.returncode == 0, done.stderr
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["Zoë-Ada-2.png", "Zoë-Ada.png"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["Mahé-Rio-2.png", "Mahé-Rio.png"]
     assert design.revision() == revision
 
     design.call(
-        "set_variables", variables=[{"name": "name", "value": "../Zoë; Ada"}, {"name": "day", "value": "2027-02-13"}]
+        "set_variables", variables=[{"name": "name", "value": "../Mahé; Rio"}, {"name": "day", "value": "2027-02-13"}]
     )
-    with Image.open(tmp_path / "out" / "Zoë-Ada.png") as saved:
+    with Image.open(tmp_path / "out" / "Mahé-Rio.png") as saved:
         assert ImageChops.difference(saved.convert("RGB"), snapshot(design)[0]).getbbox() is None
 
     table.write_text("name,day\nA,2027-01-01\nB,soon\n")

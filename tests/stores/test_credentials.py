@@ -1,8 +1,6 @@
 """Being let in to stores of one's own."""
 
 import base64
-import datetime
-import ipaddress
 import json
 import os
 from binascii import crc_hqx
@@ -10,9 +8,7 @@ from urllib.parse import quote
 
 import nkeys
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+import trustme
 
 from impasto.canvas.refusal import Refusal
 from impasto.eventlog.connection import NatsError, connect
@@ -105,26 +101,24 @@ def test_a_credentials_file_as_windows_saves_it(tmp_path, monkeypatch, with_jwt)
 
 
 def certificate(folder, name):
-    """Signed by itself. Gives its file and its key's."""
-    key, subject = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={name}")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(1)
-    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
-    pem, files = serialization.Encoding.PEM, (folder / f"{name}.pem", folder / f"{name}.key")
-    files[0].write_bytes(builder.add_extension(names, critical=False).sign(key, hashes.SHA256()).public_bytes(pem))
-    files[1].write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
-    return tuple(map(str, files))
+    """From an authority of its own. Gives the files of that authority, the certificate and its key."""
+    authority = trustme.CA()
+    issued = authority.issue_cert("127.0.0.1")
+    files = [str(folder / f"{name}-{part}.pem") for part in ("authority", "certificate", "key")]
+    for blob, file in zip((authority.cert_pem, issued.cert_chain_pems[0], issued.private_key_pem), files, strict=True):
+        blob.write_to_path(file)
+    return files
 
 
 def test_tls_with_a_certificate_on_both_sides(tmp_path, monkeypatch):
     server, client = certificate(tmp_path, "server"), certificate(tmp_path, "client")
-    tls = {"cert_file": server[0], "key_file": server[1], "ca_file": client[0], "verify": True}
+    tls = {"cert_file": server[1], "key_file": server[2], "ca_file": client[0], "verify": True}
     with NatsCluster(tmp_path / "tls", 1, config={"tls": tls}) as nats, NatsCluster(tmp_path / "plain", 1) as plain:
         assert "certificate verify failed" in refusal(nats.url)
         monkeypatch.setenv("IMPASTO_NATS_CA", server[0])
         assert "TLS with NATS failed" in refusal(plain.url)
         assert refusal(nats.url)
-        monkeypatch.setenv("IMPASTO_NATS_CERT", client[0])
+        monkeypatch.setenv("IMPASTO_NATS_CERT", client[1])
         assert "IMPASTO_NATS_KEY" in refusal(nats.url)
-        monkeypatch.setenv("IMPASTO_NATS_KEY", client[1])
+        monkeypatch.setenv("IMPASTO_NATS_KEY", client[2])
         assert opens(nats.url)

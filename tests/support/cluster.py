@@ -1,4 +1,4 @@
-"""Real NATS servers and a real PostgreSQL, apart from any Impasto node, that a test may kill and pause."""
+"""Real NATS servers and a real PostgreSQL, apart from any Impasto node, that a test may kill."""
 
 import json
 import os
@@ -28,14 +28,14 @@ _PARENT = ThreadPoolExecutor(1)
 class NatsCluster:
     """Servers that fsync before they acknowledge. Use it in a `with`, or call `start()` and `stop()`.
 
-    `program` is another nats-server, as is IMPASTO_TEST_NATS_SERVER. `config` is laid over each server's own.
+    IMPASTO_TEST_NATS_SERVER names another nats-server program. `config` is laid over each server's own.
     `through(source, target, port)` gives the loopback port to dial in the place of `port`, for a proxy that can cut
     the link. `target` is a server's index, and `source` another's, or whatever `url_for` was given.
     """
 
-    def __init__(self, folder, size=3, program=None, *, through=None, config=None):
+    def __init__(self, folder, size=3, *, through=None, config=None):
         self.folder, self.size, self.password = Path(folder), size, secrets.token_hex(12)
-        self.program = program or os.environ.get("IMPASTO_TEST_NATS_SERVER") or nats_server.program()
+        self.program = os.environ.get("IMPASTO_TEST_NATS_SERVER") or nats_server.program()
         self.processes = [None] * size
         self._through, self._reserved = through, []
         self._http = httpx.Client(timeout=1, trust_env=False)
@@ -59,9 +59,6 @@ class NatsCluster:
         ports = self.ports if client is None else [self._port(client, *pair) for pair in enumerate(self.ports)]
         return ",".join(f"nats://impasto:{self.password}@127.0.0.1:{port}" for port in ports)
 
-    def config_of(self, index):
-        return self.folder / f"n{index}.conf"
-
     def store_of(self, index):
         return self.folder / f"n{index}"
 
@@ -69,8 +66,8 @@ class NatsCluster:
         """One server, at once. Or all that are down, and then it waits until they can make streams."""
         for each in self._down() if index is None else [index]:
             config = {name: value for name, value in self.configs[each].items() if value is not None}
-            self.config_of(each).write_text(json.dumps(config, indent=1))
-            limited = nats_server.limited(self.store_of(each), self.program, "--config", str(self.config_of(each)))
+            (file := self.folder / f"n{each}.conf").write_text(json.dumps(config, indent=1))
+            limited = nats_server.limited(self.store_of(each), self.program, "--config", str(file))
             command = tethered(limited, signal.SIGKILL)
             with (self.folder / f"n{each}.log").open("ab") as log:
                 self.processes[each] = _PARENT.submit(subprocess.Popen, command, stdout=log, stderr=log).result()
@@ -81,12 +78,6 @@ class NatsCluster:
     def kill(self, index):
         self.processes[index].kill()
         self.processes[index].wait()
-
-    def pause(self, index):
-        self.processes[index].send_signal(signal.SIGSTOP)
-
-    def resume(self, index):
-        self.processes[index].send_signal(signal.SIGCONT)
 
     def stop(self):
         for index in set(range(self.size)) - set(self._down()):

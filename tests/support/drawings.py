@@ -4,8 +4,14 @@ import json
 import os
 from pathlib import Path
 
-CORPUS = Path(os.environ.get("IMPASTO_CORPUS", Path(__file__).parents[3] / "shared" / "corpus"))
-REAL_DRAWINGS = sorted((CORPUS / "excalidraw").glob("*.excalidraw"))
+
+def public_files(pattern):
+    """None, unless IMPASTO_CORPUS names their folder."""
+    folder = os.environ.get("IMPASTO_CORPUS")
+    return sorted(Path(folder).glob(pattern)) if folder else []
+
+
+REAL_DRAWINGS = public_files("excalidraw/*.excalidraw")
 
 
 def item(item_id, item_type, x=0, y=0, width=160, height=80, **fields):

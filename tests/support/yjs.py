@@ -24,7 +24,7 @@ class Client:
     def __init__(self, user, query="", client_id=None):
         self.user, self.query = user, query
         self.socket = None
-        self.unsent, self.notices, self.denials, self.presence = [], [], [], []
+        self.notices, self.denials, self.presence = [], [], []
         self.close_code = None
         self.make_document(client_id)
 

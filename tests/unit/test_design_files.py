@@ -8,8 +8,8 @@ from impasto.tools.blocks.components import STARTER_PACK
 from impasto.tools.blocks.html_contract import hints_for, problems_of
 
 VARIABLES = {"name": {"kind": "text", "label": "Full name"}, "day": {"kind": "date"}}
-ROWS = [{"name": 'Zoë, "Z"\nAda', "day": "2027-02-13"}, {"name": "Bo", "day": "2027-01-02"}]
-CLEAN = 'name,day\n"Zoë, ""Z""\nAda",2027-02-13\nBo,2027-01-02\n'
+ROWS = [{"name": 'Mahé, "Z"\nRio', "day": "2027-02-13"}, {"name": "Ulm", "day": "2027-01-02"}]
+CLEAN = 'name,day\n"Mahé, ""Z""\nRio",2027-02-13\nUlm,2027-01-02\n'
 BOMB = "a: &a [x, x, x]\n" + "".join(
     f"{b}: &{b} [{f'*{a}, ' * 9}*{a}]\n" for a, b in zip("abcdefgh", "bcdefghi", strict=True)
 )
