@@ -6,8 +6,9 @@ import random
 
 import pytest
 
-from impasto.canvas.geometry import along, box_of
+from impasto.canvas.geometry import along, box_of, distance_to
 from impasto.canvas.kinds import KINDS
+from impasto.canvas.routing.trip import outline_of
 from tests.support.operations import box, connect, grid, on_outline, remove, update
 from tests.support.sketch import SHAPES, Sketch, crossings, graph
 
@@ -63,6 +64,23 @@ def test_parallel_arrows_and_their_labels_keep_apart(path, place):
     middles = [along(points(sketch, key), 0.5) for key in ("one", "two", "three")]
     assert all(math.dist(a, b) >= 12 for a, b in itertools.combinations(middles, 2))
     assert sketch.issues() == []
+
+
+@pytest.mark.parametrize("path", ["straight", "elbow"])
+@pytest.mark.parametrize(
+    ("shape", "fields"),
+    [
+        ("star", {"innerRadius": 0.9}),
+        ("polygon", {"sides": 3}),
+        ("polygon", {"vertices": [[0, 0], [0.8, 0.5], [0, 1]]}),
+    ],
+)
+def test_an_arrow_follows_an_end_that_gets_other_corners(path, shape, fields):
+    sketch = Sketch(
+        box("a", shape=shape, width=200, height=200), box("b", 500, 200), connect("ba", "b", "a", path=path)
+    )
+    sketch.edit(update("a", **fields))
+    assert distance_to(points(sketch, "ba")[-1], outline_of(sketch.canvas.elements["a"])) < 0.1
 
 
 def test_loops_take_free_sides():

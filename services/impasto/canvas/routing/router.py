@@ -19,7 +19,9 @@ from impasto.canvas.state import Canvas
 from impasto.canvas.text_style import STYLE_FIELDS
 from impasto.canvas.values import Record
 
-OUTLINE = ("x", "y", "width", "height", "rotation", "shape", "removed", "hidden", "page")
+_FORM = ("width", "height", "rotation", "shape", "sides", "innerRadius", "vertices")
+_PRESENCE = ("removed", "hidden", "page")
+OUTLINE = ("x", "y", *_FORM, *_PRESENCE)
 COURSE = ("from", "to", "fromAnchor", "toAnchor", "waypoints", "path", "avoid", "page")
 LETTERING = ("text", *STYLE_FIELDS)
 _PAIRING = (*COURSE, *LETTERING, "removed", "hidden")
@@ -165,7 +167,7 @@ class Router:
         arrow = self._stored.get(key)
         if arrow is None or len(ends := bound_ids(arrow)) < 2 or not self._moved.issuperset(ends):
             return None
-        if any(end not in self._stored or self._differs(end, OUTLINE[2:]) for end in ends):
+        if any(end not in self._stored or self._differs(end, _FORM + _PRESENCE) for end in ends):
             return None
         shifts = [[self._edited[end][name] - self._stored[end][name] for name in "xy"] for end in ends]
         if math.dist(*shifts) > 0.05 or self._differs(key, [name for name in _PAIRING if name != "waypoints"]):
@@ -185,7 +187,7 @@ class Router:
         stands = (
             is_elbow
             and not self._differs(key, COURSE)
-            and not any(end in self._moved and self._differs(end, OUTLINE[:6]) for end in bound_ids(arrow))
+            and not any(end in self._moved and self._differs(end, ("x", "y", *_FORM)) for end in bound_ids(arrow))
             and _fits(trip, route)
             and not (avoid and any(trip.crossed(route)))
         )
