@@ -9,8 +9,8 @@ from PIL import Image, ImageChops
 from playwright.sync_api import expect
 
 from impasto.canvas.geometry import box_of
+from impasto.canvas.values import rgba
 from impasto.render.composition import Composition
-from impasto.render.layers import rgba
 from tests.browser.test_access_for_all import AXE, SERIOUS_FINDINGS
 from tests.support.operations import box, connect
 from tests.support.server import eventually

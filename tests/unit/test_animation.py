@@ -7,7 +7,7 @@ from impasto.canvas.animation.timeline import channels_of, is_on
 from impasto.canvas.kinds import filled
 from impasto.canvas.refusal import Refusal
 from impasto.canvas.schema import ANIMATIONS, PLAIN_SCHEMAS
-from impasto.render.layers import rgba
+from impasto.canvas.values import rgba
 from tests.support.studio import ALL_EASES, played_by_gsap
 
 
@@ -16,7 +16,7 @@ def tween(method="to", **fields):
 
 
 def channels(tweens):
-    return channels_of(filled({"kind": "text"}), [(f"a{index}", one) for index, one in enumerate(tweens)], rgba)
+    return channels_of(filled({"kind": "text"}), [(f"a{index}", one) for index, one in enumerate(tweens)])
 
 
 def test_every_ease_gives_gsaps_values():

@@ -1,6 +1,7 @@
 """The types that a field can have."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Any
 
 from fractional_indexing import FIError, validate_order_key
@@ -36,6 +37,17 @@ _FAINT = re.compile(r"#[0-9a-f]{6}0[0-9a-c]|(rgb|hsl)a?\(([^,]+,){3} ?(0*\.0[0-4
 def is_color(value: str) -> bool:
     value = value.lower()
     return value in colormap or value in ("none", "transparent") or _COLOR.fullmatch(value) is not None
+
+
+@lru_cache(maxsize=1024)
+def rgba(color: str) -> tuple[int, int, int, int]:
+    """A CSS colour, with each part from 0 to 255. What a browser would not paint is clear."""
+    from tinycss2 import color4  # Many workers read no colour, and every one would wait for it to load.
+
+    if not isinstance(parsed := color4.parse_color(color), color4.Color):
+        return 0, 0, 0, 0
+    red, green, blue, alpha = (round(min(1, max(0, part or 0)) * 255) for part in parsed.to("srgb"))
+    return red, green, blue, alpha
 
 
 def is_clear(color: str) -> bool:

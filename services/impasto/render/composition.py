@@ -12,7 +12,6 @@ from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, PRIMARY_BOARD
 from impasto.canvas.values import Record
 from impasto.render.framing import Frame, Size, frame, page_of
-from impasto.render.layers import rgba
 from impasto.render.templates import as_shown
 from impasto.render.typesetting import typeset
 
@@ -39,7 +38,7 @@ class Composition:
 
     @cached_property
     def _channels(self) -> dict[str, dict[str, Channel]]:
-        return {key: channels_of(self.elements[key], own, rgba) for key, own in self.animations.items() if own}
+        return {key: channels_of(self.elements[key], own) for key, own in self.animations.items() if own}
 
     def at(self, time: float) -> dict[str, Record]:
         """The elements that show. An arrow is off while either of its ends is."""

@@ -10,8 +10,7 @@ from impasto.canvas.geometry import Box
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.metrics import FREEHAND
 from impasto.canvas.sketch.marks import hatch_gap, is_sketched
-from impasto.canvas.values import Record, is_clear
-from impasto.render.layers import rgba
+from impasto.canvas.values import Record, is_clear, rgba
 
 _COVER = {"hachure": 0.19, "cross-hatch": 0.37, "zigzag": 0.37}
 """The share of a shape that its hatching inks."""

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from PIL import GifImagePlugin, Image, ImageChops
 
 from impasto.canvas.refusal import failed, invalid
+from impasto.canvas.values import rgba
 from impasto.render.composition import Film
-from impasto.render.layers import File, rgba
+from impasto.render.layers import File
 from impasto.render.raster import draw_pixels
 
 MAX_BYTES = 256 * 2**20

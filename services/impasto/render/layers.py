@@ -2,13 +2,11 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from pkgutil import resolve_name
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from PIL import ExifTags, Image
-from tinycss2.color4 import Color, parse_color
 
 from impasto.canvas.drawing import Embedded, Font, Label, Mark, Path, Picture, rounded_rectangle
 from impasto.canvas.geometry import Box
@@ -116,12 +114,3 @@ def _natural_size(file: File) -> tuple[float, float]:
 
 def rectangle(box: Box, fill: str) -> Path:
     return Path(f"M{box.x:.2f} {box.y:.2f}H{box.right:.2f}V{box.bottom:.2f}H{box.x:.2f}Z", fill)
-
-
-@lru_cache(maxsize=1024)
-def rgba(color: str) -> tuple[int, int, int, int]:
-    """A CSS colour, with each part from 0 to 255. What a browser would not paint is clear."""
-    if not isinstance(parsed := parse_color(color), Color):
-        return 0, 0, 0, 0
-    red, green, blue, alpha = (round(min(1, max(0, part or 0)) * 255) for part in parsed.to("srgb"))
-    return red, green, blue, alpha

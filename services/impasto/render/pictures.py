@@ -9,8 +9,9 @@ from isal import isal_zlib
 from PIL import Image, ImageChops
 
 from impasto.canvas.drawing import Path, rounded_rectangle
+from impasto.canvas.values import rgba
 from impasto.render.framing import Frame, Size
-from impasto.render.layers import MISSING_IMAGE, SVG_TYPE, File, Layer, rgba
+from impasto.render.layers import MISSING_IMAGE, SVG_TYPE, File, Layer
 from impasto.render.placing import Place
 from impasto.render.raster import Surface, draw_pixels
 from impasto.render.raster_images import decode

@@ -11,14 +11,14 @@ from impasto.canvas.drawing import ALIGNMENTS, Label, Path
 from impasto.canvas.effects import IDENTITY, matrix_of, spill_of
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.design.parts import contour
-from impasto.canvas.values import Record
+from impasto.canvas.values import Record, rgba
 from impasto.render import glyphs, lettering, svg
 from impasto.render.backdrops import compose
 from impasto.render.distance import Speck, seen_at, smudge_of, speck_of
 from impasto.render.effects import cut_of, has_effects, ink_of
 from impasto.render.fonts import Face
 from impasto.render.framing import Frame, Size
-from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, board_layer, layer_of, rgba
+from impasto.render.layers import MISSING_IMAGE, File, Inset, Layer, board_layer, layer_of
 from impasto.render.placing import Place, Window, place_of, snapped, window
 from impasto.render.raster_effects import filtered, shadow_of, transformed
 from impasto.render.raster_images import Decoded, lay, stretch

@@ -5,10 +5,9 @@ import math
 from PIL import Image, ImageFilter
 
 from impasto.canvas.effects import SHADOW_COLOR, has_shadow, matrix_of
-from impasto.canvas.values import Record
+from impasto.canvas.values import Record, rgba
 from impasto.render.effects import color_matrices
 from impasto.render.framing import Size
-from impasto.render.layers import rgba
 from impasto.render.placing import Place
 
 _SHARPEST = 2.5

@@ -13,11 +13,12 @@ from PIL import ExifTags, Image, ImageOps
 from impasto.canvas.drawing import Label, Path
 from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.design.parts import contour
+from impasto.canvas.values import rgba
 from impasto.render import lettering
 from impasto.render.backdrops import compose
 from impasto.render.effects import has_effects
 from impasto.render.framing import Frame, Size
-from impasto.render.layers import File, Inset, Layer, layers, rectangle, rgba
+from impasto.render.layers import File, Inset, Layer, layers, rectangle
 from impasto.render.svg_effects import clipped, with_effects
 from impasto.render.svg_glyphs import Outlines, words
 from impasto.render.svg_root import NAMESPACE

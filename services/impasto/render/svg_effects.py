@@ -1,8 +1,9 @@
 """An element's effects, as groups round its SVG."""
 
 from impasto.canvas.effects import IDENTITY, SHADOW_COLOR, has_shadow, matrix_of, spill_of
+from impasto.canvas.values import rgba
 from impasto.render.effects import color_matrices, cut_of, ink_of, is_filtered
-from impasto.render.layers import Layer, rgba
+from impasto.render.layers import Layer
 
 
 def clipped(content: str, path: str, name: str) -> str:

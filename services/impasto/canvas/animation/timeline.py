@@ -1,17 +1,14 @@
 """The value of each animated property at any time. It follows from the records alone, never from what played before."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from impasto.canvas.animation.eases import Curve, curve
 from impasto.canvas.animation.properties import COLORS, animatable
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.metrics import ANIMATED, USUAL_SECONDS
-from impasto.canvas.values import Record
-
-Rgba = Callable[[str], tuple[int, int, int, int]]
-"""Reads a CSS colour, with each part from 0 to 255."""
+from impasto.canvas.values import Record, rgba
 
 _STILL = {"x": 0, "y": 0, "scale": 1}
 _UNBOUNDED = ("x", "y", "rotation")
@@ -27,8 +24,8 @@ class _Stop(NamedTuple):
 class Channel:
     """One property of one element. Of the animations that have begun, the one that began last decides it."""
 
-    def __init__(self, name: str, resting: Any, rgba: Rgba) -> None:
-        self._name, self._rgba = name, rgba
+    def __init__(self, name: str, resting: Any) -> None:
+        self._name = name
         self._before = resting
         self._positions: list[float] = []
         self._stops: list[list[_Stop]] = []
@@ -62,28 +59,27 @@ class Channel:
         last, following = stops[reached - 1], stops[reached]
         share = following.ease((time - last.time) / (following.time - last.time))
         if self._name in COLORS:
-            return self._mixed(last.value, following.value, share)
+            return _mixed(last.value, following.value, share)
         value = last.value + (following.value - last.value) * share
         if self._name in _UNBOUNDED:
             return value
         return min(1, max(0, value)) if self._name == "opacity" else max(int(self._name == "fontSize"), value)
 
-    def _mixed(self, first: str, second: str, share: float) -> str:
-        """A clear colour takes the hue of the other, so that a fade does not pass through grey."""
-        a, b = self._rgba(first), self._rgba(second)
-        a, b = a if a[3] else (*b[:3], 0), b if b[3] else (*a[:3], 0)
-        return "#" + "".join(
-            f"{int(min(255, max(0, x + (y - x) * share)) + 0.5):02x}" for x, y in zip(a, b, strict=True)
-        )
+
+def _mixed(first: str, second: str, share: float) -> str:
+    """A clear colour takes the hue of the other, so that a fade does not pass through grey."""
+    a, b = rgba(first), rgba(second)
+    a, b = a if a[3] else (*b[:3], 0), b if b[3] else (*a[:3], 0)
+    return "#" + "".join(f"{int(min(255, max(0, x + (y - x) * share)) + 0.5):02x}" for x, y in zip(a, b, strict=True))
 
 
-def channels_of(element: Record, animations: Iterable[tuple[str, Record]], rgba: Rgba) -> dict[str, Channel]:
+def channels_of(element: Record, animations: Iterable[tuple[str, Record]]) -> dict[str, Channel]:
     """A Yjs client may store a property that the element's kind lacks. That one is passed over."""
     channels = dict[str, Channel]()
     for _, animation in in_time(animations):
         for name in sorted(properties_of(animation).intersection(animatable(element["kind"]))):
             if name not in channels:
-                channels[name] = Channel(name, resting_value(element, name), rgba)
+                channels[name] = Channel(name, resting_value(element, name))
             channels[name].add(animation)
     return channels
 

@@ -1,15 +1,10 @@
 """The contrast of text with what is behind it, as WCAG 2 defines it."""
 
-import colorsys
-import re
 from functools import lru_cache
 
-from PIL import ImageColor
-
-from impasto.canvas.values import is_clear
+from impasto.canvas.values import rgba
 
 _Rgba = tuple[float, float, float, float]
-_NUMBER = re.compile(r"([0-9]*\.?[0-9]+)(%?)")
 
 
 def least_contrast(size: float, *, bold: bool) -> float:
@@ -33,19 +28,8 @@ def is_opaque(color: str) -> bool:
 
 
 def _rgba(color: str) -> _Rgba:
-    if is_clear(color):
-        return 0, 0, 0, 0
-    if "(" not in color:
-        red, green, blue, alpha = (*ImageColor.getrgb(color), 255)[:4]
-        return red / 255, green / 255, blue / 255, alpha / 255
-    # Pillow takes neither fractions nor CSS's alpha, which runs from 0 to 1.
-    is_hsl = color.lower().startswith("hsl")
-    wholes = (360, 100, 100, 1) if is_hsl else (255, 255, 255, 1)
-    parts = zip(_NUMBER.findall(color), wholes, strict=False)
-    a, b, c, opacity = [*(min(1, float(n) / (100 if percent else whole)) for (n, percent), whole in parts), 1, 1, 1, 1][
-        :4
-    ]
-    return (*colorsys.hls_to_rgb(a, c, b), opacity) if is_hsl else (a, b, c, opacity)
+    red, green, blue, alpha = rgba(color)
+    return red / 255, green / 255, blue / 255, alpha / 255
 
 
 def _over(top: _Rgba, bottom: _Rgba) -> _Rgba:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from impasto.canvas.drawing import polyline, spline
 from impasto.canvas.geometry import Vector
-from impasto.render.layers import rgba
+from impasto.canvas.values import rgba
 
 _FALLOFF = [(step / 8, (1 + math.cos(math.pi * step / 8)) / 2) for step in range(9)]
 

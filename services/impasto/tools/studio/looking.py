@@ -22,7 +22,6 @@ from impasto.pacing import compute
 from impasto.projections.activity import redoable, undoable
 from impasto.projections.turns import Turn
 from impasto.render.composition import Composition
-from impasto.render.layers import rgba
 from impasto.tools.call import Call
 from impasto.tools.core.arguments import PAGE_BUDGET, UNTRUSTED, Cursor
 from impasto.tools.lookups import in_order
@@ -233,7 +232,7 @@ def _animations(target: Target, duration: float, first: int, budget: int) -> Rec
         shown.append(row)
         budget -= size_of(row)
     time = min(view.playhead, duration)
-    values = {name: channel.at(time) for name, channel in channels_of(element, own, rgba).items()}
+    values = {name: channel.at(time) for name, channel in channels_of(element, own).items()}
     values = {name: value if isinstance(value, str) else whole(round(value, 4)) for name, value in values.items()}
     more = {"nextCursor": str(first + len(shown))} if first + len(shown) < len(own) else {}
     now = {"time": whole(time), "isOn": is_on(element, time, duration) and not element["hidden"], "properties": values}

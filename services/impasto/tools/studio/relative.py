@@ -6,7 +6,6 @@ from impasto.canvas.animation.properties import COLORS, amount_of, pose_of, prop
 from impasto.canvas.animation.timeline import channels_of, resting_value
 from impasto.canvas.scene import Scene
 from impasto.canvas.values import Record, whole
-from impasto.render.layers import rgba
 
 _RELATIVE = re.compile(r"\s*([-+])=(.*)")
 
@@ -19,7 +18,7 @@ def has_relative(fields: Record) -> bool:
 def resolved(scene: Scene, element: Record, key: str, animation: Record) -> Record:
     """An animation's poses, counted from what the others give its element as it starts, or from fromProperties."""
     others = [pair for pair in scene.animations() if pair[1]["element"] == animation["element"] and pair[0] != key]
-    channels = channels_of(element, others, rgba)
+    channels = channels_of(element, others)
     values = {name: channel.at(animation["position"]) for name, channel in channels.items()}
     poses = {}
     for field in filter(animation.__contains__, ("fromProperties", "properties")):
