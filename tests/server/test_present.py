@@ -70,6 +70,10 @@ def test_every_component_is_placed_drawn_stated_and_rerun(server, where):
     assert done["completed_at"] >= done["started_at"]
     lines = updated(terminal, append_lines=[f"{number}\r\n" for number in range(1500)])["lines"]
     assert (len(lines), lines[-1]) == (800, "1499")
+    agent.call(
+        "edit_canvas", canvasId=canvas.id, operations=[{"op": "update", "id": terminal["canvas_id"], "text": "a"}]
+    )
+    assert updated(terminal, append_lines=["b"])["lines"] == ["a", "b"]
     assert (
         updated(states["pie_chart"], chart_type="bar_chart", title="New", color="#FF0000")["component"] == "bar_chart"
     )

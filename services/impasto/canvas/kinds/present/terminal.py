@@ -49,7 +49,7 @@ class Terminal(Component):
     def prepared(self, element: Record, fields: Record) -> Record:
         if "lines" not in fields and "appendLines" not in fields:
             return fields
-        text = "" if "lines" in fields else element["text"]
+        text = "" if "lines" in fields or not element["text"] else element["text"].removesuffix("\n") + "\n"
         for name, key in (("lines", "lines"), ("appendLines", "append_lines")):
             text += "".join(_ended(converted(fields.pop(name, []), Lines, key), key))
         if len(text) > MAX_TEXT or text.count("\n") > MAX_LINES:
