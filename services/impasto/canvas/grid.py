@@ -57,6 +57,12 @@ def rows_of(table: Record) -> list[list[str]]:
     return [[table.get(cell_key(row, column), "") for column in columns] for row in rows]
 
 
+def addresses(table: Record) -> dict[str, str]:
+    """The key of each cell that shows, with its address, such as B2."""
+    rows, columns = grid_of(table)
+    return {cell_key(r, c): f"{chr(65 + j)}{i + 1}" for i, r in enumerate(rows) for j, c in enumerate(columns)}
+
+
 def filled_cells(element: Record) -> set[str]:
     """The keys of the cells that show some text. Other kinds have none."""
     rows, columns = grid_of(element)
@@ -77,9 +83,7 @@ def told(table: Record, fields: Record) -> Record:
         return fields
     if any(not is_cell(name) for name in fields.keys() - plain.keys()):
         return plain | {"rows": rows_of(table)}
-    rows, columns = grid_of(table)
-    keys = ((f"{chr(65 + j)}{i + 1}", cell_key(r, c)) for i, r in enumerate(rows) for j, c in enumerate(columns))
-    return plain | {"cells": {address: fields[key] for address, key in keys if key in fields}}
+    return plain | {"cells": {address: fields[key] for key, address in addresses(table).items() if key in fields}}
 
 
 def check_value(name: str, value: Any) -> None:

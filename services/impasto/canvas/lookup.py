@@ -1,6 +1,6 @@
 """Refusals for ids that name nothing, with the near matches."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from impasto.canvas.refusal import Refusal, invalid, quoted
@@ -15,6 +15,11 @@ def near_matches(word: str, choices: list[str]) -> list[str]:
 
     matches = process.extract(word[:128], choices, scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60)
     return [choice for choice, _, _ in matches]
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """The start of a hint, or nothing if no choice is near."""
+    return f"Did you mean {near[0]}? " if (near := near_matches(word, list(choices))) else ""
 
 
 def unknown_id(root: str, record_id: str, records: Mapping[str, Record]) -> Refusal:

@@ -16,6 +16,7 @@ from impasto.render.placing import Place
 from impasto.render.raster import Surface, draw_pixels
 from impasto.render.raster_images import decode
 from impasto.render.svg import document, draw_svg
+from impasto.render.svg_effects import clipped
 from impasto.render.svg_root import svg_size
 
 _SVG_PIXELS = 2400
@@ -62,8 +63,7 @@ def _outline(frame: Frame, size: Size) -> str:
 def _rounded(svg: str, frame: Frame, size: Size) -> str:
     if not frame.radius:
         return svg
-    clip = f'<clipPath id="corners"><path d="{_outline(frame, size)}"/></clipPath>'
-    return document(f'{clip}<g clip-path="url(#corners)">{svg}</g>', size, f' viewBox="0 0 {size[0]} {size[1]}"')
+    return document(clipped(svg, _outline(frame, size), "corners"), size, f' viewBox="0 0 {size[0]} {size[1]}"')
 
 
 def _corner_mask(frame: Frame, size: Size) -> Image.Image:

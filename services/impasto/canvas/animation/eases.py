@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.metrics import EASE_FAMILIES
 from impasto.canvas.refusal import invalid, quoted
 
@@ -32,9 +32,8 @@ def ease_named(name: object) -> str:
         stored = "none" if family in ("none", "linear", "power0") else stored
         if re.match(PATTERN, stored):
             return stored
-    near = near_matches(str(name), EASES)
     hint = (
-        f"{f'Did you mean {near[0]}? ' if near else ''}An ease is none, steps(N), or one of {', '.join(EASE_FAMILIES)} "
+        f"{did_you_mean(str(name), EASES)}An ease is none, steps(N), or one of {', '.join(EASE_FAMILIES)} "
         "with .in, .out or .inOut. back takes (overshoot), and elastic (amplitude,period)."
     )
     raise invalid("UNKNOWN_EASE", f"There is no ease {quoted(str(name))}.", hint, choices=EASES)

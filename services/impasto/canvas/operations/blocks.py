@@ -16,7 +16,7 @@ from impasto.canvas.refusal import invalid
 from impasto.canvas.routing.router import Proposed
 from impasto.canvas.routing.trip import End
 from impasto.canvas.schema import ELEMENTS
-from impasto.canvas.values import Record, rounded
+from impasto.canvas.values import Record
 
 Mode = Literal["layered", "tree", "grid", "row", "column"]
 
@@ -108,7 +108,7 @@ class Block:
             box, element = self.box(key), self._nearby.element(key)
             box = box._replace(x=box.x + dx, y=box.y + dy)
             if key in self._holders:
-                fields = {name: rounded(value) for name, value in box._asdict().items()} | container_style(editor, key)
+                fields = box.fields() | container_style(editor, key)
                 editor.place(key, fields | self._title_side(key, element | fields, list(paths.values())))
             else:
                 editor.move(key, box)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.refusal import Refusal, quoted
 from impasto.render.sources import broken, lines_of
 
@@ -62,10 +62,8 @@ def read_source(text: str) -> Source:
     header, found = body[: len(body) - len(body.lstrip())].count("\n"), _HEADER.match(body)
     word = found[1] if found else body.split()[0]
     if word.lower() not in _TYPES:
-        near = "".join(f"Did you mean {name}? " for name in near_matches(word, list(TYPES))[:1])
-        raise broken(
-            "Mermaid", lines, header + 1, f"{quoted(word)} is not a type of diagram that can be drawn", near + hint
-        )
+        cause = f"{quoted(word)} is not a type of diagram that can be drawn"
+        raise broken("Mermaid", lines, header + 1, cause, did_you_mean(word, TYPES) + hint)
     name = _TYPES[word.lower()]
     lines[header] = lines[header].replace(word, name, 1)
     return Source(lines, "flowchart" if name == "graph" else name, title, header, body)

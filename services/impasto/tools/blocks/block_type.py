@@ -9,7 +9,7 @@ from impasto.canvas.checks.contrast import contrast
 from impasto.canvas.effects import SHADOW_COLOR
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.kinds.base import INK
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, is_color, whole
 from impasto.render.typesetting import typeset
@@ -190,8 +190,7 @@ class BlockType:
         """Check a caller's properties and turn them into fields. A new block gets the defaults of the rest."""
         known = self.all_properties
         if unknown := [name for name in given if name not in known]:
-            near = near_matches(unknown[0], list(known))
-            hint = f"{f'Did you mean {near[0]}? ' if near else ''}It has: {', '.join(known)}."
+            hint = f"{did_you_mean(unknown[0], known)}It has: {', '.join(known)}."
             names = ", ".join(map(quoted, unknown[:5]))
             raise invalid("UNKNOWN_PROPERTY", f"This type of block has no property {names}.", hint)
         change.properties = {name: known[name].checked(name, value, change) for name, value in given.items()}

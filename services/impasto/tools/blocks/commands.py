@@ -13,7 +13,7 @@ from impasto.canvas.commands import Undo
 from impasto.canvas.geometry import Box, bounds, union
 from impasto.canvas.kinds import bound_ids
 from impasto.canvas.limits import MAX_OPERATIONS
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 from impasto.canvas.scene import Scene, in_order, public
 from impasto.canvas.schema import ELEMENTS
@@ -238,8 +238,7 @@ async def run_command(call: Call, arguments: RunCommand) -> Record:
         if arguments.id.startswith(_NEED_A_PERSON):
             hint = "export_image, export_component, list_components and delete_blocks need no one."
             raise blocked("COMMAND_NOT_ALLOWED", f"The command {quoted(arguments.id)} needs a person.", hint)
-        near = near_matches(arguments.id, list(COMMANDS))
-        hint = f"{f'Did you mean {near[0]}? ' if near else ''}list_commands gives the ids."
+        hint = f"{did_you_mean(arguments.id, COMMANDS)}list_commands gives the ids."
         raise invalid("UNKNOWN_COMMAND", f"There is no command {quoted(arguments.id)}.", hint)
     # The first run may have changed the selection that a retry would act on, or left an errand.
     if first := await call.first_answer():

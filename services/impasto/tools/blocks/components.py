@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from impasto.canvas.kinds.html import PARTS
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Coordinate, Id, Length, Name, Record
 from impasto.engine.tape import recorded
@@ -47,11 +47,8 @@ async def list_components(call: Call, arguments: ListComponents) -> Record:
         is_in_category = not arguments.category or arguments.category.casefold() == about.category.casefold()
         if is_in_category and all(word in text for word in arguments.query.casefold().split()):
             found.append(listed(entry))
-    offset, page, room = int(arguments.cursor), [], PAGE_BUDGET
-    for component in found[offset:]:
-        if (room := room - size_of(component)) < 0:
-            break
-        page.append(component)
+    offset = int(arguments.cursor)
+    page = one_page(found[offset:], PAGE_BUDGET)
     answer = {"components": page, "total": len(found), "untrusted": UNTRUSTED}
     if offset + len(page) < len(found):
         answer["nextCursor"] = str(offset + len(page))

@@ -117,7 +117,7 @@ class TextBlock(BlockType):
             fields["fontWeight"] = change.clamp("fontWeight", given["fontWeight"], nearest, nearest)
         if given.keys() & {"fontFamily", "fontWeight", "isBold", "isItalic"}:
             text = change.after(self.kind)
-            family, weight = text["fontFamily"].strip() or "sans", max(text["fontWeight"], 700 * text["bold"])
+            family, weight = text["fontFamily"].strip() or "sans", font_of(text).shown_weight
             KINDS[self.kind].schema.check({"fontFamily": family})
             fields["fontFamily"], hints = await font_hints(call, family, weight, text["italic"])
             change.hints += hints

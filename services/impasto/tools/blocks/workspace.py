@@ -1,6 +1,5 @@
 """A workspace is a canvas of fixed size with a backdrop. These tools make one, read it, and set its size and guides."""
 
-from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated
 
@@ -10,9 +9,8 @@ from impasto.canvas.backdrop import Guides
 from impasto.canvas.catalogue import by_page
 from impasto.canvas.commands import Create
 from impasto.canvas.geometry import Box, bounds
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page, size_of
 from impasto.canvas.refusal import invalid
-from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ELEMENTS
 from impasto.canvas.values import Name, Record, whole
 from impasto.client.design_guide import DESIGN_GUIDE
@@ -70,19 +68,10 @@ async def get_workspace(call: Call, arguments: GetWorkspace) -> Record:
     if not start:
         answer["background"], answer["guides"] = background_of(settings), _guides(settings)
         answer["selection"], answer["variables"] = view.selection[:_LISTED], variables_of(scene)
-    ids = (await in_order(call, scene, by_page, view.page)).starting_at(start)
-    return answer | _blocks(scene, ids, start, PAGE_BUDGET - size_of(answer)) | {"untrusted": UNTRUSTED}
-
-
-def _blocks(scene: Scene, ids: Iterable[str], start: int, budget: int) -> Record:
-    blocks: list[Record] = []
-    for key in ids:
-        block = block_of(key, scene.records[ELEMENTS][key])
-        budget -= size_of(block)
-        if budget < 0 and blocks:
-            return {"blocks": blocks, "nextCursor": str(start + len(blocks))}
-        blocks.append(block)
-    return {"blocks": blocks}
+    order, elements = await in_order(call, scene, by_page, view.page), scene.records[ELEMENTS]
+    blocks = one_page((block_of(key, elements[key]) for key in order.starting_at(start)), PAGE_BUDGET - size_of(answer))
+    more = {"nextCursor": str(start + len(blocks))} if start + len(blocks) < len(order) else {}
+    return answer | {"blocks": blocks, **more, "untrusted": UNTRUSTED}
 
 
 def _guides(settings: Record) -> Record:

@@ -13,7 +13,7 @@ from msgspec import Meta
 from impasto.canvas.commands import Create
 from impasto.canvas.geometry import absolute_points
 from impasto.canvas.kinds import bound_ids
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page
 from impasto.canvas.refusal import invalid
 from impasto.canvas.scene import Scene
 from impasto.canvas.schema import ANIMATIONS, BOARDS, ELEMENTS, PAGES, VARIABLES
@@ -45,9 +45,7 @@ async def list_canvases(call: Call, arguments: ListCanvases) -> Record:
         found = await view.canvases(
             caller.owners, caller.canvas, arguments.query, offset, _PAGE + 1, archived=arguments.archived
         )
-    canvases = found[:_PAGE]
-    while size_of(canvases) > PAGE_BUDGET:
-        canvases.pop()
+    canvases = one_page(found[:_PAGE], PAGE_BUDGET)
     more = {"nextCursor": str(offset + len(canvases))} if len(canvases) < len(found) else {}
     return {"canvases": canvases, **more, "untrusted": UNTRUSTED}
 

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from impasto.canvas.drawing import GENERIC_FAMILIES
 from impasto.canvas.geometry import box_around
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.outlines import ShapeName
 from impasto.canvas.refusal import quoted
 from impasto.canvas.values import Color, Record
@@ -80,7 +80,7 @@ async def fetched_image(call: Call, src: str | None) -> str:
 def _shape(arguments: AddElement) -> Record:
     name = arguments.shape_type.lower()
     if name not in _SHAPES:
-        near = "".join(f"Did you mean {match}? " for match in near_matches(name, list(_SHAPES))[:1])
+        near = did_you_mean(name, _SHAPES)
         raise bad_input(f"There is no shapeType {quoted(name)}.", f"{near}They are: {', '.join(sorted(_SHAPES))}.")
     fields = {"shape": _SHAPES[name], "fill": arguments.color, "stroke": "none", "radius": 0}
     if not arguments.vertices and name != "custom_polygon":

@@ -1,6 +1,7 @@
 """Elements, boards and settings in this toolset's words. Sources and files are left out, and text is cut short."""
 
 from impasto.canvas import grid
+from impasto.canvas.drawing import font_of
 from impasto.canvas.geometry import box_of
 from impasto.canvas.kinds import KINDS, filled
 from impasto.canvas.order import Order
@@ -67,7 +68,7 @@ def _preview(text: str) -> Record:
 
 
 def _style(element: Record) -> Record:
-    weight = max(element["fontWeight"], 700 * element["bold"])
+    weight = font_of(element).shown_weight
     return {
         "fontSize": element["fontSize"],
         "fontWeight": {400: "normal", 700: "bold"}.get(weight, str(weight)),

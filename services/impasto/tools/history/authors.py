@@ -71,10 +71,8 @@ def _write(event: Event, fields: list[str]) -> Record:
 
 def _field_names(record: Record) -> dict[str, str]:
     """Each stored field with the name that users know it by. A table's cell has its address."""
-    rows, columns = grid.grid_of(record)
     names = {name: "rows" if grid.is_key(name) else name for name in record if not grid.is_cell(name)}
-    cells = ((grid.cell_key(r, c), f"{chr(65 + j)}{i + 1}") for i, r in enumerate(rows) for j, c in enumerate(columns))
-    return names | {key: address for key, address in cells if key in record}
+    return names | {key: address for key, address in grid.addresses(record).items() if key in record}
 
 
 async def _origin(engine: Engine, canvas: str, caller: Caller, asked: WhoChanged) -> tuple[int, Key, Record, Origin]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from impasto.canvas.commands import NameRevision
-from impasto.canvas.reading import size_of
+from impasto.canvas.reading import one_page
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.restoring import plan, rewound
 from impasto.canvas.scene import Scene
@@ -104,9 +104,8 @@ async def list_named_revisions(call: Call, arguments: ListNamedRevisions) -> Rec
     """List the revisions that have names, the latest first."""
     start = int(arguments.cursor)
     async with call.engine.history(call.canvas, call.caller) as view:
-        shown = names = (await journal.names(view, call.canvas))[start:]
-    while size_of(shown) > PAGE_BUDGET:
-        shown = shown[: len(shown) * 3 // 4]
+        names = (await journal.names(view, call.canvas))[start:]
+    shown = one_page(names, PAGE_BUDGET)
     more = {"nextCursor": str(start + len(shown))} if len(shown) < len(names) else {}
     return {"names": shown, **more, "untrusted": UNTRUSTED}
 

@@ -86,8 +86,7 @@ async def submit(
     try:
         answer = await call.submit(Edit(operations), **extras)
     except Refusal as refusal:
-        refusal.reason = refusal.reason.removeprefix("operations[0]: ")  # The caller wrote no operations.
-        raise
+        raise refusal.without_operation() from None
     return answer | {"url": call.link(address.canvas)}
 
 

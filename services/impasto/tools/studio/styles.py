@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta
 
 from impasto.canvas.animation.properties import PIXELS, SHARES, amount
-from impasto.canvas.drawing import GENERIC_FAMILIES
+from impasto.canvas.drawing import GENERIC_FAMILIES, font_of
 from impasto.canvas.kinds import KINDS
 from impasto.canvas.refusal import Refusal, blocked, invalid, quoted
 from impasto.canvas.values import Record, is_color, whole
@@ -104,9 +104,7 @@ STYLES = {
     "visibility": _words("hidden", {"visible": False, "hidden": True}),
     "font-size": _number("fontSize"),
     "font-family": _Style("fontFamily", "a family of Google Fonts", _family, lambda element: element["fontFamily"]),
-    "font-weight": _Style(
-        "fontWeight", "normal, bold or 100 to 900", _weight, lambda e: str(max(700 * e["bold"], e["fontWeight"]))
-    ),
+    "font-weight": _Style("fontWeight", "normal, bold or 100 to 900", _weight, lambda e: str(font_of(e).shown_weight)),
     "font-style": _words("italic", {"normal": False, "italic": True}),
     "text-decoration": _words("underline", {"none": False, "underline": True}),
     "line-height": _Style("lineHeight", "a ratio or px", _line_height, lambda element: f"{element['lineHeight']:g}"),

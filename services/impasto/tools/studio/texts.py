@@ -21,8 +21,7 @@ def text_fields(element: Record) -> dict[str, str]:
     """By key, for an element with its defaults filled in. A table has one for each cell, under its address."""
     kind = KINDS[element["kind"]]
     if kind.name == "table":
-        rows = enumerate(grid.rows_of(element), 1)
-        return {f"{chr(ord('A') + column)}{row}": text for row, cells in rows for column, text in enumerate(cells)}
+        return {address: element.get(key, "") for key, address in grid.addresses(element).items()}
     # Figures and Markdown keep their source in `text`, which the properties panel leaves to an editor of their own.
     has_source = isinstance(kind, Figure) or kind.name == "markdown"
     shown = (name for name in _WORDED if name in element and name not in kind.schema.internal)

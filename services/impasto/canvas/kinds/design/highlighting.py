@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Literal, NamedTuple
 
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.refusal import invalid, quoted
 
 
@@ -73,8 +73,7 @@ def _alias(language: str) -> str:
 
 def check_language(language: str) -> None:
     if _alias(language) not in _languages():
-        near = near_matches(_alias(language), sorted(_languages()))
-        hint = f'{f"Did you mean {near[0]}? " if near else ""}Use "text" for no highlighting.'
+        hint = f'{did_you_mean(_alias(language), sorted(_languages()))}Use "text" for no highlighting.'
         raise invalid("UNKNOWN_LANGUAGE", f"There is no language {quoted(language)}.", hint)
 
 

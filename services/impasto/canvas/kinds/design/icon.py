@@ -11,7 +11,7 @@ from impasto.canvas.geometry import Box
 from impasto.canvas.kinds.base import INK, Element, Kind
 from impasto.canvas.kinds.design.parts import PLACEHOLDER, slab
 from impasto.canvas.kinds.design.path_data import stretched
-from impasto.canvas.lookup import near_matches
+from impasto.canvas.lookup import did_you_mean
 from impasto.canvas.refusal import invalid, quoted
 from impasto.canvas.values import Color, Length, Name, Record, is_clear, is_faint
 
@@ -62,8 +62,7 @@ class Icon(Kind):
         if not isinstance(name, str) or fields.get("art"):
             return fields
         if name not in font_awesome():
-            near = near_matches(name[:200], list(font_awesome()))
-            hint = f"{f'Did you mean {near[0]}? ' if near else ''}add_block takes the icons of installed packs too."
+            hint = f"{did_you_mean(name, font_awesome())}add_block takes the icons of installed packs too."
             raise invalid("UNKNOWN_ICON", f"Font Awesome has no icon {quoted(name)}.", hint)
         return fields | {"art": ""} if element and element.get("art") else fields
 
