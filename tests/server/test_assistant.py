@@ -138,6 +138,17 @@ def test_u1_a_response_is_one_turn_of_a_supervised_agent_on_one_canvas(server, p
     assert person.elements()["mine"]["x"] == 500
 
 
+def test_laying_out_what_it_adds_moves_nothing_of_the_persons(server, person):
+    person.edit(box("mine", 40, 700), box("also mine", 900, 30))
+    before = person.elements()
+    with provider(server) as mock:
+        added = ({"op": "add", "kind": "shape", "text": text} for text in "ab")
+        mock.will(draw(*added, {"op": "layout", "mode": "row"}), "Done.")
+        Chat(person).ask()
+    after = person.elements()
+    assert (len(after), {key: after[key] for key in before}) == (4, before)
+
+
 def test_it_works_on_the_persons_page_and_may_take_back_its_own_work(server, person):
     person.edit({"op": "add_page", "id": "second"})
     with provider(server) as mock:

@@ -1,7 +1,9 @@
 """A response's tool calls. They take the same pipeline as any agent's, and all of its writes join one turn."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
@@ -25,6 +27,9 @@ _LOCK = "set_ui_lock"
 _PAGED = {"add_diagram", "check_layout", "export_canvas", SNAPSHOT}
 _PLACED = ("add", "layout", "add_board")
 _PLACES = ("page", "board", "near", "parent", "ids")
+_POSITIONS = frozenset({"x", "y", "points", "waypoints", "from", "to"})
+_SETTLING = ("layout", "align", "distribute", "add_board", "remove_page")
+"""They give a place to the elements that were added with none."""
 _NESTED = {"array": list, "object": dict}
 
 _decode_object = msgspec.json.Decoder(dict[str, object]).decode
@@ -115,9 +120,14 @@ def _on_page(name: str, arguments: Record, page: str) -> Record:
     def placed(fields: Record) -> Record:
         return fields if any(fields.get(key) for key in _PLACES) else fields | {"page": page}
 
-    def placed_operation(operation: object) -> object:
-        return placed(operation) if isinstance(operation, dict) and operation.get("op") in _PLACED else operation
+    def placed_operations(operations: list[Any]) -> Iterator[object]:
+        has_unplaced = False
+        for operation in operations:
+            op = operation.get("op") if isinstance(operation, dict) else None
+            # Such a layout is of the new elements alone. With a page, it would move all that the person has there.
+            yield placed(operation) if op in _PLACED and not (op == "layout" and has_unplaced) else operation
+            has_unplaced = op not in _SETTLING and (has_unplaced or (op == "add" and _POSITIONS.isdisjoint(operation)))
 
     if name == "edit_canvas" and isinstance(operations := arguments.get("operations"), list):
-        return arguments | {"operations": list(map(placed_operation, operations))}
+        return arguments | {"operations": list(placed_operations(operations))}
     return placed(arguments) if name in _PAGED else arguments
