@@ -45,13 +45,12 @@ class Scenes:
     def answer(self, work: Callable[[], Record]) -> Record:
         try:
             return {"ok": True, "projectRoot": str(self.project.root), **work()}
-        except Refusal as refusal:
-            return refusal.envelope() | {"error": refusal.reason}
+        except Refusal as error:
+            refusal = error
         except OSError as error:
             reason = f"The project's folder could not be used: {error}."
-            return failed("WORKSPACE_FAILED", reason, "Check its rights and the free space.").envelope() | {
-                "error": reason
-            }
+            refusal = failed("WORKSPACE_FAILED", reason, "Check its rights and the free space.")
+        return refusal.envelope() | {"error": refusal.reason}
 
     def text_of(self, path: str) -> str:
         try:

@@ -21,6 +21,7 @@ _TEXTS = {"name": 80, "author": 80, "description": 500, "version": 32, "category
 _TAGS, _TAG, _SIDES = 12, 32, (16, 4096)
 _DEEPEST, _NODES = 16, 20_000
 _THUMBNAIL = re.compile(r"https://\S{1,2000}|data:image/[\w+.-]+;base64,[A-Za-z0-9+/=\s]+")
+_LENGTH = re.compile(r"([0-9]{1,5}(\.[0-9]+)?) ?(px)?")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -157,9 +158,7 @@ def _manifest(given: object, warnings: list[str]) -> Manifest:
         elif name == "thumbnail":
             manifest.thumbnail = value.strip() if _THUMBNAIL.fullmatch(value.strip()) else ""
             warnings += [] if manifest.thumbnail else ["thumbnail is ignored, because it is no https: or base64 image."]
-        elif (side := re.fullmatch(r"([0-9]{1,5}(\.[0-9]+)?) ?(px)?", value)) and _SIDES[0] <= float(side[1]) <= _SIDES[
-            1
-        ]:
+        elif (side := _LENGTH.fullmatch(value)) and _SIDES[0] <= float(side[1]) <= _SIDES[1]:
             setattr(manifest, name, round(float(side[1])))
         else:
             warnings.append(f"{name} is ignored, because it is no number from {_SIDES[0]} to {_SIDES[1]}.")

@@ -1,6 +1,5 @@
 """Deciding agents' proposals with no browser."""
 
-import re
 from typing import Annotated
 from urllib.parse import quote
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 
 from impasto.canvas.refusal import invalid, quoted
 from impasto.cli import local
-from impasto.cli.app import DEFAULT_DATA, Data, app, print_json
+from impasto.cli.app import DEFAULT_DATA, Data, app, print_json, printable
 from impasto.cli.canvases import canvas_id
 from impasto.client.api import Envelope
 from impasto.embedded.folder import DataFolder
@@ -55,5 +54,4 @@ def proposals(
 def _line(proposal: Envelope) -> str:
     reason = f" Its reason: {proposal['reason']}" if proposal["reason"] else ""
     where = f"on {proposal['canvasName']} ({proposal['canvasId']})"
-    line = f"{proposal['id']}  {proposal['actor']['name']} asks to {proposal['summary']}, {where}.{reason}"
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", line)  # An agent's words must not drive the terminal.
+    return printable(f"{proposal['id']}  {proposal['actor']['name']} asks to {proposal['summary']}, {where}.{reason}")
