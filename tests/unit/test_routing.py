@@ -73,6 +73,7 @@ def test_parallel_arrows_and_their_labels_keep_apart(path, place):
         ("star", {"innerRadius": 0.9}),
         ("polygon", {"sides": 3}),
         ("polygon", {"vertices": [[0, 0], [0.8, 0.5], [0, 1]]}),
+        ("polygon", {"vertices": [[0, 0], [0.3, 0], [0, 1]]}),
     ],
 )
 def test_an_arrow_follows_an_end_that_gets_other_corners(path, shape, fields):

@@ -30,7 +30,7 @@ _TEXTS = ("text", "title", "url", "html", "js")
 _OWN_BRACES = ("math", "diagram")
 """In LaTeX and in Mermaid, double braces mean something else."""
 _MAX_GROWTH = 200_000
-_CONTENT_LINE = re.compile(r"^[ \t]*//[ \t]*@var\b.*", re.MULTILINE)
+VAR_LINE = re.compile(r"^[ \t]*+//[ \t]*+@var\b.*", re.MULTILINE)
 _DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
@@ -87,7 +87,7 @@ def names_in(element: Record) -> list[str]:
 
 
 def _content(script: str) -> str:
-    return "\n".join(_CONTENT_LINE.findall(script))
+    return "\n".join(VAR_LINE.findall(script))
 
 
 def with_values(element: Record, values: Mapping[str, str]) -> Record:
@@ -107,7 +107,7 @@ def with_values(element: Record, values: Mapping[str, str]) -> Record:
 
     filled = {name: fill(element[name], html.escape if name == "html" else str) for name in fields if name != "js"}
     if "js" in fields:
-        filled["js"] = _CONTENT_LINE.sub(lambda line: fill(line[0], _in_string), element["js"])
+        filled["js"] = VAR_LINE.sub(lambda line: fill(line[0], _in_string), element["js"])
     return element | filled
 
 

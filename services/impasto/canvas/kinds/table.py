@@ -96,7 +96,7 @@ class Table(Kind):
             raise invalid("INVALID_FIELD", "A table has no text of its own.", 'Give rows, such as [["a", "b"]].')
         table, stored = element or {}, {name: value for name, value in fields.items() if name not in ("rows", "cells")}
         if "rows" in fields or element is None:
-            rows = _converted(fields.get("rows"), _Rows, "rows", 'a list of rows, such as [["Name"], ["Ada"]]')
+            rows = _converted(fields.get("rows"), _Rows, "rows", 'a list of rows, such as [["City"], ["Oslo"]]')
             grid.check_extent(len(rows), max(map(len, rows)))  # Before millions of cells are copied.
             stored |= grid.fields_for_rows(table, [[_text(cell) for cell in row] for row in rows])
         if "cells" in fields:

@@ -1,6 +1,8 @@
 """One arrow on its way: its ends, and what it must keep clear of."""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,7 +40,7 @@ class End(NamedTuple):
             first_crossing(start, aim or self.aim, outline)
             or first_crossing(start, centre, outline)
             or first_crossing(centre, (centre[0] + 1, centre[1]), outline)
-            or centre
+            or min(outline, key=partial(math.dist, start))  # A polygon need not hold the centre of its box.
         )
         return x, y
 

@@ -11,16 +11,12 @@ from typer import Argument, Option
 from impasto.archive import WIPE_MARK
 from impasto.canvas.refusal import Refusal, blocked, failed
 from impasto.cli import local
-from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, Nats, Postgres, app, print_json, print_notes
+from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, Nats, Postgres, app, counted, print_json, print_notes
 from impasto.cli.canvases import canvas_id, path_of
 from impasto.client.api import Api
 from impasto.embedded.folder import DataFolder
 
 Overwrite = Annotated[bool, Option("--overwrite", help="Write over the file if it exists.")]
-
-
-def _counted(count: int, noun: str, plural: str = "s") -> str:
-    return f"{count:,} {noun}{plural * (count != 1)}"
 
 
 @app.command()
@@ -39,7 +35,7 @@ def verify(
     report = verifying.run(DataFolder(data), canvas, nats, postgres)
     print_notes(report.notes)
     counts = (report.events, "event"), (report.blobs, "blob"), (report.snapshots, "snapshot")
-    print(f"All is well: {_counted(report.canvases, 'canvas', 'es')}, {', '.join(_counted(*c) for c in counts)}.")
+    print(f"All is well: {counted(report.canvases, 'canvas', 'es')}, {', '.join(counted(*c) for c in counts)}.")
 
 
 @app.command()
@@ -55,7 +51,7 @@ def backup(
     from impasto.cli import backing_up
 
     manifest = backing_up.back_up(DataFolder(data), file, nats, overwrite=overwrite)
-    print(f"Saved {_counted(manifest.canvases, 'canvas', 'es')} in {file} ({decimal(file.stat().st_size)}).")
+    print(f"Saved {counted(manifest.canvases, 'canvas', 'es')} in {file} ({decimal(file.stat().st_size)}).")
     if (secret := data / "secret.key").exists():
         print_notes([f"The API keys in it open only with {secret}. Keep a copy of that, elsewhere."])
 
@@ -72,7 +68,7 @@ def restore(
 
     manifest = backing_up.restore(DataFolder(data), file, nats, replace=replace)
     made = datetime.fromtimestamp(manifest.made).astimezone()
-    print(f"Restored {_counted(manifest.canvases, 'canvas', 'es')}, as of {made:%Y-%m-%d %H:%M:%S %Z}.")
+    print(f"Restored {counted(manifest.canvases, 'canvas', 'es')}, as of {made:%Y-%m-%d %H:%M:%S %Z}.")
     print("`impasto link` prints the owner's sign-in link.")
 
 
@@ -108,7 +104,7 @@ def open_bundle(
         print_json(answer)
         return
     print_notes(answer["warnings"])
-    opened = f"{_counted(answer['revision'], 'revision')} as canvas {answer['canvasId']}"
+    opened = f"{counted(answer['revision'], 'revision')} as canvas {answer['canvasId']}"
     print(f"Opened {opened}: {answer['url']}#token={info.token}")
 
 
@@ -131,7 +127,7 @@ def erase(
         if not yes:
             _confirm(canvas, name)
         answer = local.checked(api.request("DELETE", path_of(canvas), confirm=canvas))
-        print(f"Erased canvas {canvas}, its history and {_counted(answer['files'], 'file')}. Backups keep theirs.")
+        print(f"Erased canvas {canvas}, its history and {counted(answer['files'], 'file')}. Backups keep theirs.")
         if (run := folder.run()) is None or not {"nats", "postgres"} & run.children.keys():
             return
         if wipe_later:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from impasto.canvas.limits import MAX_FILE_BYTES
 from impasto.canvas.refusal import invalid
 from impasto.cli import exporting, local
-from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, app, print_json, print_notes
+from impasto.cli.app import DEFAULT_DATA, Data, NamedCanvas, app, counted, print_json, print_notes
 from impasto.cli.commands.archive import open_bundle
 from impasto.client.api import Api
 from impasto.embedded.folder import DataFolder
@@ -35,7 +35,8 @@ def import_file(
         print_json(answer)
         return
     print_notes(answer["warnings"])
-    print(f"Imported {answer['elements']} elements as canvas {answer['canvasId']}: {answer['url']}#token={info.token}")
+    link = f"{answer['url']}#token={info.token}"
+    print(f"Imported {counted(answer['elements'], 'element')} as canvas {answer['canvasId']}: {link}")
 
 
 @app.command()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from impasto.canvas.lookup import near_matches
 from impasto.canvas.refusal import Refusal, invalid, quoted
 from impasto.canvas.values import Record, whole
-from impasto.canvas.variables import PLACEHOLDER
+from impasto.canvas.variables import PLACEHOLDER, VAR_LINE
 
 CSS_TYPES = ("color", "number", "shadow", "boolean", "icon", "string")
 JS_TYPES = ("string", "number", "boolean", "color", "gradient", "url", "object", "array", "image", "file")
@@ -18,7 +18,6 @@ MAX_CONTROLS = 200
 
 _CSS_VALUE = r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|\([^()]*+\)|[^;{}"'])*+"""
 _ANNOTATED = re.compile(rf"/\*\s*+@type\s*+:\s*+(\w++)([^*]{{0,200}}+)\*/\s*+(--[\w-]++)\s*+:\s*+({_CSS_VALUE})")
-_VAR_LINE = re.compile(r"^[ \t]*+//[ \t]*+@var\b.*", re.MULTILINE)
 _VAR = re.compile(r"\s*+//\s*+@var\s++([A-Za-z_$][\w$]*+)\s*+:\s*+(\w++)\s*+(?:=(.*))?", re.ASCII | re.DOTALL)
 _ACTION = re.compile(r"^[ \t]*+//[ \t]*+@action[ \t]*+:(.*)", re.MULTILINE)
 _NUMBER = re.compile(r"([-+]?(?:\d++\.?\d*+|\.\d++))([a-z%]*+)")
@@ -49,7 +48,7 @@ def controls_of(css: str, js: str) -> list[Control]:
 
 
 def without_content(js: str) -> str:
-    return _VAR_LINE.sub("", js)
+    return VAR_LINE.sub("", js)
 
 
 def actions_of(js: str) -> tuple[str, list[tuple[str, str]]]:
@@ -82,7 +81,7 @@ def _css_controls(css: str) -> Iterator[Control]:
 
 
 def _js_controls(js: str) -> Iterator[Control]:
-    for line in _VAR_LINE.finditer(js):
+    for line in VAR_LINE.finditer(js):
         span = line.start(), line.start() + len(line[0].rstrip("\r"))
         if not (found := _VAR.fullmatch(line[0])):
             problem = f"{quoted(line[0].strip())} is not of the form // @var name:type = value."
