@@ -34,6 +34,7 @@ export class Editor {
   isInGesture = false;
   private connectionStatus: Status = "connecting";
   private pageRead: string | undefined;
+  private awaited = { from: [] as Unsaved[], ids: new Map<string, Awaited>() };
   private lastSelected: { from: unknown[]; elements: Element[] } = { from: [], elements: [] };
 
   /** Without a link it has an empty replica, and never connects. */
@@ -156,7 +157,8 @@ export class Editor {
       element.page === page && !element.hidden && (!element.removed || element.id === editing);
     const changed = bindValues(records, page === this.pageRead ? touched : undefined);
     this.pageRead = page;
-    this.sheet.read(records.elements, isShown, awaitedBy(unsaved), changed);
+    if (unsaved !== this.awaited.from) this.awaited = { from: unsaved, ids: awaitedBy(unsaved) };
+    this.sheet.read(records.elements, isShown, this.awaited.ids, changed);
 
     this.set({
       loaded: true,

@@ -143,9 +143,11 @@ export class Sheet extends ObservableV2<Events> {
       const shown = record && isShown(record) ? record : undefined;
       if (this.records.get(id) !== shown) changed.add(this.keep(id, shown));
     }
-    for (const [id, awaited] of unsaved) if (this.unsaved.get(id) !== awaited) changed.add(id);
-    for (const id of this.unsaved.keys()) if (!unsaved.has(id)) changed.add(id);
-    this.unsaved = unsaved;
+    if (unsaved !== this.unsaved) {
+      for (const [id, awaited] of unsaved) if (this.unsaved.get(id) !== awaited) changed.add(id);
+      for (const id of this.unsaved.keys()) if (!unsaved.has(id)) changed.add(id);
+      this.unsaved = unsaved;
+    }
     if (changed.size) this.settle(changed);
   }
 

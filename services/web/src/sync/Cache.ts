@@ -42,7 +42,7 @@ interface Loaded {
 /** When an edit was made, in microseconds. */
 export const timeOf = (unsaved: Unsaved) => parseInt(unsaved.key);
 
-const COMPACT_AT = 200;
+const COMPACT_AT = 500;
 
 /**
  * A canvas in IndexedDB: what the server sent, apart from what it has yet to store.
@@ -75,7 +75,8 @@ export class Cache {
   async load(doc: Y.Doc): Promise<Loaded> {
     const transaction = this.database.transaction(["received", "unsaved", "meta"], "readwrite");
     const received = transaction.objectStore("received");
-    const updates: Uint8Array[] = await received.getAll();
+    // A row has one update, or several that came together.
+    const updates: Uint8Array[] = (await received.getAll()).flat();
     applyUpdates(doc, updates);
     if (updates.length > COMPACT_AT) {
       void received.clear();
@@ -103,7 +104,7 @@ export class Cache {
   /** Move on in one step, so that a reload never finds an edit in neither store. */
   async settle(received: Uint8Array[], done: Unsaved[]): Promise<void> {
     const transaction = this.database.transaction(["received", "unsaved"], "readwrite");
-    if (received.length) void transaction.objectStore("received").add(Y.mergeUpdates(received));
+    if (received.length) void transaction.objectStore("received").add(received);
     for (const { key } of done) void transaction.objectStore("unsaved").delete(key);
     await transaction.done;
   }

@@ -131,6 +131,7 @@ export class Connection extends Patient<Events> {
   }
 
   private handle(message: Message): void {
+    if (message.type === "stored") return this.acknowledge(message.count);
     if (!OVERTAKING.includes(message.type)) this.inbox.empty();
     switch (message.type) {
       case "hello":
@@ -144,11 +145,6 @@ export class Connection extends Patient<Events> {
         return this.emit("history", []);
       case "update":
         return this.inbox.add(message.payload);
-      case "stored": {
-        const done = this.sent.splice(0, message.count - this.acknowledged);
-        this.acknowledged = message.count;
-        return this.replica.stored(done);
-      }
       case "refused":
         if (message.update !== null) return this.refuse(this.sent[message.update - this.acknowledged], message.reason);
         return void this.checkAccess();
@@ -166,6 +162,16 @@ export class Connection extends Patient<Events> {
       default:
         return this.emit("notice", [message as never]);
     }
+  }
+
+  /** The update before it holds what the server derived from these edits, so the page is drawn once for both. */
+  private acknowledge(count: number): void {
+    const done = this.sent.splice(0, count - this.acknowledged);
+    this.acknowledged = count;
+    this.replica.atOnce(() => {
+      this.inbox.empty();
+      this.replica.stored(done);
+    });
   }
 
   /** Unsaved edits go out before anything is asked for, so that one which loses a merge is still logged (rule P1). */

@@ -17,17 +17,20 @@ export class Inbox {
   add(update: Uint8Array): void {
     this.waiting.push(update);
     if (update.length < LARGE_BYTES) this.empty();
-    else if (!this.isResting) this.emptyAndRest();
+    else if (!this.isResting) this.rest(0); // For the messages that came with it.
   }
 
   empty(): void {
     if (this.waiting.length) this.replica.receive(this.waiting.splice(0));
   }
 
-  private emptyAndRest(): void {
-    this.isResting = this.waiting.length > 0;
-    if (!this.isResting) return;
-    this.empty();
-    setTimeout(() => this.emptyAndRest(), REST_MS_AN_ELEMENT * this.replica.records.elements.size);
+  private rest(milliseconds: number): void {
+    this.isResting = true;
+    setTimeout(() => {
+      this.isResting = false;
+      if (!this.waiting.length) return;
+      this.empty();
+      this.rest(REST_MS_AN_ELEMENT * this.replica.records.elements.size);
+    }, milliseconds);
   }
 }

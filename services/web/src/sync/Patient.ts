@@ -17,6 +17,17 @@ export class Patient<
     for (const tell of kept) tell();
   }
 
+  /** Listeners hear of its steps only when all are done, and so need not draw what lies between them. */
+  atOnce(action: () => void): void {
+    if (this.kept) return action();
+    this.keepEvents();
+    try {
+      action();
+    } finally {
+      this.releaseEvents();
+    }
+  }
+
   override emit<Name extends keyof Events & string>(name: Name, details: Parameters<Events[Name]>): void {
     if (this.kept) this.kept.push(() => super.emit(name, details));
     else super.emit(name, details);

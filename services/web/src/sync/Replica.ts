@@ -23,6 +23,7 @@ export class Replica extends Patient<Events> {
   readonly records = Object.fromEntries(ROOTS.map((root) => [root, new Map()])) as Records;
   /** Only the server writes these. */
   readonly comments = new Map<string, Filled<"comments">>();
+  /** It is replaced when it changes, never mutated. */
   unsaved: Unsaved[] = [];
   redoStack: RedoStack = [];
   /** When the latest edit was made. */
@@ -68,13 +69,15 @@ export class Replica extends Patient<Events> {
   edit(edits: Edit[], redoStack: RedoStack = []): void {
     // The clock may be set back, but the order of edits may not.
     const made = Math.max(Date.now() * 1000, this.made + 1);
-    const unsaved = make(this.doc, `${made}-${this.doc.clientID}`, edits);
-    if (!unsaved) return;
-    this.made = made;
-    this.setRedoStack(redoStack);
-    this.unsaved = [...this.unsaved, unsaved];
-    this.inCache(this.cache?.write({ added: [unsaved] }));
-    this.emit("unsaved", []);
+    this.atOnce(() => {
+      const unsaved = make(this.doc, `${made}-${this.doc.clientID}`, edits);
+      if (!unsaved) return;
+      this.made = made;
+      this.setRedoStack(redoStack);
+      this.unsaved = [...this.unsaved, unsaved];
+      this.inCache(this.cache?.write({ added: [unsaved] }));
+      this.emit("unsaved", []);
+    });
   }
 
   setRedoStack(stack: RedoStack): void {
