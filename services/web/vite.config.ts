@@ -1,5 +1,23 @@
-import { defineConfig } from "vite";
+import { type Plugin, defineConfig } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
+
+/** Names in the page what its first script will import, so that the browser need not run that script to find out. */
+const preloading: Plugin = {
+  name: "preloading",
+  transformIndexHtml(_, { bundle, chunk }) {
+    const link = (file: string, attrs: object) => ({
+      tag: "link",
+      attrs: { ...attrs, crossorigin: true, href: `/${file}` },
+      injectTo: "head" as const,
+    });
+    return (chunk?.dynamicImports ?? []).flatMap((script) => [
+      link(script, { rel: "modulepreload" }),
+      ...[...(bundle![script]!.viteMetadata?.importedCss ?? [])].map((css) =>
+        link(css, { rel: "preload", as: "style" }),
+      ),
+    ]);
+  },
+};
 
 export default defineConfig({
   build: {
@@ -9,6 +27,7 @@ export default defineConfig({
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
   plugins: [
+    preloading,
     VitePWA({
       strategies: "injectManifest",
       srcDir: "src/sync",

@@ -14,7 +14,8 @@ export const canEdit = (session: Session) => session.kind === "human" && session
 
 export const makesAgents = ({ kind, role }: Session) => kind === "human" && role === "owner";
 
-export const currentSession = (canvas: string | undefined) => request<Session>("/api/session", { query: { canvas } });
+export const currentSession = (canvas: string | undefined, headers?: HeadersInit) =>
+  request<Session>("/api/session", { query: { canvas }, headers });
 
 export const isDenial = (error: unknown): error is Refusal =>
   error instanceof Refusal && ["UNAUTHENTICATED", "FORBIDDEN", "UNKNOWN_CANVAS"].includes(error.code);
@@ -26,11 +27,11 @@ export const isDenial = (error: unknown): error is Refusal =>
 export async function signIn(canvas: string | undefined, headers: HeadersInit | undefined): Promise<Session> {
   const [link, key] = [location.href, `impasto.session.${canvas ?? ""}`];
   try {
-    if (headers) {
-      history.replaceState(null, "", location.pathname + location.search);
-      await request("/api/session", { method: "POST", headers });
-    }
-    const session = await currentSession(canvas);
+    if (headers) history.replaceState(null, "", location.pathname + location.search);
+    const [, session] = await Promise.all([
+      headers && request("/api/session", { method: "POST", headers }),
+      currentSession(canvas, headers),
+    ]);
     localStorage.setItem(key, JSON.stringify(session));
     return session;
   } catch (error) {

@@ -1,7 +1,8 @@
-import { useEffect, useMemo } from "react";
+import { useDeferredValue, useEffect, useMemo } from "react";
 import { ShareDialog } from "../access/ShareDialog";
 import type { Session } from "../api/session";
 import { linkTo } from "../sync/early";
+import { keepForOffline } from "../sync/offline";
 import { Loading, Notice } from "../ui/Notice";
 import { isDarkColor } from "../ui/color";
 import { Editor } from "./Editor";
@@ -52,17 +53,16 @@ export const EditorPage = ({ canvasId, session }: { canvasId: string; session: S
 );
 
 function Layout() {
-  const { canEdit, canvasId, session } = useEditor();
   const [loaded, ended] = [useEditorState((state) => state.loaded), useEditorState((state) => state.ended)];
   const name = useEditorState((state) => state.settings.name);
   const background = useEditorState((state) => state.settings.background);
-  const { side, properties, dialog } = useLayout();
+  // The drawing does not wait for the panels around it.
+  const hasPanels = useDeferredValue(loaded);
   useEffect(() => void (document.title = name ? `${name} · Impasto` : "Impasto"), [name]);
   const isDarkPaper = useMemo(() => isDarkColor(background), [background]);
 
   if (ended) return <Notice title="You no longer have access to this canvas">{ended}</Notice>;
   if (!loaded) return <Opening />;
-  const close = () => showDialog(null);
   return (
     <main className="editor" data-dark-paper={isDarkPaper}>
       <h1 className="unseen-label">{name}</h1>
@@ -70,6 +70,19 @@ function Layout() {
         <Together />
         <Slot name="Overlay" />
       </Stage>
+      {hasPanels && <Panels />}
+    </main>
+  );
+}
+
+function Panels() {
+  const { canEdit, canvasId, session } = useEditor();
+  const { side, properties, dialog } = useLayout();
+  // Only now, so that filling the caches does not slow the opening of the canvas.
+  useEffect(keepForOffline, []);
+  const close = () => showDialog(null);
+  return (
+    <>
       <TopBar />
       <Toolbar />
       <ZoomControls />
@@ -78,7 +91,7 @@ function Layout() {
       <Slot name="Panels" />
       {dialog === "export" && <ExportDialog onClose={close} />}
       {dialog === "share" && <ShareDialog canvasId={canvasId} session={session} onClose={close} />}
-    </main>
+    </>
   );
 }
 

@@ -14,9 +14,10 @@ export interface Upload {
 const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"];
 const MAX_PIXELS = 64_000_000;
 const RETRY_MS = 3000;
+const OUTBOX = "impasto/uploads";
 
 const pathOf = (canvasId: string, src: string) => `/api/canvases/${canvasId}/files/${src}`;
-const outbox = () => openDB("impasto/uploads", 1, { upgrade: (db) => db.createObjectStore("files") });
+const outbox = () => openDB(OUTBOX, 1, { upgrade: (db) => db.createObjectStore("files") });
 const refusal = (reason: string) => new Refusal("INVALID_IMAGE", reason, "");
 
 /** This browser's own copies of images that were added offline, by their path on the server. */
@@ -42,6 +43,8 @@ export class Uploads {
   /** The replica tells the person if IndexedDB does not work. */
   async load(): Promise<void> {
     try {
+      // Most browsers never need an outbox, and making one would hold up the opening of the canvas.
+      if ((await indexedDB.databases?.())?.every(({ name }) => name !== OUTBOX)) return;
       const db = await outbox();
       for (const path of await db.getAllKeys("files", IDBKeyRange.bound(this.path(""), this.path("g"))))
         await this.hold(`${path}`, await db.get("files", path));

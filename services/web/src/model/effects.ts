@@ -32,6 +32,10 @@ const isAltered = (element: Element, name: (typeof FILTERS)[number][0]) => eleme
 const isShadowed = ({ shadowX, shadowY, shadowBlur, shadowColor }: Element) =>
   !!(shadowX || shadowY || shadowBlur) && !isClear(shadowColor);
 
+/** Spelled out, since a field that is looked up by a varying name takes several times as long. */
+const isFiltered = ({ brightness, contrast, saturate, grayscale, hueRotate, invert, sepia, blur }: Element) =>
+  brightness !== 100 || contrast !== 100 || saturate !== 100 || !!(grayscale || hueRotate || invert || sepia || blur);
+
 function filterOf(element: Element): string {
   const steps = FILTERS.filter(([name]) => isAltered(element, name)).map(
     ([name, css, unit]) => `${css}(${element[name]}${unit})`,
@@ -58,9 +62,7 @@ function cutOf({ kind, clip, radius }: Element): string {
 
 /** A crowded view asks this of every element, so it builds nothing. */
 export const hasEffects = (element: Element) =>
-  isShadowed(element) ||
-  FILTERS.some((filter) => isAltered(element, filter[0])) ||
-  !!(transformOf(element) || cutOf(element));
+  isShadowed(element) || isFiltered(element) || !!(transformOf(element) || cutOf(element));
 
 /** The filters go on a box outside the one that is cut and flipped, so that a shadow is neither. */
 export function effectsOf(element: Element): [outer: CSSProperties, inner: CSSProperties] | undefined {

@@ -18,6 +18,11 @@ export const ROOTS = [
   "elements",
 ] as Root[];
 
+/** To be filled with a record's stored fields. */
+export const defaultsOf = (root: Root, kind: unknown): Fields => ({
+  ...DEFAULTS[root === "elements" ? (kind as KindName) : root],
+});
+
 type Stacked = { id: string; z: string };
 
 export const isBehind = (a: Stacked, b: Stacked) => (a.z === b.z ? a.id < b.id : a.z < b.z);

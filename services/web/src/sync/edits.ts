@@ -1,7 +1,6 @@
 import { simpleDiffString } from "lib0/diff";
 import * as Y from "yjs";
-import { DEFAULTS, type KindName } from "../generated/model";
-import type { Fields, Point, Root } from "../model/records";
+import { type Fields, type Point, type Root, defaultsOf } from "../model/records";
 
 /** An edit in terms of fields. Unlike a Yjs update, it can be made again on another document. */
 export type Edit =
@@ -25,7 +24,7 @@ export function storedFields(entry: Entry, fields: Fields = {}): Fields {
 }
 
 export function readRecord(root: Root, id: string, entry: Entry): Fields {
-  const record = storedFields(entry, { ...DEFAULTS[root === "elements" ? (entry.get("kind") as KindName) : root] });
+  const record = storedFields(entry, defaultsOf(root, entry.get("kind")));
   record.id = id;
   return record;
 }

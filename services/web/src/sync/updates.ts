@@ -1,8 +1,9 @@
-import { peekUint8, readVarString, readVarUint } from "lib0/decoding";
+import { peekUint8, readUint8, readVarString, readVarUint } from "lib0/decoding";
 import * as Y from "yjs";
 
 const LONGEST_WORD = 24;
-const STRING_TAG = 119;
+/** Tags of lib0's encoding of any value. */
+const [ARRAY, STRING, FLOAT64, FLOAT32] = [117, 119, 123, 124];
 const ASCII = 128;
 
 /** The words last read, by a hash of their bytes. */
@@ -10,9 +11,26 @@ const words = Array.from({ length: 4096 }, () => "");
 
 /**
  * Most of an update is the same few field names and values. Yjs would have a TextDecoder make each of them again, which
- * takes a third of the time that a large canvas needs to load, and would keep every copy.
+ * takes a third of the time that a large canvas needs to load, and would keep every copy. It would also make a DataView
+ * for each number.
  */
 class WordDecoder extends Y.UpdateDecoderV1 {
+  private readonly numbers = new DataView(
+    this.restDecoder.arr.buffer,
+    this.restDecoder.arr.byteOffset,
+    this.restDecoder.arr.length,
+  );
+
+  private lastId: Y.ID | undefined;
+
+  /** The fields of a record all name it as their parent. */
+  override readLeftID(): Y.ID {
+    const client = readVarUint(this.restDecoder);
+    const clock = readVarUint(this.restDecoder);
+    if (this.lastId?.client !== client || this.lastId.clock !== clock) this.lastId = Y.createID(client, clock);
+    return this.lastId;
+  }
+
   override readString(): string {
     const decoder = this.restDecoder;
     if (peekUint8(decoder) > LONGEST_WORD) return readVarString(decoder);
@@ -35,9 +53,24 @@ class WordDecoder extends Y.UpdateDecoderV1 {
   }
 
   override readAny(): unknown {
-    if (peekUint8(this.restDecoder) !== STRING_TAG) return super.readAny();
-    readVarUint(this.restDecoder);
-    return this.readString();
+    const decoder = this.restDecoder;
+    switch (readUint8(decoder)) {
+      case STRING:
+        return this.readString();
+      case FLOAT32:
+        return this.numbers.getFloat32((decoder.pos += 4) - 4);
+      case FLOAT64:
+        return this.numbers.getFloat64((decoder.pos += 8) - 8);
+      case ARRAY: {
+        // oxlint-disable-next-line no-new-array -- one that grows keeps room for 17 items, and most are pairs
+        const items = new Array(readVarUint(decoder));
+        for (let at = 0; at < items.length; at++) items[at] = this.readAny();
+        return items;
+      }
+      default:
+        decoder.pos--;
+        return super.readAny();
+    }
   }
 }
 

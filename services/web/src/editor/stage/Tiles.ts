@@ -19,6 +19,8 @@ const MANY = 400;
 
 interface Tile {
   canvas: HTMLCanvasElement;
+  /** Until it has one, the canvas is blank, and has no pixels to keep or to show. */
+  pen?: CanvasRenderingContext2D;
   box: Box;
   /** The part that is out of date. */
   stale: Box | undefined;
@@ -160,14 +162,18 @@ export class Tiles {
   }
 
   private paint(tile: Tile, easel: Easel): void {
-    const [{ box, stale }, { scale }, pen] = [tile, this, tile.canvas.getContext("2d")!];
+    const [{ box, stale }, { scale }] = [tile, this];
     const edge = (at: number, round: (value: number) => number) => clamp(round(at * scale), 0, SIDE);
     const [left, top] = [edge(stale!.x - box.x, Math.floor), edge(stale!.y - box.y, Math.floor)];
     const [width, height] = [
       edge(stale!.x + stale!.width - box.x, Math.ceil) - left,
       edge(stale!.y + stale!.height - box.y, Math.ceil) - top,
     ];
+    const region = { x: box.x + left / scale, y: box.y + top / scale, width: width / scale, height: height / scale };
+    const elements = this.elementsIn(grown(region, 1 / scale));
     tile.stale = undefined;
+    if (!tile.pen && !elements.length) return;
+    const pen = (tile.pen ??= tile.canvas.getContext("2d")!);
     pen.save();
     pen.beginPath();
     pen.rect(left, top, width, height);
@@ -175,9 +181,9 @@ export class Tiles {
     pen.clearRect(left, top, width, height);
     pen.setTransform(scale, 0, 0, scale, -box.x * scale, -box.y * scale);
     pen.lineCap = pen.lineJoin = "round";
-    const region = { x: box.x + left / scale, y: box.y + top / scale, width: width / scale, height: height / scale };
-    for (const element of this.elementsIn(grown(region, 1 / scale)))
-      if (isPaintedAt(element, scale) && element.id !== this.editor.state.editing) paintElement(pen, element, easel);
+    const { editing } = this.editor.state;
+    for (const element of elements)
+      if (isPaintedAt(element, scale) && element.id !== editing) paintElement(pen, element, easel);
     pen.restore();
   }
 

@@ -1,5 +1,3 @@
-import { useEffect } from "react";
-import { keepForOffline } from "../../sync/offline";
 import type { Editor } from "../Editor";
 import { CommentPins } from "./CommentPins";
 import { useCompany } from "./Participants";
@@ -20,8 +18,6 @@ export function joinOthers(editor: Editor): void {
 
 /** All that lies over the stage because others are here too. */
 export function Together() {
-  // Only now, so that filling the caches does not slow the opening of the canvas.
-  useEffect(keepForOffline, []);
   return (
     <>
       <Traces />

@@ -2,8 +2,7 @@ import { createStore } from "zustand";
 import { messageOf } from "../../api/http";
 import { Editor } from "../../editor/Editor";
 import { reveal, zoomTo, zoomToFit } from "../../editor/actions";
-import { DEFAULTS, type KindName } from "../../generated/model";
-import { type Fields, ROOTS, type Root } from "../../model/records";
+import { type Fields, ROOTS, type Root, defaultsOf } from "../../model/records";
 import { type Difference, type StepDetails, readRecords, readStep } from "./api";
 
 interface State {
@@ -79,6 +78,6 @@ export class Past {
 function take(records: Map<string, unknown>, root: Root, patch: Record<string, Fields | null>): void {
   for (const [id, fields] of Object.entries(patch)) {
     if (!fields) records.delete(id);
-    else records.set(id, { ...DEFAULTS[root === "elements" ? (fields.kind as KindName) : root], ...fields, id });
+    else records.set(id, Object.assign(defaultsOf(root, fields.kind), fields, { id }));
   }
 }
