@@ -5,13 +5,11 @@ import { AgentsPage } from "./access/AgentsPage";
 import { canvasId, signingIn } from "./api/arrival";
 import { Refusal, messageOf } from "./api/http";
 import type { Session } from "./api/session";
+import { AuditPage } from "./audit/AuditPage";
 import { EditorPage } from "./editor/EditorPage";
 import { Home } from "./home/Home";
 import { CrashNotice, Loading, Notice, ReloadButton } from "./ui/Notice";
-import { pageAt } from "./ui/pages";
 import { useTheme } from "./ui/theme";
-
-const Other = pageAt(location.pathname);
 
 export function App() {
   const [session, setSession] = useState<Session>();
@@ -32,7 +30,7 @@ export function App() {
 
 function Page({ session }: { session: Session }) {
   if (canvasId) return <EditorPage canvasId={canvasId} session={session} />;
-  if (Other) return <Other session={session} />;
+  if (location.pathname.startsWith("/audit")) return <AuditPage session={session} />;
   return location.pathname.startsWith("/agents") ? <AgentsPage session={session} /> : <Home session={session} />;
 }
 

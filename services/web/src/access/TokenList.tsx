@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { messageOf } from "../api/http";
 import { type Token, revokeToken } from "../api/tokens";
-import { Dialog } from "../ui/Dialog";
+import { Confirm } from "../ui/Confirm";
 import { timeAgo } from "../ui/words";
 import "./access.css";
 
@@ -24,7 +24,6 @@ const CONSEQUENCES = {
 export function TokenList({ label, tokens, describe, actions, canvas, onRevoked }: Props) {
   const [asked, setAsked] = useState<Token>();
   const revoke = (token: Token) => {
-    setAsked(undefined);
     revokeToken(token.id, canvas).then(
       () => onRevoked(token),
       (error) => toast.error(messageOf(error)),
@@ -50,21 +49,13 @@ export function TokenList({ label, tokens, describe, actions, canvas, onRevoked 
         ))}
       </ul>
       {asked && (
-        <Dialog
+        <Confirm
           title={`Revoke “${asked.name}”?`}
           description={CONSEQUENCES[asked.kind]}
-          width={420}
+          action="Revoke"
           onClose={() => setAsked(undefined)}
-        >
-          <footer>
-            <button className="button" onClick={() => setAsked(undefined)}>
-              Cancel
-            </button>
-            <button className="button danger" onClick={() => revoke(asked)}>
-              Revoke
-            </button>
-          </footer>
-        </Dialog>
+          onConfirm={() => revoke(asked)}
+        />
       )}
     </>
   );

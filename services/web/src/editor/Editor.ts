@@ -79,6 +79,16 @@ export class Editor {
     this.store.setState(fields);
   }
 
+  /** Resolves when the state is ready, or the time is up. */
+  until(isReady: (state: EditorState) => boolean, milliseconds?: number): Promise<void> {
+    return new Promise((resolve) => {
+      if (isReady(this.state)) return resolve();
+      const done = () => (unsubscribe(), clearTimeout(timer), resolve());
+      const unsubscribe = this.store.subscribe((state) => isReady(state) && done());
+      const timer = milliseconds === undefined ? undefined : setTimeout(done, milliseconds);
+    });
+  }
+
   /** An element of this page as it now looks. */
   element(id: string): Element | undefined {
     return this.sheet.get(id);

@@ -3,20 +3,19 @@ import { toast } from "sonner";
 import { DEFAULTS, type KindName, LINE_HEIGHT, MAX_ELEMENTS } from "../generated/model";
 import { KINDS } from "../kinds";
 import { animationsOfCopies } from "../model/copies";
-import { type Box, bounds, centreOf, encloses, rounded, union } from "../model/geometry";
-import { allBoards } from "../model/paper";
-import { type Element, type Fields, type Point, newId } from "../model/records";
+import { rounded } from "../model/geometry";
+import { type Element, type Fields, type Point, type Root, newId } from "../model/records";
 import type { Edit } from "../sync/edits";
 import { isDarkColor } from "../ui/color";
 import type { Editor } from "./Editor";
-import { fitted, toPage } from "./camera";
 import { usePreferences } from "./preferences";
 import { useStyles } from "./styles";
 
 /** With `waypoints` stored, even as none, the server does not take a copied route's corners for bends. */
 const ALWAYS_STORED = new Set("kind page x y width height rotation z name text fill stroke waypoints".split(" "));
 
-export const set = (id: string, fields: Fields): Edit => ({ type: "set", root: "elements", id, fields });
+export const setting = (root: Root, id: string, fields: Fields): Edit => ({ type: "set", root, id, fields });
+export const set = (id: string, fields: Fields) => setting("elements", id, fields);
 
 /** Set fields of several elements, as one event. */
 export function change(editor: Editor, elements: Element[], fields: (element: Element) => Fields): void {
@@ -109,36 +108,3 @@ export function stopEditing(editor: Editor): void {
 }
 
 export const focusStage = () => document.querySelector<HTMLElement>(".stage")?.focus({ preventScroll: true });
-
-/** The part of the window that no panel covers. */
-export function freeScreen({ state: { covered } }: Editor): Box {
-  const isRoomy = innerWidth - covered.left - covered.right >= 320;
-  const [left, right] = isRoomy ? [covered.left + 40, covered.right + 40] : [16, 16];
-  return {
-    x: left,
-    y: 84,
-    width: innerWidth - left - right,
-    height: Math.max(80, innerHeight - 84 - Math.max(84, (covered.bottom ?? 0) + 16)),
-  };
-}
-
-export const middleOfView = (editor: Editor) => toPage(editor.state.camera, centreOf(freeScreen(editor)));
-
-export function zoomTo(editor: Editor, box: Box): void {
-  editor.set({ camera: fitted(box, freeScreen(editor)) });
-}
-
-export function zoomToFit(editor: Editor): void {
-  const boxes = editor.state.elements.map(bounds).concat(allBoards(editor.state));
-  if (boxes.length) zoomTo(editor, union(boxes));
-  else editor.set({ camera: { x: -80, y: -126, zoom: 1 } });
-}
-
-/** Bring elements into view, if they are not, and zoom out only if they would not fit. */
-export function reveal(editor: Editor, ids: string[]): void {
-  const boxes = ids.flatMap((id) => editor.element(id) ?? []).map(bounds);
-  const [{ camera }, screen] = [editor.state, freeScreen(editor)];
-  const [x, y] = toPage(camera, [screen.x, screen.y]);
-  const shown = { x, y, width: screen.width / camera.zoom, height: screen.height / camera.zoom };
-  if (boxes.length && !encloses(shown, union(boxes))) editor.set({ camera: fitted(union(boxes), screen, camera.zoom) });
-}

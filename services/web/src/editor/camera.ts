@@ -8,7 +8,8 @@ export interface Camera {
   zoom: number;
 }
 
-const [MIN_ZOOM, MAX_ZOOM] = [0.02, 16];
+const MIN_ZOOM = 0.02;
+export const MAX_ZOOM = 16;
 const clamped = (zoom: number) => clamp(zoom, MIN_ZOOM, MAX_ZOOM);
 
 export const toPage = ({ x, y, zoom }: Camera, [sx, sy]: Point): Point => [x + sx / zoom, y + sy / zoom];

@@ -5,6 +5,7 @@ import { animationsOf, carrying, copiesOf } from "../model/copies";
 import { type Placed, between, bounds, centreOf, roundedBox, union } from "../model/geometry";
 import { refitted } from "../model/lettering";
 import type { Element, Fields, Point } from "../model/records";
+import { storable } from "../ui/words";
 import type { Editor } from "./Editor";
 import { add, creation, newElement, topOf } from "./actions";
 import { boardsAt, fromExcalidraw, isExcalidraw } from "./excalidraw";
@@ -72,11 +73,9 @@ export async function addImages(editor: Editor, files: Blob[], [x, y]: Point): P
 async function pasteText(editor: Editor, text: string, at: Point): Promise<void> {
   if (text.startsWith(PREFIX)) return pasteElements(editor, text, at);
   if (isExcalidraw(text)) return pasteExcalidraw(editor, text, at);
-  const clean = text
+  const clean = storable(text)
     .replace(/\r\n?/g, "\n")
     .replace(/^\uFEFF/, "")
-    .replaceAll("\0", "")
-    .toWellFormed()
     .trimEnd();
   if (clean.length > MAX_TEXT)
     return void toast.error(`A text holds at most ${MAX_TEXT.toLocaleString("en")} characters.`);

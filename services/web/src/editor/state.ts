@@ -78,6 +78,6 @@ export const initialState = (): EditorState => ({
   others: [],
   lock: null,
   historyVersion: 0,
-  covered: { left: 0, right: innerWidth >= 1000 ? 300 : 0 },
+  covered: { left: 0, right: 0 },
   dialog: null,
 });

@@ -1,7 +1,4 @@
-import { centreOf } from "../model/geometry";
 import type { Editor } from "./Editor";
-import { freeScreen } from "./actions";
-import { zoomed } from "./camera";
 
 /** Where an actor is looking, as the server knows it. */
 export interface View {
@@ -23,9 +20,3 @@ export const ownView = ({ state: { page, board, selection, camera, playhead, pla
   playhead,
   playing,
 });
-
-/** Around the middle of the screen. */
-export function setZoom(editor: Editor, zoom: number): void {
-  const { camera } = editor.state;
-  editor.set({ camera: zoomed(camera, zoom / camera.zoom, centreOf(freeScreen(editor))) });
-}

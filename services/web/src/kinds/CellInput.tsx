@@ -13,6 +13,7 @@ import { useEditor } from "../editor/context";
 import type { Fields, Filled } from "../model/records";
 import { movedPosition } from "../sync/edits";
 import { IconButton } from "../ui/IconButton";
+import { storable } from "../ui/words";
 import { Floating } from "./Floating";
 import { type Axis, MAX_CELL_TEXT, cellKey, filledFrom, fits, gridOf, inserted, valueOf } from "./grid";
 
@@ -116,7 +117,7 @@ export function CellInput({ element, cell, moveTo }: Props) {
 
   /** A range from a spreadsheet fills the cells from here on. */
   function onPaste(event: ClipboardEvent) {
-    const pasted = clean(event.clipboardData.getData("text/plain")).replaceAll("\r\n", "\n").replace(/\n$/, "");
+    const pasted = storable(event.clipboardData.getData("text/plain")).replaceAll("\r\n", "\n").replace(/\n$/, "");
     if (!pasted.includes("\t")) return;
     event.preventDefault();
     const fields = filledFrom(element, at.row, at.column, cellsOf(pasted));
@@ -131,7 +132,7 @@ export function CellInput({ element, cell, moveTo }: Props) {
         aria-label={`Cell ${String.fromCharCode(65 + at.column)}${at.row + 1}`}
         maxLength={MAX_CELL_TEXT}
         spellCheck={false}
-        onInput={(event) => write({ [key]: clean(event.currentTarget.value) })}
+        onInput={(event) => write({ [key]: storable(event.currentTarget.value) })}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
         onBlur={({ relatedTarget }) =>
@@ -174,8 +175,6 @@ export function CellInput({ element, cell, moveTo }: Props) {
     </>
   );
 }
-
-const clean = (text: string) => text.replaceAll("\0", "").toWellFormed();
 
 /** Spreadsheets quote a cell that holds a tab or a line break. */
 function cellsOf(text: string): string[][] {

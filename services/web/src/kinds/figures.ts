@@ -1,6 +1,9 @@
 import { Refusal, post } from "../api/http";
 import { DEFAULTS } from "../generated/model";
 import type { Filled } from "../model/records";
+import { svgUrl } from "../ui/urls";
+import { Answers } from "./Answers";
+import { keep, recall } from "./shelf";
 
 export type FigureElement = Filled<"math"> | Filled<"diagram">;
 export interface Picture {
@@ -14,8 +17,7 @@ export interface Fault {
   hint: string;
 }
 
-const KEPT = 300;
-const known = new Map<string, Promise<Picture | Fault>>();
+const pictures = new Answers<Picture | Fault>(300);
 
 export const contentOf = (element: FigureElement) =>
   JSON.stringify({ kind: element.kind, text: element.text, color: "color" in element ? element.color : undefined });
@@ -23,49 +25,24 @@ export const contentOf = (element: FigureElement) =>
 /** The server's drawing, asked for once for each content. It rejects while the server cannot be reached. */
 export function pictureOf(canvasId: string, element: FigureElement): Promise<Picture | Fault> {
   const content = contentOf(element);
-  const picture = known.get(content) ?? drawn(canvasId, content);
-  known.delete(content);
-  known.set(content, picture);
-  if (known.size > KEPT) known.delete(known.keys().next().value!);
-  return picture;
+  return pictures.to(content, () => drawn(canvasId, content));
 }
 
 async function drawn(canvasId: string, content: string): Promise<Picture | Fault> {
   type Answer = { svg: string; width: number; height: number };
   try {
     const { svg, width, height } = await post<Answer>(`/api/canvases/${canvasId}/figures`, JSON.parse(content));
-    // Shown as an image, an SVG can neither run nor fetch.
-    const picture = { url: `data:image/svg+xml,${encodeURIComponent(svg)}`, width, height };
+    const picture = { url: svgUrl(svg), width, height };
     void keep(content, picture);
     return picture;
   } catch (error) {
     if (error instanceof Refusal && /^(INVALID|TOO_|WORKER)/.test(error.code))
       return { reason: error.reason, hint: error.hint };
-    const kept = await recall(content);
+    const kept = await recall<Picture>(content);
     if (kept) return kept;
-    known.delete(content);
     throw error;
   }
 }
-
-/** Pictures are also kept under the hash of their content, for a tab that opens offline. Plain HTTP has no such store. */
-async function shelf(content: string): Promise<[Cache, string]> {
-  const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(content)));
-  return [await caches.open("impasto-figures"), `/figures/${hash.join("-")}`];
-}
-
-const keep = (content: string, picture: Picture) =>
-  shelf(content)
-    .then(async ([cache, path]) => {
-      await cache.put(path, Response.json(picture));
-      await Promise.all((await cache.keys()).slice(0, -KEPT).map((old) => cache.delete(old)));
-    })
-    .catch(() => {});
-
-const recall = (content: string): Promise<Picture | undefined> =>
-  shelf(content)
-    .then(async ([cache, path]) => (await cache.match(path))?.json())
-    .catch(() => {});
 
 /** How much larger than its picture an element is. Sizes are rounded up, and that must not add up over edits. */
 export function scaleOf(element: FigureElement, picture: Picture | undefined): number {

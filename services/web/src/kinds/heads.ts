@@ -1,7 +1,6 @@
 import type { Options } from "roughjs/bin/core";
 import { ARROW, type ArrowFields, HEADS, SKETCH_HEADS } from "../generated/model";
-import { between, curves, distance } from "../model/geometry";
-import { onCurve } from "../model/curves";
+import { between, curves, distance, onCurve } from "../model/geometry";
 import type { Point } from "../model/records";
 import { type Mark, polyline, stroked } from "./marks";
 import { sketchedLine } from "./sketch";

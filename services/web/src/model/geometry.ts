@@ -158,18 +158,21 @@ export function curves(points: Point[]): [Point, Point, Point, Point][] {
   });
 }
 
+/** The point at a share of the way along a cubic Bézier curve. */
+export function onCurve([a, b, c, d]: [Point, Point, Point, Point], t: number): Point {
+  const s = 1 - t;
+  const on = (axis: 0 | 1) => s ** 3 * a[axis] + 3 * s * t * (s * b[axis] + t * c[axis]) + t ** 3 * d[axis];
+  return [on(0), on(1)];
+}
+
 const CURVE_STEPS = 12;
 
 /** Where an arrow, line or pen stroke runs on the page, with any curve cut into short segments. */
 export function courseOf(element: Path & Placed & { path?: string }): Point[] {
   const points = absolutePoints(element).map((point) => rotated(point, centreOf(element), element.rotation));
   if (element.path !== "curved") return points;
-  const steps = curves(points).flatMap(([a, b, c, d]) =>
-    Array.from({ length: CURVE_STEPS }, (_, step): Point => {
-      const [t, s] = [step / CURVE_STEPS, 1 - step / CURVE_STEPS];
-      const on = (axis: 0 | 1) => s ** 3 * a[axis] + 3 * s * t * (s * b[axis] + t * c[axis]) + t ** 3 * d[axis];
-      return [on(0), on(1)];
-    }),
+  const steps = curves(points).flatMap((curve) =>
+    Array.from({ length: CURVE_STEPS }, (_, step) => onCurve(curve, step / CURVE_STEPS)),
   );
   return [...steps, points.at(-1)!];
 }

@@ -1,8 +1,7 @@
 import { ARROW, AUTO_SIZE, LABEL_ROOMS } from "../generated/model";
 import { fontStack, weightOf } from "../ui/fonts";
 import { remembered } from "../ui/remembered";
-import { onCurve } from "./curves";
-import { type Box, along, curves, grown, localPoints, midpoint } from "./geometry";
+import { type Box, along, curves, grown, localPoints, midpoint, onCurve } from "./geometry";
 import type { Element, Filled, Point } from "./records";
 import { withValues } from "./variables";
 

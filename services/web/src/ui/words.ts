@@ -30,3 +30,9 @@ export function inWords(name: string): string {
   const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ");
   return words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
 }
+
+/** The same, for the middle of a sentence. */
+export const wordsFor = (name: string) => inWords(name).toLowerCase();
+
+/** Without what the server cannot store: a NUL, or half of a surrogate pair. */
+export const storable = (text: string) => text.replaceAll("\0", "").toWellFormed();

@@ -15,8 +15,9 @@ import {
 } from "lucide-react";
 import { bounds, union } from "../../model/geometry";
 import type { Editor } from "../Editor";
-import { stopEditing, zoomTo, zoomToFit } from "../actions";
+import { stopEditing } from "../actions";
 import { zoomed } from "../camera";
+import { zoomTo, zoomToFit } from "../framing";
 import { enteredGroups, membersOf } from "../picking";
 import { usePreferences } from "../preferences";
 import type { Command } from "./registry";

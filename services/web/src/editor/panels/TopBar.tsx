@@ -7,13 +7,13 @@ import { ThemeItems } from "../../ui/ThemeItems";
 import logo from "../../ui/logo.svg";
 import { oneLine } from "../../ui/words";
 import { Slot } from "../Slot";
+import { setting } from "../actions";
 import { useEditor, useEditorState } from "../context";
+import { goToPage } from "../framing";
 import { Participants } from "../together/Participants";
 import { UndoButtons } from "../together/UndoButtons";
-import { goToPage } from "../together/view";
 import { CommandItem } from "./CommandButton";
 import { showDialog, toggleProperties, toggleSide, useLayout } from "./layout";
-import { setting } from "./pages/structure";
 
 const STATUSES = {
   connecting: { text: "Connecting", Icon: LoaderCircle },

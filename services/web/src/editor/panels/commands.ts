@@ -16,7 +16,7 @@ import { type Theme, setTheme, useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
 import { registerCommands } from "../commands/registry";
 import { sidePanels } from "../features";
-import { goToPage } from "../together/view";
+import { goToPage } from "../framing";
 import { type Side, showDialog, toggleProperties, toggleSide, useLayout } from "./layout";
 import { addBoard, addPage } from "./pages/structure";
 

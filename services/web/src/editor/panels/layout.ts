@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 import { create } from "zustand";
 import type { Editor } from "../Editor";
-import { reveal } from "../actions";
+import { reveal } from "../framing";
 
 /** One of the sidebar's tabs, or a feature's panel. */
 export type Side = string;
@@ -21,7 +21,7 @@ interface Layout {
 const [PROPERTIES, SIDEBAR, SHEET_SHARE, SHEET_BOTTOM] = [252, 312, 0.42, 70];
 
 /** There is room for both panels and a drawing between them. Otherwise one shows at a time. */
-const wide = matchMedia("(width >= 1000px)");
+export const wide = matchMedia("(width >= 1000px)");
 /** A panel is then a sheet at the bottom. */
 const phone = matchMedia("(width < 640px)");
 

@@ -2,6 +2,7 @@ import { simpleDiffString } from "lib0/diff";
 import { useLayoutEffect, useRef } from "react";
 import { MAX_TEXT } from "../../generated/model";
 import { movedPosition } from "../../sync/edits";
+import { storable } from "../../ui/words";
 import type { Editor } from "../Editor";
 import { creation, focusStage, stopEditing } from "../actions";
 import { useEditor } from "../context";
@@ -54,7 +55,7 @@ function bind(editor: Editor, id: string, box: HTMLTextAreaElement): () => void 
   }
 
   function typed(): void {
-    const value = box.value.replaceAll("\0", "").toWellFormed();
+    const value = storable(box.value);
     const element = editor.sheet.atRest(id) ?? editor.element(id)!;
     if (isComposing) return show(editor, [{ ...element, text: value }]);
     const { index, remove, insert } = simpleDiffString(versions[0]!, value);

@@ -4,8 +4,8 @@ import { sourceOf, stretchOf, turnOf } from "../../model/lifting";
 import type { Element } from "../../model/records";
 import { useTheme } from "../../ui/theme";
 import type { Editor } from "../Editor";
-import { imageUrl } from "../Uploads";
 import { inView } from "../camera";
+import { Images } from "./Images";
 import { type Easel, isPaintedAt, paintElement } from "./painting";
 
 /** In device pixels. */
@@ -32,7 +32,7 @@ interface Tile {
  */
 export class Tiles {
   private readonly tiles = new Map<string, Tile>();
-  private readonly images = new Map<string, HTMLImageElement>();
+  private readonly images: Images;
   private readonly stops: (() => void)[];
   private scale = 0;
   private shownScale = 1;
@@ -49,6 +49,7 @@ export class Tiles {
     private readonly holder: HTMLElement,
     private readonly isLifted: boolean,
   ) {
+    this.images = new Images(editor.canvasId, () => this.outdate());
     const changed = (elements: Element[]) => this.changed(elements);
     const reletter = () => this.hasLetters && this.outdate();
     if (!isLifted) editor.sheet.on("changed", changed);
@@ -198,19 +199,7 @@ export class Tiles {
       scale: this.scale,
       paper: this.editor.state.settings.background,
       photoFilter,
-      image: (src) => this.image(src),
+      images: this.images,
     };
-  }
-
-  private image(src: string): HTMLImageElement | undefined {
-    if (src && !this.images.has(src)) {
-      const image = Object.assign(new Image(), {
-        src: imageUrl(this.editor.canvasId, src),
-        onload: () => this.outdate(),
-      });
-      this.images.set(src, image);
-    }
-    const image = this.images.get(src);
-    return image?.complete && image.naturalWidth ? image : undefined;
   }
 }

@@ -13,6 +13,7 @@ import { isClear } from "../../model/hits";
 import { type Block, type Lettered, fontOf, isLettered, labelOf } from "../../model/lettering";
 import type { Element } from "../../model/records";
 import { remembered } from "../../ui/remembered";
+import type { Images } from "./Images";
 
 export interface Easel {
   /** Device pixels for each page unit. */
@@ -21,8 +22,7 @@ export interface Easel {
   photoFilter: string;
   /** Set once letters are painted, which a font that loads later makes out of date. */
   hasLetters?: boolean;
-  /** Nothing until it has loaded. */
-  image(src: string): HTMLImageElement | undefined;
+  images: Images;
 }
 
 /** Letters smaller than this many pixels cannot be read, and are drawn as bars. */
@@ -83,7 +83,7 @@ export function paintElement(pen: CanvasRenderingContext2D, element: Element, ea
       pen.stroke(path);
     }
   }
-  const image = element.kind === "image" && easel.image(element.src);
+  const image = element.kind === "image" && easel.images.get(element.src);
   if (image) {
     const [left, top, across, down] = cropOf(element);
     pen.beginPath();

@@ -1,8 +1,8 @@
 import type { Editor } from "../Editor";
-import { middleOfView } from "../actions";
 import { toPage } from "../camera";
 import { copyToClipboard, receive } from "../clipboard";
 import { removeSelected } from "../commands/edit";
+import { middleOfView } from "../framing";
 import { isForCanvas, isTyping } from "../shortcuts";
 import type { Input } from "./input";
 

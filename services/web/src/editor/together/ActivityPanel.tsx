@@ -6,13 +6,13 @@ import { makesAgents } from "../../api/session";
 import { Empty } from "../../ui/Empty";
 import { counted, timeAgo } from "../../ui/words";
 import { useEditor, useEditorState } from "../context";
+import { showElements } from "../framing";
 import { useHistory } from "../panels/useHistory";
 import { Avatar } from "./Avatar";
 import { Calls } from "./Calls";
 import { describe, describeKept, nameOf } from "./describe";
 import { lightUp, useTogether } from "./store";
 import { say } from "./undo";
-import { showElements } from "./view";
 
 const [PAGE, MOST] = [50, 1000];
 

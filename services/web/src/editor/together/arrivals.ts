@@ -1,8 +1,7 @@
 import { toast } from "sonner";
 import type { Editor } from "../Editor";
-import { reveal } from "../actions";
+import { isOutOfView, reveal, showElements } from "../framing";
 import { useTogether } from "./store";
-import { isOutOfView, showElements } from "./view";
 
 /** Someone who is looking at an empty page is shown the first drawing that arrives on it. */
 export function watchFirstDrawing(editor: Editor): void {

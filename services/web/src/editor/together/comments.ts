@@ -4,10 +4,10 @@ import { centreOf, clamp, onPage, rotated, rounded } from "../../model/geometry"
 import type { Element, Point } from "../../model/records";
 import type { Editor } from "../Editor";
 import { registerCommands } from "../commands/registry";
+import { showPoint } from "../framing";
 import { registerTool } from "../tools";
 import { ownKey } from "./describe";
 import { type Comment, type Pin, type Thread, useTogether } from "./store";
-import { showPoint } from "./view";
 
 registerTool({
   tool: "comment",

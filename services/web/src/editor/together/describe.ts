@@ -2,7 +2,7 @@ import { type Actor, type Turn, type Undone, keyOf } from "../../api/history";
 import { instance } from "../../api/http";
 import { titleOf } from "../../model/records";
 import type { Edit } from "../../sync/edits";
-import { counted } from "../../ui/words";
+import { counted, wordsFor } from "../../ui/words";
 import type { Editor } from "../Editor";
 
 type Summary = Omit<Turn, "id" | "actor" | "time" | "revision">;
@@ -49,7 +49,7 @@ export function describe(turn: Summary): string {
   const phrase = PHRASES.find(([pattern]) => fields.every((field) => pattern.test(field)));
   if (phrase) return phrase[1];
   if (fields.includes("width") || fields.includes("height")) return `Resized ${things(changed)}`;
-  return `Changed ${fields.map((field) => field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)).join(", ")}`;
+  return `Changed ${fields.map(wordsFor).join(", ")}`;
 }
 
 /** The same words for edits that the server has not seen. */

@@ -5,12 +5,12 @@ import { MAX_LISTED, type PresenceState } from "../../sync/Presence";
 import { alias, setAlias } from "../../sync/alias";
 import type { AgentNotice } from "../../sync/protocol";
 import type { Editor } from "../Editor";
-import { type View, setZoom } from "../views";
+import { framing, goToPage, setZoom, showElements, viewOf } from "../framing";
+import type { View } from "../views";
 import { offerUnseen } from "./arrivals";
 import { colorOf, dealColors } from "./colors";
 import { ownKey } from "./describe";
 import { lightUp, useTogether } from "./store";
-import { framing, goToPage, showElements, viewOf } from "./view";
 
 /** An agent has no connection to close, so it counts as here for a while after each call. */
 const AGENT_STAYS_MS = 60_000;

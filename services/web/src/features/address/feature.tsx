@@ -1,6 +1,6 @@
 import type { Editor } from "../../editor/Editor";
 import type { Feature } from "../../editor/features";
-import { showElements } from "../../editor/together/view";
+import { showElements } from "../../editor/framing";
 
 /** A longer address is of no use as a link, and a server or proxy may refuse it. */
 const MOST_CHARACTERS = 2000;

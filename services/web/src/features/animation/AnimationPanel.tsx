@@ -1,5 +1,6 @@
 import { Download, Pause, Play, Repeat, SkipBack, Sparkles, X, ZoomIn, ZoomOut } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
+import { setting } from "../../editor/actions";
 import { useEditor, useEditorState } from "../../editor/context";
 import { isForCanvas } from "../../editor/shortcuts";
 import { MAX_SECONDS } from "../../generated/model";
@@ -103,8 +104,7 @@ function Duration() {
   const editor = useEditor();
   const own = useEditorState(({ pages, page }) => pages.find(({ id }) => id === page)?.duration ?? null);
   const duration = usePlayback((playback) => playback.duration);
-  const write = (to: number | null) =>
-    editor.commit([{ type: "set", root: "pages", id: editor.state.page, fields: { duration: to } }]);
+  const write = (to: number | null) => editor.commit([setting("pages", editor.state.page, { duration: to })]);
   return (
     <NumberField
       label="Duration"

@@ -1,4 +1,5 @@
 import { Diamond, Trash2, X } from "lucide-react";
+import { setting } from "../../editor/actions";
 import { useEditor, useEditorState } from "../../editor/context";
 import { MAX_COORDINATE, MAX_SECONDS } from "../../generated/model";
 import { SCHEMAS } from "../../generated/schemas";
@@ -16,7 +17,8 @@ import {
 } from "../../model/animation/timeline";
 import { type Element, type Fields, titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
-import { addKeyframe, canChange, remove, setting, withKeyframeAt, wordsFor } from "./edits";
+import { wordsFor } from "../../ui/words";
+import { addKeyframe, canChange, remove, withKeyframeAt } from "./edits";
 import { Choice, ColorField, NumberField, type Range } from "./fields";
 import { usePlayback } from "./playback";
 
@@ -51,7 +53,7 @@ export function Details() {
 
 function ClipFields({ element }: { element: Element }) {
   const editor = useEditor();
-  const write = (fields: Fields) => editor.commit([{ type: "set", root: "elements", id: element.id, fields }]);
+  const write = (fields: Fields) => editor.commit([setting("elements", element.id, fields)]);
   return (
     <>
       <header>
@@ -81,7 +83,7 @@ function ClipFields({ element }: { element: Element }) {
 function AnimationFields({ element, animation }: { element: Element; animation: Animation }) {
   const editor = useEditor();
   const { id, method, position, duration, properties, fromProperties } = animation;
-  const write = (fields: Fields) => editor.commit([setting(id, fields)]);
+  const write = (fields: Fields) => editor.commit([setting("animations", id, fields)]);
 
   function setMethod(to: string) {
     const timing = to === "set" ? { duration: 0, keyframes: [] } : { duration: duration || 1 };
@@ -146,13 +148,13 @@ function KeyframeFields(props: { element: Element; animation: Animation; keyfram
   function write(fields: Partial<Keyframe>) {
     const { keyframes } = editor.replica.records.animations.get(id)!;
     const changed = keyframes.map((each) => (each.percentage === percentage ? { ...each, ...fields } : each));
-    editor.commit([setting(id, { keyframes: changed })]);
+    editor.commit([setting("animations", id, { keyframes: changed })]);
   }
 
   function move(to: number) {
     const keyframes = withKeyframeAt(editor.replica.records.animations.get(id)!, percentage, to);
     if (!keyframes) return;
-    editor.commit([setting(id, { keyframes })]);
+    editor.commit([setting("animations", id, { keyframes })]);
     usePlayback.setState({ chosen: { id, percentage: to } });
   }
 

@@ -1,5 +1,5 @@
 import type { Editor } from "../../editor/Editor";
-import { imageUrl } from "../../editor/Uploads";
+import { Images } from "../../editor/stage/Images";
 import { type Easel, isPaintable, paintElement } from "../../editor/stage/painting";
 import type { Posed } from "../../model/animation/posing";
 import { effectsOf, hasEffects } from "../../model/effects";
@@ -34,10 +34,11 @@ interface Kept {
 /** Paints each element once, and again only when it changes in more than its place, angle, scale and opacity. */
 export class Sprites {
   private readonly kept = new Map<string, Kept>();
-  private readonly images = new Map<string, HTMLImageElement>();
+  private readonly images: Images;
   private spent = 0;
 
   constructor(private readonly editor: Editor) {
+    this.images = new Images(editor.canvasId);
     document.fonts.addEventListener("loadingdone", () => this.clear());
   }
 
@@ -61,7 +62,7 @@ export class Sprites {
       ? kept.sprite.density
       : scale * STEP ** Math.ceil(Math.log(needed / scale) / Math.log(STEP));
     if (pose.width * pose.height * density ** 2 > largest || !canPaint(resting)) return undefined;
-    if (pose.kind === "image" && !this.image(pose.src)) return undefined;
+    if (pose.kind === "image" && !this.images.get(pose.src)) return undefined;
     const upright = { ...withValues(pose), x: 0, y: 0, rotation: 0, opacity: 1, scale: 1 };
     const { x, y, ...size } = grown(inkOf(upright), spreadOf(resting) + 1.5 / density);
     const [width, height] = [Math.ceil(size.width * density), Math.ceil(size.height * density)];
@@ -87,15 +88,8 @@ export class Sprites {
       photoFilter: isPhoto
         ? getComputedStyle(document.querySelector(".stage")!).getPropertyValue("--photo-filter")
         : "none",
-      image: (src) => this.image(src),
+      images: this.images,
     };
-  }
-
-  private image(src: string): HTMLImageElement | undefined {
-    if (src && !this.images.has(src))
-      this.images.set(src, Object.assign(new Image(), { src: imageUrl(this.editor.canvasId, src) }));
-    const image = this.images.get(src);
-    return image?.complete && image.naturalWidth ? image : undefined;
   }
 }
 

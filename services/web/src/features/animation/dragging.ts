@@ -1,5 +1,6 @@
 import type { KeyboardEvent, PointerEvent } from "react";
 import type { Editor } from "../../editor/Editor";
+import { setting } from "../../editor/actions";
 import { type Animation, lengthOf } from "../../model/animation/timeline";
 import { clamp } from "../../model/geometry";
 import type { Element } from "../../model/records";
@@ -65,7 +66,7 @@ export function commit(editor: Editor, draft: Draft | undefined): void {
     Object.entries(draft?.[root] ?? {}).flatMap(([id, all]): Edit[] => {
       const stored: Record<string, unknown> = { ...editor.replica.records[root].get(id) };
       const changed = Object.entries(all).filter(([name, to]) => JSON.stringify(to) !== JSON.stringify(stored[name]));
-      return changed.length ? [{ type: "set", root, id, fields: Object.fromEntries(changed) }] : [];
+      return changed.length ? [setting(root, id, Object.fromEntries(changed))] : [];
     }),
   );
   editor.commit(edits);

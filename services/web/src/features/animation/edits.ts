@@ -1,10 +1,12 @@
 import { toast } from "sonner";
 import type { Editor } from "../../editor/Editor";
+import { setting } from "../../editor/actions";
 import { DEFAULTS, MAX_KEYFRAMES, MAX_SECONDS } from "../../generated/model";
 import { type Animation, type Keyframe, channelsOf, exactTime, propertiesOf } from "../../model/animation/timeline";
 import { clamp, rounded } from "../../model/geometry";
-import { type Element, type Fields, newId } from "../../model/records";
+import { type Element, newId } from "../../model/records";
 import type { Edit } from "../../sync/edits";
+import { wordsFor } from "../../ui/words";
 import { type Chosen, usePlayback } from "./playback";
 
 export const SHORTEST = 0.05;
@@ -26,8 +28,6 @@ export const PRESETS: Record<string, Partial<Animation>> = {
 };
 
 export const seconds = (value: number, least = 0) => clamp(exactTime(value), least, MAX_SECONDS);
-
-export const setting = (id: string, fields: Fields): Edit => ({ type: "set", root: "animations", id, fields });
 
 export const canChange = (editor: Editor, element: Element | undefined) =>
   editor.canEdit && element !== undefined && !element.locked;
@@ -57,7 +57,7 @@ export function addKeyframe(editor: Editor, animation: Animation, time: number):
       .map((channel) => [channel.name, channel.at(position + (duration * percentage) / 100)] as const)
       .map(([name, value]) => [name, typeof value === "number" ? rounded(value) : value]);
     const added = { percentage, properties: Object.fromEntries(values) };
-    editor.commit([setting(id, { keyframes: inOrder([...keyframes, added]) })]);
+    editor.commit([setting("animations", id, { keyframes: inOrder([...keyframes, added]) })]);
   }
   usePlayback.setState({ chosen: { id, percentage } });
 }
@@ -70,11 +70,9 @@ export function withKeyframeAt({ keyframes }: Animation, from: number, to: numbe
 
 export function remove(editor: Editor, { id, percentage }: Chosen): void {
   const keyframes = editor.replica.records.animations.get(id)!.keyframes.filter((k) => k.percentage !== percentage);
-  editor.commit([setting(id, percentage === undefined ? { removed: true } : { keyframes })]);
+  editor.commit([setting("animations", id, percentage === undefined ? { removed: true } : { keyframes })]);
   usePlayback.setState({ chosen: percentage === undefined ? null : { id } });
 }
-
-export const wordsFor = (name: string) => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
 export const titleOfAnimation = (animation: Animation) =>
   `${animation.method} ${propertiesOf(animation).map(wordsFor).join(", ")}`;

@@ -1,9 +1,9 @@
 import { Clapperboard, Film, Play, Sparkles } from "lucide-react";
 import { Suspense, lazy } from "react";
 import type { Editor } from "../../editor/Editor";
-import { zoomToFit } from "../../editor/actions";
 import { registerCommands } from "../../editor/commands/registry";
 import type { Feature } from "../../editor/features";
+import { zoomToFit } from "../../editor/framing";
 import { CommandItem } from "../../editor/panels/CommandButton";
 import { useLayout } from "../../editor/panels/layout";
 import { IconButton } from "../../ui/IconButton";

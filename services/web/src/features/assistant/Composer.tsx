@@ -1,6 +1,5 @@
 import { ArrowUp, Square } from "lucide-react";
 import { useState } from "react";
-import type { Editor } from "../../editor/Editor";
 import { useEditor, useEditorState } from "../../editor/context";
 import { IconButton } from "../../ui/IconButton";
 import { Problem } from "../../ui/Problem";
@@ -31,7 +30,8 @@ export function Composer({ chat, isRunning, onSent }: Props) {
     if (text.length > MAX_MESSAGE) return setProblem(`A message holds at most ${counted(MAX_MESSAGE, "character")}.`);
     setSending(true);
     try {
-      await saved(editor);
+      // The model reads the server's copy, which must hold what the person has just drawn.
+      await editor.until(({ status }) => status !== "saving");
       const { chatId } = await ask(editor, "", { text: text.toWellFormed(), chatId: chat, providerId: provider?.id });
       openChat(editor.canvasId, chatId);
       useDock.setState({ draft: "" });
@@ -83,12 +83,4 @@ export function Composer({ chat, isRunning, onSent }: Props) {
       )}
     </footer>
   );
-}
-
-/** The model reads the server's copy, which must hold what the person has just drawn. */
-function saved({ store }: Editor): Promise<void> {
-  return new Promise((resolve) => {
-    if (store.getState().status !== "saving") return resolve();
-    const stop = store.subscribe(({ status }) => status !== "saving" && (stop(), resolve()));
-  });
 }

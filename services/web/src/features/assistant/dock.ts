@@ -1,6 +1,6 @@
 import type { Editor } from "../../editor/Editor";
 import { focusStage } from "../../editor/actions";
-import { useLayout } from "../../editor/panels/layout";
+import { useLayout, wide } from "../../editor/panels/layout";
 import { useDock } from "./store";
 
 export const KEYS = "Mod+L";
@@ -10,8 +10,6 @@ const WIDTH = 362;
 
 /** The properties fit beside it, and still leave room for a drawing. */
 const roomy = matchMedia("(width >= 1600px)");
-/** The sidebar does. */
-const wide = matchMedia("(width >= 1000px)");
 
 let wantsFocus = false;
 

@@ -1,6 +1,6 @@
 import { instance } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
-import { reveal, zoomToFit } from "../../editor/actions";
+import { reveal, zoomToFit } from "../../editor/framing";
 import { useTogether } from "../../editor/together/store";
 
 let stopWatching = () => {};

@@ -7,16 +7,17 @@ import { useEditor } from "../../editor/context";
 import { type Kit, type Logo, ROLES, VARIANTS, currentKit, loadKit, useKit } from "../../editor/kit";
 import { FontPicker } from "../../editor/panels/properties/FontPicker";
 import { ColorPopover } from "../../editor/panels/properties/ColorControl";
+import { placeFor, placed } from "../../editor/placing";
 import type { ToolArguments } from "../../generated/tools";
-import { Dialog } from "../../ui/Dialog";
+import { Confirm } from "../../ui/Confirm";
 import { DraftInput } from "../../ui/DraftInput";
 import { IconButton } from "../../ui/IconButton";
 import { chooseFile } from "../../ui/chooseFile";
 import { titleOfFont } from "../../ui/fonts";
 import { saveFile } from "../../ui/saveFile";
+import { asDataUrl } from "../../ui/urls";
 import { inWords } from "../../ui/words";
 import { told } from "../../ui/told";
-import { asDataUrl, placed, placeFor } from "./placing";
 import "./brand.css";
 
 const [MAX_COLORS, MAX_LOGOS, MAX_LOGO_BYTES, LOGO_WIDTH] = [24, 8, 2 * 2 ** 20, 160];
@@ -246,24 +247,3 @@ function Files({ kit, mayChange }: { kit: Kit; mayChange: boolean }) {
     </div>
   );
 }
-
-interface Question {
-  title: string;
-  action: string;
-  onConfirm: () => unknown;
-  onClose: () => void;
-}
-
-/** For what is kept apart from the canvas. */
-export const Confirm = ({ title, action, onConfirm, onClose }: Question) => (
-  <Dialog title={title} description="Undo cannot take this back." width={400} onClose={onClose}>
-    <footer>
-      <button type="button" className="button" onClick={onClose}>
-        Cancel
-      </button>
-      <button type="button" className="button danger" onClick={() => (onClose(), onConfirm())}>
-        {action}
-      </button>
-    </footer>
-  </Dialog>
-);

@@ -1,16 +1,10 @@
 import { SwatchBook } from "lucide-react";
 import { post } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
-import { registerCommands } from "../../editor/commands/registry";
 import type { Feature } from "../../editor/features";
-import { showSide } from "../../editor/panels/layout";
 import { forgetPages } from "../../kinds/html/pages";
 import { findFamily } from "../../ui/fonts";
 import { BrandPanel } from "./BrandPanel";
-
-const panel = { label: "Brand kit", icon: SwatchBook, writes: true };
-
-registerCommands({ ...panel, id: "panel.brand", group: "View", run: () => showSide("brand") });
 
 /** A canvas that came from another server may use families that this one has yet to fetch. */
 function start({ canvasId }: Editor): void {
@@ -23,4 +17,7 @@ function start({ canvasId }: Editor): void {
   );
 }
 
-export default { start, sides: [{ ...panel, side: "brand", Content: BrandPanel }] } satisfies Feature;
+export default {
+  start,
+  sides: [{ side: "brand", label: "Brand kit", icon: SwatchBook, writes: true, Content: BrandPanel }],
+} satisfies Feature;

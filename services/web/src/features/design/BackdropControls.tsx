@@ -1,6 +1,7 @@
 import { Dices } from "lucide-react";
 import { RadioGroup } from "radix-ui";
 import type { Editor } from "../../editor/Editor";
+import { setting } from "../../editor/actions";
 import { useEditor, useEditorState } from "../../editor/context";
 import { ColorControl } from "../../editor/panels/properties/ColorControl";
 import { NumberControl } from "../../editor/panels/properties/Control";
@@ -52,9 +53,7 @@ async function choose(editor: Editor, changed: (now: Look) => Look): Promise<voi
   if (chosen !== backdrop) return;
   chosen = undefined;
   const background = drawing ? drawing.color : backdrop.colors?.[0];
-  editor.commit([
-    { type: "set", root: "settings", id: "canvas", fields: { backdrop, ...(background && { background }) } },
-  ]);
+  editor.commit([setting("settings", "canvas", { backdrop, ...(background && { background }) })]);
 }
 
 export function BackdropControls() {

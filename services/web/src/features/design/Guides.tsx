@@ -1,6 +1,7 @@
 import { type PointerEvent, useState } from "react";
 import { toast } from "sonner";
 import type { Editor } from "../../editor/Editor";
+import { setting } from "../../editor/actions";
 import { toPage } from "../../editor/camera";
 import { useEditor, useEditorState } from "../../editor/context";
 import { usePreferences } from "../../editor/preferences";
@@ -12,7 +13,7 @@ const [MOST, FARTHEST, RULER] = [200, 1_000_000, 20];
 function write(editor: Editor, axis: 0 | 1, places: number[]): void {
   const kept = [...new Set(places)].filter((at) => Math.abs(at) <= FARTHEST).toSorted((a, b) => a - b);
   if (kept.length > MOST) return void toast.error(`A canvas holds at most ${MOST} guides each way.`);
-  editor.commit([{ type: "set", root: "settings", id: "canvas", fields: { [AXES[axis]]: kept } }]);
+  editor.commit([setting("settings", "canvas", { [AXES[axis]]: kept })]);
 }
 
 /** While the rulers show, a guide is dragged out of one, and back onto it to remove it. */

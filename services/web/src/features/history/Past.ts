@@ -1,7 +1,7 @@
 import { createStore } from "zustand";
 import { messageOf } from "../../api/http";
 import { Editor } from "../../editor/Editor";
-import { reveal, zoomTo, zoomToFit } from "../../editor/actions";
+import { reveal, zoomTo, zoomToFit } from "../../editor/framing";
 import { type Fields, ROOTS, type Root, defaultsOf } from "../../model/records";
 import { type Difference, type StepDetails, readRecords, readStep } from "./api";
 

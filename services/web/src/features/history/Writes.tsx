@@ -1,12 +1,12 @@
 import { withoutInstance } from "../../editor/together/describe";
-import { inWords, timeAgo } from "../../ui/words";
+import { timeAgo, wordsFor } from "../../ui/words";
 import type { Write } from "./api";
 
 const LISTED = 12;
 const UNSHOWN = new Set(["kind", "page"]);
 const NAMES: Record<string, string> = { z: "order", removed: "presence" };
 
-const fieldName = (name: string) => NAMES[name] ?? (/^[A-Z]\d+$/.test(name) ? name : inWords(name).toLowerCase());
+const fieldName = (name: string) => NAMES[name] ?? (/^[A-Z]\d+$/.test(name) ? name : wordsFor(name));
 
 /** Each write that still holds a field of an element, the latest first. */
 export function Writes({ writes, onPick }: { writes: Write[]; onPick: (revision: number) => void }) {

@@ -9,6 +9,7 @@ import type { Filled } from "../../model/records";
 import { withValues } from "../../model/variables";
 import { Dialog } from "../../ui/Dialog";
 import { chooseFamily } from "../../editor/panels/properties/FontPicker";
+import { storable } from "../../ui/words";
 import { Preview } from "./Preview";
 
 const PARTS = { html: "HTML", css: "CSS", js: "JavaScript" };
@@ -70,9 +71,7 @@ function Code({ block, onClose }: { block: Filled<"html">; onClose: () => void }
                 spellCheck={false}
                 maxLength={MAX_SOURCE}
                 value={drafts[part] ?? block[part]}
-                onChange={({ target }) =>
-                  setDrafts({ ...drafts, [part]: target.value.replaceAll("\0", "").toWellFormed() })
-                }
+                onChange={({ target }) => setDrafts({ ...drafts, [part]: storable(target.value) })}
               />
             </Tabs.Content>
           ))}

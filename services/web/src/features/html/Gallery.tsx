@@ -3,17 +3,18 @@ import { useCallback, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { callTool, request, requestFile } from "../../api/http";
 import { useEditor } from "../../editor/context";
+import { placeFor, placed } from "../../editor/placing";
 import { DEFAULTS } from "../../generated/model";
+import { Confirm } from "../../ui/Confirm";
 import { Dialog } from "../../ui/Dialog";
 import { Empty } from "../../ui/Empty";
 import { IconButton } from "../../ui/IconButton";
 import { Problem } from "../../ui/Problem";
 import { chooseFile } from "../../ui/chooseFile";
 import { saveFile } from "../../ui/saveFile";
+import { svgUrl } from "../../ui/urls";
 import { useLoaded } from "../../ui/useLoaded";
-import { Confirm } from "../brand/BrandPanel";
 import { told } from "../../ui/told";
-import { placeFor, placed } from "../brand/placing";
 import { Preview } from "./Preview";
 import { importComponent, libraryChanged, useLibraryVersion } from "./library";
 
@@ -166,7 +167,7 @@ function Card({ entry, onPlaced }: { entry: Entry; onPlaced: () => void }) {
             .slice(0, SHOWN_ICONS)
             .map(([icon, svg]) => (
               <button key={icon} type="button" title={icon} aria-label={`Add ${icon}`} onClick={() => addIcon(icon)}>
-                <img alt="" src={`data:image/svg+xml,${encodeURIComponent(svg)}`} />
+                <img alt="" src={svgUrl(svg)} />
               </button>
             ))}
         </div>

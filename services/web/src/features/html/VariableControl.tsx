@@ -5,8 +5,8 @@ import { ColorControl, ColorPopover } from "../../editor/panels/properties/Color
 import type { Control } from "../../kinds/html/pages";
 import { DraftInput } from "../../ui/DraftInput";
 import { chooseFile } from "../../ui/chooseFile";
+import { asDataUrl } from "../../ui/urls";
 import { inWords } from "../../ui/words";
-import { asDataUrl } from "../brand/placing";
 import { IconPicker } from "../../editor/panels/properties/IconPicker";
 
 interface Props {

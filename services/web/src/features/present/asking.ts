@@ -1,7 +1,6 @@
 import { toast } from "sonner";
 import type { Editor } from "../../editor/Editor";
-import { zoomTo } from "../../editor/actions";
-import { goToPage, isOutOfView } from "../../editor/together/view";
+import { goToPage, isOutOfView, zoomTo } from "../../editor/framing";
 import { bounds } from "../../model/geometry";
 import { useEntries } from "./watching";
 

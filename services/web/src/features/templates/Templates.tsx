@@ -3,13 +3,15 @@ import { type FormEvent, useCallback, useState } from "react";
 import { toast } from "sonner";
 import { messageOf, post, request } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
-import { creation, newElement, reveal } from "../../editor/actions";
+import { creation, newElement, topOf } from "../../editor/actions";
 import { useEditor, useEditorState } from "../../editor/context";
+import { reveal } from "../../editor/framing";
 import { PRESETS } from "../../generated/model";
 import { generateNKeysBetween } from "fractional-indexing";
 import { type Box, bounds, centreOf, clamp, encloses, roundedBox } from "../../model/geometry";
 import { mainBoard } from "../../model/paper";
 import { type Element, titleOf } from "../../model/records";
+import { Confirm } from "../../ui/Confirm";
 import { IconButton } from "../../ui/IconButton";
 import { Problem } from "../../ui/Problem";
 import { useLoaded } from "../../ui/useLoaded";
@@ -40,6 +42,7 @@ export function Templates() {
   const { value, failure, reload } = useLoaded(load);
   const board = useEditorState(({ boards, board }) => boards.find(({ id }) => id === board)?.name);
   const [name, setName] = useState("");
+  const [doomed, setDoomed] = useState<Template>();
   const failed = (error: unknown) => toast.error(messageOf(error));
 
   function save(event: FormEvent) {
@@ -48,8 +51,7 @@ export function Templates() {
     if (!template.slots.length) return void toast("There is nothing on this board to make slots of.");
     post("/api/templates", template, query).then(() => (setName(""), reload()), failed);
   }
-  const remove = ({ id, name }: Template) =>
-    confirm(`Delete the template “${name}”? This cannot be undone.`) &&
+  const remove = ({ id }: Template) =>
     request(`/api/templates/${encodeURIComponent(id)}`, { method: "DELETE", query }).then(reload, failed);
 
   return (
@@ -65,7 +67,7 @@ export function Templates() {
               <span className="unseen-label">, {counted(template.slots.length, "slot")}</span>
             </button>
             {template.source === "user" && (
-              <IconButton small icon={Trash2} label={`Delete ${template.name}`} onClick={() => remove(template)} />
+              <IconButton small icon={Trash2} label={`Delete ${template.name}`} onClick={() => setDoomed(template)} />
             )}
           </li>
         ))}
@@ -79,6 +81,14 @@ export function Templates() {
           Save
         </button>
       </form>
+      {doomed && (
+        <Confirm
+          title={`Delete the template “${doomed.name}”?`}
+          action="Delete"
+          onClose={() => setDoomed(undefined)}
+          onConfirm={() => remove(doomed)}
+        />
+      )}
     </div>
   );
 }
@@ -96,7 +106,7 @@ function Thumbnail({ template: { slots, orientation } }: { template: Template })
 }
 
 function addSlots(editor: Editor, { id: template, slots }: Template): void {
-  const [area, top] = [areaOf(editor), editor.state.elements.at(-1)?.z];
+  const [area, top] = [areaOf(editor), topOf(editor)];
   const orders = generateNKeysBetween(top, null, slots.length);
   const added = slots.map(({ id: templateSlot, name, x, y, width, height }, at) => {
     const [across, down] = [area.width, area.height];

@@ -1,6 +1,7 @@
 import { Braces, Plus, Trash2 } from "lucide-react";
 import { type FormEvent, useMemo, useState } from "react";
 import { toast } from "sonner";
+import { setting } from "../../editor/actions";
 import { useEditor } from "../../editor/context";
 import { useRecords } from "../../editor/panels/useRecords";
 import { DEFAULTS } from "../../generated/model";
@@ -9,7 +10,7 @@ import { NAME, type Variable, namesIn, shownValue } from "../../model/variables"
 import { DraftInput } from "../../ui/DraftInput";
 import { Empty } from "../../ui/Empty";
 import { IconButton } from "../../ui/IconButton";
-import { counted, oneLine } from "../../ui/words";
+import { counted, oneLine, storable } from "../../ui/words";
 import "./variables.css";
 
 const [MAX_VARIABLES, MAX_VALUE] = [50, 20_000];
@@ -81,11 +82,10 @@ export function VariablesPanel() {
 function Row({ variable, uses }: { variable: Variable; uses: number }) {
   const editor = useEditor();
   const { id, kind, value, label, format } = variable;
-  const set = (fields: Fields) => editor.commit([{ type: "set", root: "variables", id, fields }]);
+  const set = (fields: Fields) => editor.commit([setting("variables", id, fields)]);
   const isDay = (text: string) => /^\d{4}-\d\d-\d\d$/.test(text);
   const become = (next: string) => set({ kind: next, ...(next === "date" && !isDay(value) && { value: "today" }) });
-  const typed = (text: string) =>
-    set({ value: kind === "text" ? oneLine(text) : text.replaceAll("\0", "").toWellFormed() });
+  const typed = (text: string) => set({ value: kind === "text" ? oneLine(text) : storable(text) });
   return (
     <div className="controls" role="group" aria-label={label || id}>
       <header className="wide">

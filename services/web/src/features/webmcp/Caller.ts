@@ -1,20 +1,9 @@
 import { Refusal, post } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
-import type { EditorState } from "../../editor/state";
-import { goToPage } from "../../editor/together/view";
-import { type View, ownView, setZoom } from "../../editor/views";
+import { goToPage, setZoom } from "../../editor/framing";
+import { type View, ownView } from "../../editor/views";
 
 const PATIENCE_MS = 3000;
-
-/** Resolves when the state is ready, or the time is up. */
-export function until(editor: Editor, isReady: (state: EditorState) => boolean, milliseconds?: number): Promise<void> {
-  return new Promise((resolve) => {
-    if (isReady(editor.state)) return resolve();
-    const done = () => (unsubscribe(), clearTimeout(timer), resolve());
-    const unsubscribe = editor.store.subscribe((state) => isReady(state) && done());
-    const timer = milliseconds === undefined ? undefined : setTimeout(done, milliseconds);
-  });
-}
 
 /** Calls tools as this tab's agent. It sees what the person sees, and moves their view. It never throws. */
 export class Caller {
@@ -31,7 +20,7 @@ export class Caller {
 
   private async send(name: string, input: unknown): Promise<unknown> {
     const { editor } = this;
-    await until(editor, ({ status }) => status !== "saving", PATIENCE_MS);
+    await editor.until(({ status }) => status !== "saving", PATIENCE_MS);
     const sent = ownView(editor);
     const path = `/api/canvases/${editor.canvasId}/webmcp/${name}`;
     const { answer, view } = await post<{ answer: unknown; view: View | null }>(path, {
@@ -49,7 +38,7 @@ export class Caller {
     // What the call made comes over the socket, and may be later than its answer.
     const hasArrived = () =>
       editor.state.pages.some(({ id }) => id === view.page) && view.selection.every((id) => records.elements.has(id));
-    await until(editor, hasArrived, PATIENCE_MS);
+    await editor.until(hasArrived, PATIENCE_MS);
     if (view.page !== sent.page) goToPage(editor, view.page);
     if (view.zoom !== sent.zoom) setZoom(editor, view.zoom);
     if (view.board !== sent.board) editor.set({ board: view.board });

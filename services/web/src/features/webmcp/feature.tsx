@@ -2,7 +2,7 @@ import { expose } from "../../api/expose";
 import { request } from "../../api/http";
 import type { Editor } from "../../editor/Editor";
 import type { Feature } from "../../editor/features";
-import { Caller, until } from "./Caller";
+import { Caller } from "./Caller";
 
 interface Registration {
   name: string;
@@ -35,7 +35,7 @@ async function installPolyfill(): Promise<void> {
 /** Gives the names, once all are registered. `?toolsets=` in the page's address chooses among them. */
 async function register(editor: Editor): Promise<string[]> {
   if (!isSecureContext) throw new Error("WebMCP needs https, or localhost.");
-  await until(editor, ({ loaded, status }) => loaded && (status === "saved" || status === "saving"));
+  await editor.until(({ loaded, status }) => loaded && (status === "saved" || status === "saving"));
   const query = {
     canvas: editor.canvasId,
     toolsets: new URLSearchParams(location.search).get("toolsets") ?? undefined,

@@ -3,9 +3,10 @@ import { imageUrl } from "../../editor/Uploads";
 import { DEFAULTS } from "../../generated/model";
 import { EFFECT_FIELDS } from "../../model/effects";
 import type { Fields } from "../../model/records";
+import { svgUrl } from "../../ui/urls";
 import { SourcePanel } from "../SourcePanel";
 import type { ViewProps } from "../view";
-import { type Drawing, svgUrl } from "./drawings";
+import type { Drawing } from "./drawings";
 import { useDrawing } from "./useDrawing";
 import "./drawn.css";
 

@@ -1,4 +1,5 @@
 import { post } from "../../api/http";
+import { Answers } from "../Answers";
 import { recall } from "../shelf";
 
 type Shares = [x: number, y: number, width: number, height: number];
@@ -18,21 +19,12 @@ interface Wanted {
   settle: PromiseWithResolvers<Drawing>;
 }
 
-const [KEPT, BATCH] = [300, 16];
-const known = new Map<string, Promise<Drawing>>();
+const BATCH = 16;
+const drawings = new Answers<Drawing>(300);
 const queue: Wanted[] = [];
 
-/** Shown as an image, an SVG can neither run nor fetch. */
-export const svgUrl = (svg: string) => `data:image/svg+xml,${encodeURIComponent(svg)}`;
-
 /** The server's drawing of a subject, given as JSON. It rejects if the server cannot be reached and no copy is kept. */
-export function drawingOf(canvasId: string, content: string): Promise<Drawing> {
-  const drawing = known.get(content) ?? enqueue(canvasId, content);
-  known.delete(content);
-  known.set(content, drawing);
-  if (known.size > KEPT) known.delete(known.keys().next().value!);
-  return drawing;
-}
+export const drawingOf = (canvasId: string, content: string) => drawings.to(content, () => enqueue(canvasId, content));
 
 function enqueue(canvasId: string, content: string): Promise<Drawing> {
   const settle = Promise.withResolvers<Drawing>();
@@ -47,16 +39,13 @@ async function drain(): Promise<void> {
     try {
       const subjects = batch.map(({ content }) => JSON.parse(content));
       const path = `/api/canvases/${batch[0]!.canvasId}/drawings`;
-      const { drawings } = await post<{ drawings: Drawing[] }>(path, { subjects });
-      batch.forEach(({ settle }, index) => settle.resolve(drawings[index]!));
+      const answer = await post<{ drawings: Drawing[] }>(path, { subjects });
+      batch.forEach(({ settle }, index) => settle.resolve(answer.drawings[index]!));
     } catch (error) {
       for (const { content, settle } of batch) {
         const kept = await recall<Drawing>(content);
         if (kept) settle.resolve(kept);
-        else {
-          known.delete(content);
-          settle.reject(error);
-        }
+        else settle.reject(error);
       }
     }
     queue.splice(0, batch.length);

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import { post } from "../../api/http";
 import type { HtmlFields } from "../../generated/model";
+import { Answers } from "../Answers";
 
 export type Code = Pick<HtmlFields, "html" | "css" | "js" | "allowScripts" | "icons">;
 
@@ -26,19 +27,12 @@ export interface Prepared {
 
 const [KEPT_PAGES, RETRY_MS] = [100, 3000];
 const FORGOTTEN = "impasto:html-pages-forgotten";
-const pages = new Map<string, Promise<Prepared>>();
+const pages = new Answers<Prepared>(KEPT_PAGES);
 const files = new Map<string, Promise<Blob | undefined>>();
 
 export function prepare(canvasId: string, { html, css, js, allowScripts, icons }: Code): Promise<Prepared> {
   const code = { html, css, js, allowScripts, icons };
-  const key = JSON.stringify(code);
-  if (!pages.has(key)) {
-    const asking = post<Prepared>(`/api/canvases/${canvasId}/html/page`, code);
-    asking.catch(() => pages.delete(key));
-    pages.set(key, asking);
-    if (pages.size > KEPT_PAGES) pages.delete(pages.keys().next().value!);
-  }
-  return pages.get(key)!;
+  return pages.to(JSON.stringify(code), () => post(`/api/canvases/${canvasId}/html/page`, code));
 }
 
 /** A family has been fetched, so a page may now have other fonts. */

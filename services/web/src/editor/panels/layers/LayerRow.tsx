@@ -26,9 +26,9 @@ import { type Element, titleOf } from "../../../model/records";
 import { DraftInput } from "../../../ui/DraftInput";
 import { inWords, oneLine } from "../../../ui/words";
 import { set } from "../../actions";
-import { showElements } from "../../together/view";
 import type { Editor } from "../../Editor";
 import { useEditor } from "../../context";
+import { showElements } from "../../framing";
 import type { Layer } from "./tree";
 
 /** By a shape's form, or else by kind. */

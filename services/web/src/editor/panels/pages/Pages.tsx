@@ -5,12 +5,13 @@ import { DraftInput } from "../../../ui/DraftInput";
 import { IconButton } from "../../../ui/IconButton";
 import { Menu, MenuItem, MenuSeparator } from "../../../ui/Menu";
 import { oneLine } from "../../../ui/words";
+import { setting } from "../../actions";
 import { useEditor, useEditorState } from "../../context";
-import { goToPage } from "../../together/view";
+import { goToPage } from "../../framing";
 import { SizePicker } from "../properties/CanvasSettings";
 import { Control } from "../properties/Control";
 import { fieldsOf } from "../properties/fields";
-import { type Entry, type Part, addBoard, addPage, move, ordered, remove, setting, showBoard } from "./structure";
+import { type Entry, type Part, addBoard, addPage, move, ordered, remove, showBoard } from "./structure";
 import "./pages.css";
 
 export function Pages() {

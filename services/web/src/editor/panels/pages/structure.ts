@@ -1,12 +1,12 @@
 import { generateKeyBetween, generateNKeysBetween } from "fractional-indexing";
 import { toast } from "sonner";
 import { DEFAULTS, MAX_PAGES_OR_BOARDS } from "../../../generated/model";
-import { type Box, bounds, union } from "../../../model/geometry";
+import { type Box, bounds, grown, union } from "../../../model/geometry";
 import { allBoards, mainBoard } from "../../../model/paper";
 import { type Fields, type Root, newId } from "../../../model/records";
-import type { Edit } from "../../../sync/edits";
 import type { Editor } from "../../Editor";
-import { framing, goToPage } from "../../together/view";
+import { setting } from "../../actions";
+import { goToPage, zoomTo } from "../../framing";
 
 export type Part = "pages" | "boards";
 
@@ -18,13 +18,10 @@ export interface Entry {
 
 const BOARD_GAP = 100;
 
-export const setting = (root: Root, id: string, fields: Fields): Edit => ({ type: "set", root, id, fields });
-
 /** Boards with the same place in the order stay in the order of their making. */
 export const ordered = <Item extends Entry>(items: Item[]) => items.toSorted((a, b) => +(a.z > b.z) - +(a.z < b.z));
 
-export const showBoard = (editor: Editor, { x, y, width, height }: Box) =>
-  editor.set({ camera: framing(editor, { x: x - 40, y: y - 40, width: width + 80, height: height + 80 }, 1) });
+export const showBoard = (editor: Editor, board: Box) => zoomTo(editor, grown(board, 40));
 
 function add(editor: Editor, root: Part, siblings: Entry[], noun: string, fields: Fields): string | undefined {
   if ([...editor.replica.records[root].values()].filter(({ removed }) => !removed).length >= MAX_PAGES_OR_BOARDS) {

@@ -1,6 +1,7 @@
 import { PRESETS } from "../../../generated/model";
 import { clamp } from "../../../model/geometry";
 import type { Fields } from "../../../model/records";
+import { setting } from "../../actions";
 import { useEditor, useEditorState } from "../../context";
 import { Control } from "./Control";
 import { type Subject, fieldsOf } from "./fields";
@@ -18,7 +19,7 @@ export function CanvasSettings() {
   const { width, flipbook, showGrid } = settings;
   const fold = () => {
     const folded = { flipbook: !flipbook, width: clamp(width! * (flipbook ? 0.5 : 2), 1, 1e6) };
-    editor.commit([{ type: "set", root: "settings", id: settings.id, fields: folded }]);
+    editor.commit([setting("settings", settings.id, folded)]);
   };
   return (
     <div className="controls">
@@ -45,7 +46,7 @@ export function SizePicker({ subject: { root, record } }: { subject: Subject }) 
   const current = Object.keys(sizes).find((name) =>
     ["width", "height"].every((side) => sizes[name]![side] === record[side]),
   );
-  const choose = (name: string) => editor.commit([{ type: "set", root, id: record.id, fields: sizes[name]! }]);
+  const choose = (name: string) => editor.commit([setting(root, record.id, sizes[name]!)]);
   return (
     <label className="field wide">
       <span>Size</span>

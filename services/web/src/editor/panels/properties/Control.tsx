@@ -1,7 +1,7 @@
 import { toast } from "sonner";
 import { DraftInput } from "../../../ui/DraftInput";
 import { Segments } from "../../../ui/Segments";
-import { inWords, oneLine } from "../../../ui/words";
+import { inWords, oneLine, storable } from "../../../ui/words";
 import { useEditor } from "../../context";
 import { ColorControl } from "./ColorControl";
 import { FontPicker } from "./FontPicker";
@@ -142,7 +142,7 @@ function TextControl({ name, label, schema, value, subjects, write }: Props) {
   const editor = useEditor();
   const multiline = new RegExp(schema.pattern ?? "").test("\n");
   const typed = (text: string, before: string) => {
-    const after = multiline ? text.replaceAll("\0", "").toWellFormed() : oneLine(text);
+    const after = multiline ? storable(text) : oneLine(text);
     if (!new RegExp(schema.pattern ?? "").test(after)) return void toast.error(`${label} cannot be “${after}”.`);
     if (name !== "text") return write(after);
     // An element's text merges with what others have typed into it meanwhile.

@@ -1,7 +1,7 @@
 import { Popover } from "radix-ui";
 import { useCallback, useState } from "react";
 import { request } from "../../../api/http";
-import { svgUrl } from "../../../kinds/blocks/drawings";
+import { svgUrl } from "../../../ui/urls";
 import { useLoaded } from "../../../ui/useLoaded";
 import { useEditor } from "../../context";
 import "./pickers.css";

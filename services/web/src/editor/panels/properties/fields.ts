@@ -2,6 +2,7 @@ import { SCHEMAS } from "../../../generated/schemas";
 import { clamp } from "../../../model/geometry";
 import type { Fields, Root } from "../../../model/records";
 import type { Edit } from "../../../sync/edits";
+import { setting } from "../../actions";
 import { relevanceOf } from "./relevance";
 
 /** A field's JSON Schema, as far as the panel needs it. */
@@ -88,7 +89,7 @@ export function writing({ name, subjects }: Field, wanted: unknown): Edit[] {
     const { root, record } = subject;
     const value = allowed(schemasOf(subject)[name]!, wanted);
     if (value === undefined || (record.locked && !OPEN_WHILE_LOCKED.includes(name))) return [];
-    return [{ type: "set", root, id: record.id, fields: { [name]: value } }];
+    return [setting(root, record.id, { [name]: value })];
   });
 }
 

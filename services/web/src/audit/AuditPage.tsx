@@ -1,14 +1,14 @@
 import { KeyRound, RefreshCw, ScrollText } from "lucide-react";
 import { useCallback, useState } from "react";
-import { listCanvases } from "../../api/canvases";
-import { request } from "../../api/http";
-import { type Session, canEdit } from "../../api/session";
-import { listTokens } from "../../api/tokens";
-import { Site } from "../../home/Site";
-import { Empty } from "../../ui/Empty";
-import { Problem } from "../../ui/Problem";
-import { useLoaded } from "../../ui/useLoaded";
-import { counted } from "../../ui/words";
+import { listCanvases } from "../api/canvases";
+import { request } from "../api/http";
+import { type Session, canEdit } from "../api/session";
+import { listTokens } from "../api/tokens";
+import { Site } from "../home/Site";
+import { Empty } from "../ui/Empty";
+import { Problem } from "../ui/Problem";
+import { useLoaded } from "../ui/useLoaded";
+import { counted } from "../ui/words";
 import { CallRow } from "./CallRow";
 import { FilterForm, type Known } from "./FilterForm";
 import { FILTERS, type Filters, listCalls } from "./api";
@@ -18,7 +18,7 @@ const TYPING_PAUSE_MS = 150;
 const CANVAS_PAGES = 10;
 const COLUMNS = ["Time", "Who", "Tool", "Canvas", "Session", "Outcome"];
 
-export default function AuditPage({ session }: { session: Session }) {
+export function AuditPage({ session }: { session: Session }) {
   return (
     <Site title="Audit" session={session}>
       {canEdit(session) ? (

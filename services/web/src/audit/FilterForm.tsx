@@ -1,5 +1,5 @@
-import type { Listed } from "../../api/canvases";
-import type { Token } from "../../api/tokens";
+import type { Listed } from "../api/canvases";
+import type { Token } from "../api/tokens";
 import type { Filters } from "./api";
 
 export interface Known {

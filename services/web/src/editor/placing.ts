@@ -1,6 +1,6 @@
-import type { Editor } from "../../editor/Editor";
-import { middleOfView } from "../../editor/actions";
-import { told } from "../../ui/told";
+import type { Editor } from "./Editor";
+import { middleOfView } from "./framing";
+import { told } from "../ui/told";
 
 /** The corner of a box in the middle of the screen. */
 export function placeFor(editor: Editor, width: number, height: number) {
@@ -14,11 +14,3 @@ export async function placed(editor: Editor, add: () => Promise<unknown>): Promi
   const answer = (await told(add())) as { id: string } | undefined;
   if (answer) editor.set({ selection: [answer.id], tool: "select" });
 }
-
-export const asDataUrl = (file: Blob) =>
-  new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.addEventListener("load", () => resolve(reader.result as string));
-    reader.addEventListener("error", reject);
-    reader.readAsDataURL(file);
-  });

@@ -1,6 +1,6 @@
 import { Bot, ChevronRight, User } from "lucide-react";
 import { useState } from "react";
-import { Json } from "../../ui/Json";
+import { Json } from "../ui/Json";
 import type { Call } from "./api";
 
 export function CallRow({ call, canvasName }: { call: Call; canvasName?: string }) {
