@@ -79,3 +79,10 @@ def test_a_person_looks_through_the_past_and_goes_back_to_it(open_tab, agent, pe
     tab.click("Fork")
     expect(page).to_have_title("Test at revision 3 · Impasto")
     expect(tab.element("gone")).to_be_visible()
+
+
+def test_a_past_design_keeps_its_colours_in_the_dark_theme(open_tab, agent, person):
+    agent.edit({"op": "configure", "width": 800, "height": 500, "backdrop": {"type": "color"}}, box("a"))
+    tab = open_tab(person, color_scheme="dark")
+    tab.click("History")
+    expect(tab.page.locator(".past-stage .element")).to_have_css("filter", "none")

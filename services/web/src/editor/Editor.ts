@@ -71,6 +71,12 @@ export class Editor {
     this.connection.releaseEvents();
   }
 
+  /** For one that the page outlives. Its listeners and timers would otherwise keep all of its records in memory. */
+  stop(): void {
+    this.hands.stop();
+    this.presence.stop();
+  }
+
   get state(): EditorState {
     return this.store.getState();
   }

@@ -7,15 +7,21 @@ export class Hands {
   private isCommanding = false;
   private isPressedSinceBefore = false;
   private typingSinceBefore: EventTarget | null = null;
+  private readonly listening = new AbortController();
 
   constructor(isLocked: () => boolean) {
-    const on = (type: string, listener: (event: Event) => void) => addEventListener(type, listener, true);
+    const options = { capture: true, signal: this.listening.signal };
+    const on = (type: string, listener: (event: Event) => void) => addEventListener(type, listener, options);
     for (const type of INPUTS.split(" ")) on(type, (event) => (this.handling = [...this.unfinished(), event]));
     on("pointerdown", () => (this.isPressedSinceBefore = !isLocked()));
     // After the click that follows.
     for (const type of ["pointerup", "dragend"]) on(type, () => setTimeout(() => (this.isPressedSinceBefore = false)));
     on("input", (event) => event instanceof InputEvent && !isLocked() && (this.typingSinceBefore = event.target));
     on("focusout", () => document.hasFocus() && (this.typingSinceBefore = null));
+  }
+
+  stop(): void {
+    this.listening.abort();
   }
 
   /** Whether an input is being handled that began under the lock. The end of an upload or a pause is no input. */

@@ -65,6 +65,10 @@ export class Presence {
     for (const client of clients) this.awareness.meta.delete(client);
   }
 
+  stop(): void {
+    this.awareness.destroy();
+  }
+
   private publish(): void {
     this.timer = undefined;
     const { selection = [], gesture = [] } = this.state;

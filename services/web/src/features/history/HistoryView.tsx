@@ -72,6 +72,7 @@ function Viewer({ opening, timeline, onNamed }: { opening: Opening; timeline: Ti
   const { canvasId } = live;
   const { latest, names } = timeline;
   const [past] = useState(() => new Past(live, opening.revision ?? latest));
+  useEffect(() => () => past.editor.stop(), [past]);
   const { wanted, shown, failure } = useStore(past.store);
   const revision = shown?.revision ?? wanted;
   const size = useWindowSize();

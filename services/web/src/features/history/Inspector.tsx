@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { useCallback } from "react";
 import { useStore } from "zustand";
 import { CallDetails, Calls } from "../../editor/together/Calls";
+import { nameOf } from "../../editor/together/describe";
 import { titleOf } from "../../model/records";
 import { IconButton } from "../../ui/IconButton";
 import { useLoaded } from "../../ui/useLoaded";
@@ -41,7 +42,7 @@ export function Inspector({ past, steps, details, revision, onPick }: Props) {
         <section aria-label="Call">
           <h3>{describeStep(step, steps)}</h3>
           <p className="muted">
-            {step.actor.name} · turn {step.id}
+            {nameOf(editor, step.actor)} · turn {step.id}
           </p>
           <Calls key={revision} turn={step} details={details} />
           {!details.calls.length && revision > 1 && <HandChanges past={past} revision={revision} />}
