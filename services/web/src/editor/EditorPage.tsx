@@ -28,6 +28,8 @@ FEATURES.push(
   ...Object.values(import.meta.glob<Feature>("../features/*/feature.tsx", { eager: true, import: "default" })),
 );
 
+const SETTLED_MS = 500;
+
 /** A page shows one canvas for its whole life, so the editor outlives any component. */
 let opened: Editor | undefined;
 
@@ -56,30 +58,35 @@ function Layout() {
   const [loaded, ended] = [useEditorState((state) => state.loaded), useEditorState((state) => state.ended)];
   const name = useEditorState((state) => state.settings.name);
   const background = useEditorState((state) => state.settings.background);
-  // The drawing does not wait for the panels around it.
-  const hasPanels = useDeferredValue(loaded);
+  // They are made unseen while the canvas is on its way, in slices that let its messages through.
+  const hasPanels = useDeferredValue(true, false) || loaded;
   useEffect(() => void (document.title = name ? `${name} · Impasto` : "Impasto"), [name]);
+  // Only then, so that filling the caches does not slow the opening of the canvas.
+  useEffect(() => void (loaded && setTimeout(keepForOffline, SETTLED_MS)), [loaded]);
   const isDarkPaper = useMemo(() => isDarkColor(background), [background]);
 
   if (ended) return <Notice title="You no longer have access to this canvas">{ended}</Notice>;
-  if (!loaded) return <Opening />;
   return (
-    <main className="editor" data-dark-paper={isDarkPaper}>
-      <h1 className="unseen-label">{name}</h1>
-      <Stage>
-        <Together />
-        <Slot name="Overlay" />
-      </Stage>
-      {hasPanels && <Panels />}
-    </main>
+    <>
+      {!loaded && <Opening />}
+      <main className="editor" data-dark-paper={isDarkPaper} inert={!loaded}>
+        <h1 className="unseen-label">{name}</h1>
+        {loaded && (
+          <Stage>
+            <Together />
+            <Slot name="Overlay" />
+          </Stage>
+        )}
+        {hasPanels && <Panels />}
+        {loaded && <Slot name="Panels" />}
+      </main>
+    </>
   );
 }
 
 function Panels() {
   const { canEdit, canvasId, session } = useEditor();
   const { side, properties, dialog } = useLayout();
-  // Only now, so that filling the caches does not slow the opening of the canvas.
-  useEffect(keepForOffline, []);
   const close = () => showDialog(null);
   return (
     <>
@@ -88,7 +95,6 @@ function Panels() {
       <ZoomControls />
       {canEdit && properties && <Properties />}
       {side && <Sidebar side={side} />}
-      <Slot name="Panels" />
       {dialog === "export" && <ExportDialog onClose={close} />}
       {dialog === "share" && <ShareDialog canvasId={canvasId} session={session} onClose={close} />}
     </>

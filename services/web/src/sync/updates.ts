@@ -5,9 +5,10 @@ const LONGEST_WORD = 24;
 /** Tags of lib0's encoding of any value. */
 const [ARRAY, STRING, FLOAT64, FLOAT32] = [117, 119, 123, 124];
 const ASCII = 128;
+const HASH_MASK = 0xfff;
 
 /** The words last read, by a hash of their bytes. */
-const words = Array.from({ length: 4096 }, () => "");
+const words = Array.from({ length: HASH_MASK + 1 }, () => "");
 
 /**
  * Most of an update is the same few field names and values. Yjs would have a TextDecoder make each of them again, which
@@ -40,7 +41,7 @@ class WordDecoder extends Y.UpdateDecoderV1 {
     let hash = 0;
     for (let at = 0; at < length; at++) {
       if (!(bytes[start + at]! < ASCII)) return readVarString(decoder);
-      hash = (hash * 31 + bytes[start + at]!) % words.length;
+      hash = (hash * 31 + bytes[start + at]!) & HASH_MASK;
     }
     let isKnown = words[hash]!.length === length;
     for (let at = 0; isKnown && at < length; at++) isKnown = words[hash]!.charCodeAt(at) === bytes[start + at];

@@ -15,8 +15,9 @@ export function timeAgo(seconds: number): string {
   return relative.format(-Math.floor(age / unit[1]), unit[0]);
 }
 
+/** With commas between thousands, and no locale to load. */
 export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  `${`${count}`.replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A name is one line. */
 export const oneLine = (text: string) =>
