@@ -1,4 +1,4 @@
-import { useDeferredValue, useEffect, useMemo } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { ShareDialog } from "../access/ShareDialog";
 import type { Session } from "../api/session";
 import { linkTo } from "../sync/early";
@@ -28,7 +28,7 @@ FEATURES.push(
   ...Object.values(import.meta.glob<Feature>("../features/*/feature.tsx", { eager: true, import: "default" })),
 );
 
-const SETTLED_MS = 500;
+const [SLOW_MS, SETTLED_MS] = [100, 500];
 
 /** A page shows one canvas for its whole life, so the editor outlives any component. */
 let opened: Editor | undefined;
@@ -58,8 +58,7 @@ function Layout() {
   const [loaded, ended] = [useEditorState((state) => state.loaded), useEditorState((state) => state.ended)];
   const name = useEditorState((state) => state.settings.name);
   const background = useEditorState((state) => state.settings.background);
-  // They are made unseen while the canvas is on its way, in slices that let its messages through.
-  const hasPanels = useDeferredValue(true, false) || loaded;
+  const hasPanels = usePanelsTurn(loaded);
   useEffect(() => void (document.title = name ? `${name} · Impasto` : "Impasto"), [name]);
   // Only then, so that filling the caches does not slow the opening of the canvas.
   useEffect(() => void (loaded && setTimeout(keepForOffline, SETTLED_MS)), [loaded]);
@@ -78,10 +77,21 @@ function Layout() {
           </Stage>
         )}
         {hasPanels && <Panels />}
-        {loaded && <Slot name="Panels" />}
+        {hasPanels && loaded && <Slot name="Panels" />}
       </main>
     </>
   );
+}
+
+/** The panels come straight after the drawing's first frame or, if the canvas is slow to come, are made unseen meanwhile. */
+function usePanelsTurn(loaded: boolean): boolean {
+  const [hasCome, setCome] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setCome, SLOW_MS, true);
+    if (loaded) requestAnimationFrame(() => setTimeout(setCome, 0, true));
+    return () => clearTimeout(timer);
+  }, [loaded]);
+  return hasCome;
 }
 
 function Panels() {
