@@ -123,12 +123,7 @@ function paintPlainly(pen: CanvasRenderingContext2D, element: Element, easel: Ea
       pen.beginPath();
       for (const point of absolutePoints(element)) pen.lineTo(point[0], point[1]);
       pen.stroke();
-    } else {
-      // With round corners it would be drawn as a path, which takes twice as long.
-      pen.lineJoin = element.strokeWidth * easel.scale <= SHARP ? "miter" : "round";
-      pen.strokeRect(x, y, width, height);
-      pen.lineJoin = "round";
-    }
+    } else pen.strokeRect(x, y, width, height);
   }
   if (isLettered(element)) paintLabel(pen, element, easel, x, y);
   pen.globalAlpha = 1;
