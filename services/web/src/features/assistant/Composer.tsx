@@ -52,7 +52,11 @@ export function Composer({ chat, isRunning, onSent }: Props) {
         dir="auto"
         rows={2}
         aria-label="Message"
-        placeholder={selected ? `Ask about the ${counted(selected, "selected element")}…` : "Ask for a design…"}
+        placeholder={
+          selected
+            ? `Ask about the ${selected > 1 ? counted(selected, "selected element") : "selection"}…`
+            : "Ask for a design…"
+        }
         autoFocus={wasJustOpened()}
         readOnly={isSending}
         value={text}

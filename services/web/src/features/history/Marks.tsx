@@ -1,7 +1,8 @@
+import { useMemo } from "react";
 import { toScreen } from "../../editor/camera";
 import { useEditor, useEditorState } from "../../editor/context";
 import { outline } from "../../editor/stage/Overlay";
-import { type Box, bounds } from "../../model/geometry";
+import { type Box, bounds, union } from "../../model/geometry";
 import type { Difference } from "./api";
 
 const [MARGIN, LETTER, LINE, MOST_MARKS] = [4, 6, 20, 500];
@@ -9,7 +10,13 @@ const [MARGIN, LETTER, LINE, MOST_MARKS] = [4, 6, 20, 500];
 /** Points out what a revision touched or, in a comparison, what differs. */
 export function Marks({ touched, differences }: { touched: string[]; differences?: Difference[] }) {
   const editor = useEditor();
-  const { camera, page, selection } = useEditorState((state) => state);
+  const { camera, page, selection, elements } = useEditorState((state) => state);
+  const shown = useMemo(() => {
+    const ids = new Set(touched);
+    return elements.filter(({ id }) => ids.has(id));
+  }, [touched, elements]);
+  // Too many to mark singly get one frame.
+  const around = useMemo(() => shown.length > MOST_MARKS && union(shown.map(bounds)), [shown]);
 
   function framed(id: string, change: string, box: Box, title = "") {
     const [x, y] = toScreen(camera, [box.x + box.width / 2, box.y + box.height / 2]);
@@ -37,7 +44,7 @@ export function Marks({ touched, differences }: { touched: string[]; differences
         if (!box || at.page !== page) return null;
         if (change === "removed") return framed(id, change, box, title);
         return (kind && marked(id, change)) || framed(id, change, box);
-      }) ?? touched.slice(0, MOST_MARKS).map((id) => marked(id, "touched"))}
+      }) ?? (around ? framed("", "touched", around) : shown.map(({ id }) => marked(id, "touched")))}
       {selection.map((id) => marked(id, "selected"))}
     </svg>
   );
