@@ -15,10 +15,9 @@ import json
 import os
 import statistics
 import tempfile
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -29,7 +28,7 @@ from google.protobuf.json_format import MessageToDict
 
 from impasto.client import Canvas, Client, Refused
 from impasto.tools.registry import TOOLS
-from loadtests.harness import ROUNDS, Ratio, Row, figure, impasto, milliseconds
+from loadtests.harness import ROUNDS, Ratio, Row, figure, impasto, milliseconds, watching
 from loadtests.seeded import lengthen, seeded
 from loadtests.tool_cases import CASES, Arguments, Case, Stage
 from tests.support.grpc import Grpc
@@ -90,7 +89,7 @@ def _with_short_history(
     eventually_projected(next(iter(canvases.values())).server)
     for size, canvas in canvases.items():
         waits: list[float] = []
-        taken = _once(times.case, canvas, transports[TRANSPORTS[0]], partial(_watching, bystander, waits))
+        taken = _once(times.case, canvas, transports[TRANSPORTS[0]], partial(watching, bystander, waits))
         times.first, times.stall = max(times.first, taken), max([times.stall, *waits])
         if _SLOW < taken < 2 * _SLOW:  # It may have been slow only because it was the first.
             taken = _once(times.case, canvas, transports[TRANSPORTS[0]])
@@ -125,22 +124,6 @@ def _once(case: Case, canvas: User, send: Send, during: Callable[[], object] = E
     if taken > _BRIEF:
         eventually_projected(canvas.server)
     return taken
-
-
-@contextmanager
-def _watching(bystander: Canvas, waits: list[float]) -> Iterator[None]:
-    done = threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.001):
-            waits.append(milliseconds(partial(bystander.read_canvas, ids=[])))
-
-    (watcher := threading.Thread(target=watch)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        watcher.join()
 
 
 def _transports(agent: User, stack: ExitStack) -> dict[str, Send]:

@@ -8,17 +8,19 @@ import socket
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 import rattler
 
+from impasto.client import Canvas
 from tests.support.server import Server
 
 HERE = Path(__file__).parent
@@ -117,6 +119,23 @@ def milliseconds(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
     return (time.perf_counter() - started) * 1000
+
+
+@contextmanager
+def watching(bystander: Canvas, waits: list[float]) -> Iterator[None]:
+    """Meanwhile reads a canvas again and again, and notes how long each read took."""
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.001):
+            waits.append(milliseconds(partial(bystander.read_canvas, ids=[])))
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
 def figure(value: float) -> str:

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from impasto.canvas.geometry import box_of
 from impasto.canvas.values import rgba
 from impasto.render.composition import Composition
-from tests.browser.test_access_for_all import AXE, SERIOUS_FINDINGS
+from tests.support.axe import AXE, SERIOUS_FINDINGS
 from tests.support.operations import box, connect
 from tests.support.server import eventually
 from tests.support.studio import ALL_EASES, TOOLS, animate, headline, scene_of

@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_access_for_all import AXE, SERIOUS_FINDINGS
+from tests.support.axe import AXE, SERIOUS_FINDINGS
 from tests.support.operations import box
 from tests.support.providers import KEY, Fail, MockProvider, Say, draw, provider, remove_providers
 

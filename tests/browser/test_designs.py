@@ -9,9 +9,8 @@ from playwright.sync_api import expect
 
 from examples.designs import code_card, post, slide
 from impasto.client import Client
-from tests.browser.test_likeness import unlike_cells
-from tests.browser.test_transfers import halves
 from tests.support.blocks import BLOCKS, add, drawn, workspace
+from tests.support.likeness import halves, unlike_cells
 from tests.support.operations import data_url, png
 from tests.support.server import eventually
 

@@ -4,8 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.test_likeness import REGION, screenshot, unlike_cells
-from tests.browser.test_transfers import paste_text
+from tests.support.likeness import REGION, screenshot, unlike_cells
 from tests.support.operations import data_url, picture, png
 from tests.support.scenes import edge, element, node, saved, words
 from tests.support.server import eventually
@@ -49,10 +48,10 @@ def test_a_sketch_looks_the_same_in_the_editor_and_on_the_server_and_can_be_past
     assert eventually(lambda: not unlike_cells(drawn, screenshot(tab)))
     expect(tab.page.get_by_role("link", name="Link: https://example.com/")).to_have_attribute("target", "_blank")
 
-    paste_text(tab, '{"type":"excalidraw/clipboard","elements":[{"type":"rectangle","x":"left"}]}')
+    tab.paste_text('{"type":"excalidraw/clipboard","elements":[{"type":"rectangle","x":"left"}]}')
     expect(tab.page.get_by_text("Nothing was pasted.")).to_be_visible()
     copied = [*sampler(), element("frame", "frame", 0, 0, 600, 600, name="Pasted"), element("odd", "hologram")]
-    paste_text(tab, json.dumps({"type": "excalidraw/clipboard", "elements": copied, "files": files}))
+    tab.paste_text(json.dumps({"type": "excalidraw/clipboard", "elements": copied, "files": files}))
     expect(tab.page.get_by_text("hologram")).to_be_visible()
     eventually(lambda: canvas.revision() == 2)
     copies = [each for key, each in canvas.elements().items() if key not in originals]

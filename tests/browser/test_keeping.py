@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from impasto.archive.backups import Backup
 from impasto.canvas.refusal import Refusal
-from tests.browser.test_access_for_all import AXE, SERIOUS_FINDINGS
-from tests.browser.test_saving import Line
 from tests.support.archives import draw_history, exports, fails, in_bucket, spoiled, succeeds
+from tests.support.axe import AXE, SERIOUS_FINDINGS
+from tests.support.line import Line
 from tests.support.operations import box, remove
 from tests.support.server import User
 from tests.support.stores import check_l7

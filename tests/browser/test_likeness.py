@@ -1,17 +1,13 @@
 """The client and the server draw the same picture."""
 
-import io
 from functools import partial
 
-from PIL import Image, ImageChops, ImageFilter
+from PIL import ImageChops
 from playwright.sync_api import expect
 
-from tests.browser.test_transfers import halves
+from tests.support.likeness import REGION, halves, screenshot, unlike_cells
 from tests.support.operations import box, connect, data_url, picture, update
 from tests.support.server import eventually
-
-CELL = 200
-REGION = {"x": 0, "y": 0, "width": 3 * CELL, "height": 3 * CELL}
 
 
 def added(element_id, kind, x, y, **fields):
@@ -39,23 +35,6 @@ SAMPLES = [
     ),
     added("polygon", "line", 420, 430, points=[[x + 420, y + 430] for x, y in ZIGZAG], path="curved", fill="#e5dbff"),
 ]
-
-
-def unlike_cells(one, other):
-    """The cells where, with antialiasing blurred away, more than a few pixels differ plainly."""
-    blurred = [image.filter(ImageFilter.GaussianBlur(1.5)) for image in (one, other)]
-    red, green, blue = ImageChops.difference(*blurred).split()
-    plain = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda value: 255 * (value > 40))
-    cells = [(x, y, x + CELL, y + CELL) for y in range(0, one.height, CELL) for x in range(0, one.width, CELL)]
-    return {cell[:2]: count for cell in cells if (count := plain.crop(cell).histogram()[255]) > 30}
-
-
-def screenshot(tab):
-    tab.page.wait_for_function("() => document.fonts.status === 'loaded'")
-    x, y = tab.at(0, 0)
-    only_the_sheet = ".editor > :not(.stage), .overlay { display: none }"
-    content = tab.page.screenshot(clip=REGION | {"x": x, "y": y}, style=only_the_sheet)
-    return Image.open(io.BytesIO(content)).convert("RGB")
 
 
 def test_the_six_primitive_kinds_look_the_same_in_the_client_its_tiles_and_the_servers_png(open_tab, person):

@@ -5,46 +5,10 @@ import signal
 
 from playwright.sync_api import expect
 
+from tests.support.line import Line
 from tests.support.operations import box, data_url, png, remove
 from tests.support.server import eventually
 from tests.support.stores import check_l7
-
-
-class Line:
-    """Stands between a page and /sync, to cut the line, or to delay or damage what is sent."""
-
-    def __init__(self):
-        self.is_up, self.alter, self.sockets = True, lambda message: message, []
-        self.delayed = None
-
-    def attach(self, page):
-        page.route_web_socket("**/sync/**", self.carry)
-
-    def carry(self, socket):
-        if not self.is_up:
-            socket.close()
-            return
-        self.sockets.append(socket)
-        server = socket.connect_to_server()
-        socket.on_message(lambda message: self.send(server, self.alter(message)))
-
-    def send(self, server, message):
-        if self.delayed is None:
-            server.send(message)
-        else:
-            self.delayed.append((server, message))
-
-    def delay(self):
-        self.delayed = []
-
-    def release(self):
-        for server, message in self.delayed:
-            server.send(message)
-        self.delayed = None
-
-    def cut(self):
-        self.is_up = False
-        self.sockets[-1].close()
 
 
 def test_p2_it_says_saved_only_once_the_edit_is_stored(own_server, open_tab):

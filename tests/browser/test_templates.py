@@ -35,7 +35,7 @@ def test_a_block_reaches_neither_the_page_nor_the_network(canvas, open_tab, tmp_
 def test_styled_text_and_a_block_look_alike_in_the_editor_and_in_pictures(server, open_tab):
     design = server.owner.create(width=640, height=420)
     design.call("load_starter_pack")
-    design.call("set_variables", variables=[{"name": "who", "value": "Zoë & <Ada>"}])
+    design.call("set_variables", variables=[{"name": "who", "value": "Café & <Bar>"}])
     key = design.call("add_component", id="Stat tile", x=330, y=150, width=300, height=260)["id"]
     design.call("update_html_block", id=key, values={"label": "{{who}}", "--surface": "#eef2ff", "--value-size": 56})
     styles = [
@@ -48,7 +48,7 @@ def test_styled_text_and_a_block_look_alike_in_the_editor_and_in_pictures(server
         *({"op": "add", "kind": "text", "x": 20, "y": 15 + 50 * n, "fontSize": 32} | s for n, s in enumerate(styles))
     )
     drawn, tab = snapshot(design)[0], open_tab(design)
-    expect(content(tab, key).locator("#label")).to_have_text("Zoë & <Ada>")
+    expect(content(tab, key).locator("#label")).to_have_text("Café & <Bar>")
     tab.press("Control+0")
 
     def is_alike():
@@ -75,9 +75,9 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
 
     tab.command("Variables")
     tab.click("Add {{guest}}")
-    fill("guest", "Ada Lovelace")
-    expect(tab.element("t")).to_have_text("Dear Ada Lovelace")
-    eventually(lambda: design.export().get("variables", [{}])[0].get("value") == "Ada Lovelace")
+    fill("guest", "Night Owls")
+    expect(tab.element("t")).to_have_text("Dear Night Owls")
+    eventually(lambda: design.export().get("variables", [{}])[0].get("value") == "Night Owls")
 
     tab.command("Brand kit")
     tab.click("Add a colour")
@@ -108,7 +108,7 @@ def test_a_person_builds_a_template_from_the_panels(server, open_tab):
     tab.click("Add Call to action")
     key = eventually(lambda: [key for key, element in design.elements().items() if element["kind"] == "html"])[0]
     fill("Label", "Join us, {{guest}}")
-    expect(content(tab, key).locator("#label")).to_have_text("Join us, Ada Lovelace")
+    expect(content(tab, key).locator("#label")).to_have_text("Join us, Night Owls")
 
     tab.click("Edit code")
     page.get_by_role("tab", name="JavaScript").click()

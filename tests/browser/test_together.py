@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
-from tests.browser.test_saving import Line
+from tests.support.line import Line
 from tests.support.operations import box, update
 from tests.support.server import eventually
 
@@ -94,40 +94,40 @@ def test_edits_made_offline_are_undone_and_redone_offline(open_tab, canvas, pers
 
 def test_two_people_on_one_link_name_themselves_and_see_and_follow_each_other(open_tab, person):
     revision = person.edit(box("a"))["revision"]
-    ana, ben = open_tab(person), open_tab(person)
-    for tab, name in ((ana, "<b>Ana</b>"), (ben, "Ben")):
+    host, guest = open_tab(person), open_tab(person)
+    for tab, name in ((host, "<b>Host</b>"), (guest, "Guest")):
         tab.page.get_by_role("button", name="People here").click()
         tab.page.get_by_label("Your name").fill(name)
         tab.page.keyboard.press("Enter")
         tab.page.keyboard.press("Escape")
         tab.wait_for("saved")
 
-    x, y = ben.centre("a")
-    ana.press_and_move(ana.centre("a"), (0, 120))
-    expect(ben.page.locator(".cursor")).to_have_text("<b>Ana</b>")
-    expect(ben.page.locator(".their-selection")).to_have_attribute("d", re.compile("M"))
-    eventually(lambda: ben.centre("a") == (x, y + 120))
+    x, y = guest.centre("a")
+    host.press_and_move(host.centre("a"), (0, 120))
+    expect(guest.page.locator(".cursor")).to_have_text("<b>Host</b>")
+    expect(guest.page.locator(".their-selection")).to_have_attribute("d", re.compile("M"))
+    eventually(lambda: guest.centre("a") == (x, y + 120))
     assert person.revision() == revision
-    ana.page.mouse.up()
-    expect(ben.page.get_by_role("listitem").filter(has_text="Moved")).to_contain_text("<b>Ana</b> (Designer)")
+    host.page.mouse.up()
+    expect(guest.page.get_by_role("listitem").filter(has_text="Moved")).to_contain_text("<b>Host</b> (Designer)")
 
-    sketch = ben.page.locator(".sketch")
+    sketch = guest.page.locator(".sketch")
     for tool, left in (("a", x - 200), ("p", x + 100)):
-        ana.page.keyboard.press(tool)
-        ana.press_and_move((left, y - 150), (90, 40))
+        host.page.keyboard.press(tool)
+        host.press_and_move((left, y - 150), (90, 40))
         eventually(lambda: round(sketch.evaluate("path => path.getBBox().width")) == 90)
         assert round(sketch.evaluate("path => path.getBBox().x")) == round(left)
-        ana.page.mouse.up()
+        host.page.mouse.up()
         expect(sketch).to_have_attribute("d", "")
 
-    ben.page.get_by_role("button", name="People here").click()
-    ben.click("Follow <b>Ana</b>")
-    ana.page.mouse.wheel(0, 100)
-    eventually(lambda: abs(ben.centre("a")[1] - (y + 20)) < 1)
-    expect(ben.page.get_by_text("Following")).to_be_visible()
-    ben.page.mouse.move(x, y)
-    ben.page.mouse.wheel(0, 50)
-    expect(ben.page.get_by_text("Following")).to_have_count(0)
+    guest.page.get_by_role("button", name="People here").click()
+    guest.click("Follow <b>Host</b>")
+    host.page.mouse.wheel(0, 100)
+    eventually(lambda: abs(guest.centre("a")[1] - (y + 20)) < 1)
+    expect(guest.page.get_by_text("Following")).to_be_visible()
+    guest.page.mouse.move(x, y)
+    guest.page.mouse.wheel(0, 50)
+    expect(guest.page.get_by_text("Following")).to_have_count(0)
 
 
 def test_an_agent_shows_and_its_turn_is_listed_highlighted_and_undone(open_tab, server, person, agent):

@@ -1,30 +1,12 @@
 """The clipboard, drops and images."""
 
-import io
 import json
 
-from PIL import Image
 from playwright.sync_api import expect
 
+from tests.support.likeness import halves
 from tests.support.operations import box, connect, data_url, picture, png
 from tests.support.server import eventually
-
-
-def halves():
-    """Red at the left and blue at the right."""
-    image, buffer = Image.new("RGB", (200, 100), "red"), io.BytesIO()
-    image.paste("blue", (100, 0, 200, 100))
-    image.save(buffer, "PNG")
-    return buffer.getvalue()
-
-
-def paste_text(tab, text):
-    script = """text => {
-        const clipboardData = new DataTransfer();
-        clipboardData.setData("text/plain", text);
-        document.body.dispatchEvent(new ClipboardEvent("paste", { bubbles: true, clipboardData }));
-    }"""
-    tab.page.evaluate(script, text)
 
 
 def test_a_dropped_image_can_be_cropped_and_is_the_same_bytes_after_a_restart(own_server, open_tab):
@@ -59,7 +41,7 @@ def test_a_bad_drop_changes_nothing_and_an_image_added_offline_arrives(open_tab,
     ]:
         tab.transfer("drop", files)
         expect(tab.page.get_by_text(message).first).to_be_attached()
-    paste_text(tab, '{"type":"impasto/elements","canvasId":"x","elements":[{"kind":"shape","groups":7}]}')
+    tab.paste_text('{"type":"impasto/elements","canvasId":"x","elements":[{"kind":"shape","groups":7}]}')
     expect(tab.page.get_by_text("The copied elements are damaged")).to_be_attached()
     assert (person.revision(), tab.page.locator(".element").count()) == (revision, 0)
 
@@ -95,7 +77,7 @@ def test_elements_arrows_and_images_are_pasted_into_another_canvas(server, open_
     tab.wait_for("saved")
     tab.press("Control+v")
     expect(tab.page.locator("img.picture")).to_have_js_property("naturalWidth", 40)
-    paste_text(tab, "\ufeff<b>one</b>\r\ntwo\r\n")
+    tab.paste_text("\ufeff<b>one</b>\r\ntwo\r\n")
     tab.wait_for("saved")
     a, image, joined, loose, text = target.elements().values()
     assert (a["text"], text["text"]) == ("Kept", "<b>one</b>\ntwo")
@@ -108,7 +90,7 @@ def test_ten_thousand_pasted_shapes_are_one_event_and_can_be_edited_from_afar(se
     tab, revision = open_tab(canvas), canvas.revision()
     shapes = [{"id": f"{i:05}", "kind": "shape", "x": i % 100 * 160, "y": i // 100 * 100} for i in range(10_000)]
     copied = {"type": "impasto/elements", "canvasId": "elsewhere", "elements": shapes}
-    paste_text(tab, json.dumps(copied, separators=(",", ":")))
+    tab.paste_text(json.dumps(copied, separators=(",", ":")))
     tab.press("Escape", "Shift+1")
     expect(tab.page.locator(".tiles")).to_be_attached()
     tab.wait_for("saved")

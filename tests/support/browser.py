@@ -89,6 +89,14 @@ class Tab:
         expect(self.page.get_by_role("dialog")).to_have_count(0)
         self.page.evaluate("new Promise(done => setTimeout(done))")
 
+    def paste_text(self, text):
+        script = """text => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            document.body.dispatchEvent(new ClipboardEvent("paste", { bubbles: true, clipboardData }));
+        }"""
+        self.page.evaluate(script, text)
+
     def transfer(self, event, files, at=(600, 400)):
         """Drop or paste files, each a name, a media type, and its bytes or else a size."""
         script = """([event, files, [clientX, clientY]]) => {
