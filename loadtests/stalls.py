@@ -10,10 +10,8 @@ from impasto.sync import protocol
 from loadtests.harness import Row, figure, impasto, milliseconds, watching
 from loadtests.seeded import seeded
 from tests.support.server import User, eventually
-from tests.support.stores import eventually_projected, sql
+from tests.support.stores import eventually_projected, snapshot_now
 from tests.support.yjs import sync_url
-
-_SNAPSHOT_IS_FRESH = "SELECT FROM snapshots s, canvases c WHERE s.canvas = c.id AND s.sequence = c.sequence"
 
 
 def fetch_document(canvas: User) -> None:
@@ -40,6 +38,5 @@ def measure() -> Iterator[Row]:
         eventually_projected(server)
         yield row("a first client has the Yjs document made, and fetches it", lambda: fetch_document(canvas))
         yield row("the canvas falls idle for 5 s, and is unloaded", unload)
-        eventually_projected(server)
-        eventually(lambda: sql(server, _SNAPSHOT_IS_FRESH), 300)
+        snapshot_now(server, canvas)
         yield row("a client has it loaded from its snapshot, and fetches the document", lambda: fetch_document(canvas))
