@@ -139,7 +139,7 @@ def test_u1_a_response_is_one_turn_of_a_supervised_agent_on_one_canvas(server, p
 
 
 def test_laying_out_what_it_adds_moves_nothing_of_the_persons(server, person):
-    person.edit(box("mine", 40, 700), box("also mine", 900, 30))
+    person.edit(box("mine", 40, 700), box("also mine", 900, 30), {"op": "add_page", "id": "second"})
     before = person.elements()
     with provider(server) as mock:
         added = ({"op": "add", "kind": "shape", "text": text} for text in "ab")
@@ -147,6 +147,14 @@ def test_laying_out_what_it_adds_moves_nothing_of_the_persons(server, person):
         Chat(person).ask()
     after = person.elements()
     assert (len(after), {key: after[key] for key in before}) == (4, before)
+
+    with provider(server) as mock:
+        added = ({"op": "add", "id": key, "kind": "shape"} for key in ("moved", "dropped", "kept"))
+        changed = {"op": "update", "id": "moved", "x": 5}, {"op": "remove", "id": "dropped"}
+        mock.will(draw(*added, *changed, {"op": "layout", "mode": "row"}), "Done.")
+        Chat(person).ask(view={"page": "second"})
+    last = person.elements()
+    assert (last.keys() - after.keys(), {key: last[key] for key in after}) == ({"moved", "kept"}, after)
 
 
 def test_it_works_on_the_persons_page_and_may_take_back_its_own_work(server, person):

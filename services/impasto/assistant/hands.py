@@ -12,6 +12,7 @@ from impasto.canvas.refusal import invalid
 from impasto.canvas.values import Record
 from impasto.canvas.views import View
 from impasto.engine.delegates import agent_for
+from impasto.engine.ids import random_id
 from impasto.engine.rights import Caller
 from impasto.models.wire import ToolCall
 from impasto.tools.call import Connection, Tab
@@ -28,8 +29,6 @@ _PAGED = {"add_diagram", "check_layout", "export_canvas", SNAPSHOT}
 _PLACED = ("add", "layout", "add_board")
 _PLACES = ("page", "board", "near", "parent", "ids")
 _POSITIONS = frozenset({"x", "y", "points", "waypoints", "from", "to"})
-_SETTLING = ("layout", "align", "distribute", "add_board", "remove_page")
-"""They give a place to the elements that were added with none."""
 _NESTED = {"array": list, "object": dict}
 
 _decode_object = msgspec.json.Decoder(dict[str, object]).decode
@@ -121,12 +120,19 @@ def _on_page(name: str, arguments: Record, page: str) -> Record:
         return fields if any(fields.get(key) for key in _PLACES) else fields | {"page": page}
 
     def placed_operations(operations: list[Any]) -> Iterator[object]:
-        has_unplaced = False
-        for operation in operations:
-            op = operation.get("op") if isinstance(operation, dict) else None
-            # Such a layout is of the new elements alone. With a page, it would move all that the person has there.
-            yield placed(operation) if op in _PLACED and not (op == "layout" and has_unplaced) else operation
-            has_unplaced = op not in _SETTLING and (has_unplaced or (op == "add" and _POSITIONS.isdisjoint(operation)))
+        """A layout after additions with no position names those, or it would move all else on some page."""
+        unplaced: list[object] = []
+        for given in operations:
+            operation, op = given, given.get("op") if isinstance(given, dict) else None
+            if op == "add" and _POSITIONS.isdisjoint(given):
+                operation = given | {"id": random_id(8)} if given.get("id") is None else given
+                unplaced.append(operation["id"])
+            elif op == "remove" and given.get("id") in unplaced:
+                unplaced.remove(given.get("id"))
+            elif op == "layout" and unplaced:
+                operation = given if given.get("ids") or given.get("page") else given | {"ids": unplaced}
+                unplaced = []
+            yield placed(operation) if op in _PLACED else operation
 
     if name == "edit_canvas" and isinstance(operations := arguments.get("operations"), list):
         return arguments | {"operations": list(placed_operations(operations))}
